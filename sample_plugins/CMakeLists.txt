@@ -1,0 +1,9 @@
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/plugins)
+
+udfkit_add_plugin(tutorial
+  tutorial/add.cpp
+  tutorial/csm_explode.cpp
+  tutorial/mean.cpp
+  tutorial/my_quarter.cpp
+  tutorial/plugin.cpp
+  tutorial/strip.cpp)

@@ -1,0 +1,131 @@
+// What `initialize` sees: the call site and the host.
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "udfkit/abi.h"
+#include "udfkit/sdk/value.hpp"
+
+namespace udfkit {
+
+enum class LogLevel {
+  Debug = UDFKIT_LOG_DEBUG,
+  Info = UDFKIT_LOG_INFO,
+  Warning = UDFKIT_LOG_WARNING,
+  Error = UDFKIT_LOG_ERROR,
+};
+
+// A function may keep a copy for as long as its object lives.
+class Host {
+ public:
+  explicit Host(const UdfkitHost& host) : host_(&host) {}
+
+  void log(LogLevel level, std::string_view message) const {
+    host_->log(host_, static_cast<std::int32_t>(level), message.data(), message.size());
+  }
+
+  // The value given by `SET key=value`.
+  std::optional<std::string_view> setting(const std::string& key) const {
+    const char* value = host_->get_setting(host_, key.c_str());
+    if (value == nullptr) return std::nullopt;
+    return value;
+  }
+
+  // Where to read the data file that was added under this name.
+  std::string file_path(const std::string& name) const {
+    const char* path = host_->get_file_path(host_, name.c_str());
+    if (path == nullptr) throw Error("needs the file '" + name + "'; add it with ADD FILE");
+    return path;
+  }
+
+  // For long loops: ends the call if the query was cancelled.
+  void check_cancelled() const {
+    if (host_->is_cancelled(host_) != 0) throw Error("", UDFKIT_CANCELLED);
+  }
+
+ private:
+  const UdfkitHost* host_;
+};
+
+// Valid only during `initialize`; the types and constants that it gives last as long as the
+// function's object. Arguments count from 0.
+class Call {
+ public:
+  static constexpr std::size_t any_number() { return std::numeric_limits<std::size_t>::max(); }
+
+  Call(const UdfkitCall& call, UdfkitBinding& binding) : call_(&call), binding_(&binding) {}
+
+  std::size_t size() const { return static_cast<std::size_t>(call_->argument_count); }
+  bool is_distinct() const { return call_->is_distinct != 0; }
+  Host host() const { return Host(*call_->host); }
+  TypeView type(std::size_t argument) const { return TypeView(raw_type(argument)); }
+
+  bool is_constant(std::size_t argument) const {
+    return argument < size() && call_->constants[argument] != nullptr;
+  }
+
+  // Refuses the call unless the argument is a constant of type T, and not NULL unless T can be.
+  template <detail::SqlType T = Value>
+  T constant(std::size_t argument) const {
+    require<T>(argument);
+    if (!is_constant(argument)) throw ArgumentError(argument, "must be a constant");
+    const Value value({call_->constants[argument], &raw_type(argument)}, 0);
+    if (value.is_null() && !detail::IsNullable<T>::value) {
+      throw ArgumentError(argument, "must not be NULL");
+    }
+    return value.as<T>();
+  }
+
+  // Refuses the call unless the argument has type T or is an untyped NULL.
+  template <detail::SqlType T>
+  void require(std::size_t argument) const {
+    if (!detail::can_read<T>(raw_type(argument))) refuse_type(argument, detail::spelling_of<T>());
+  }
+
+  [[noreturn]] void refuse_type(std::size_t argument, const std::string& wanted) const {
+    throw ArgumentError(argument, "must be " + wanted + ", but is " + type(argument).spelling());
+  }
+
+  void require_count(std::size_t count) const { require_count(count, count); }
+
+  void require_count(std::size_t least, std::size_t most) const {
+    if (least <= size() && size() <= most) return;
+    std::string wanted = detail::digits(least);
+    if (most == any_number()) {
+      wanted = "at least " + wanted;
+    } else if (most != least) {
+      wanted += " to " + detail::digits(most);
+    }
+    const bool is_one = least == 1 && (most == 1 || most == any_number());
+    throw Error("takes " + wanted + (is_one ? " argument" : " arguments") + ", but got " +
+                    detail::digits(size()),
+                UDFKIT_BAD_ARGUMENT);
+  }
+
+  // Makes something once for all threads of this call site, such as a dictionary, and returns it.
+  // It outlives the function's object. Call this at most once in `initialize`.
+  template <class Make>
+  const auto& shared(Make make) const {
+    using Shared = decltype(make());
+    if (binding_->shared != nullptr) throw Error("initialize called shared() twice");
+    if (call_->shared != nullptr) return *static_cast<const Shared*>(call_->shared);
+    binding_->shared = new Shared(make());
+    binding_->release_shared = [](void* shared) { delete static_cast<Shared*>(shared); };
+    return *static_cast<const Shared*>(binding_->shared);
+  }
+
+ private:
+  const UdfkitType& raw_type(std::size_t argument) const {
+    if (argument >= size()) require_count(argument + 1, any_number());
+    return *call_->argument_types[argument];
+  }
+
+  const UdfkitCall* call_;
+  UdfkitBinding* binding_;
+};
+
+}  // namespace udfkit

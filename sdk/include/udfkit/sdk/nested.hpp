@@ -1,0 +1,272 @@
+// Typed views of arrays, maps and structs. A view borrows its row until the function returns.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include "udfkit/sdk/codec.hpp"
+#include "udfkit/sdk/type.hpp"
+
+namespace udfkit {
+namespace detail {
+
+template <std::size_t Size>
+struct FieldName {
+  constexpr FieldName(const char (&name)[Size]) {
+    for (std::size_t i = 0; i < Size; ++i) text[i] = name[i];
+  }
+  constexpr std::string_view view() const { return {text, Size - 1}; }
+  char text[Size]{};
+};
+
+template <class Sequence>
+class IndexIterator {
+ public:
+  IndexIterator(const Sequence& sequence, std::size_t index)
+      : sequence_(&sequence), index_(index) {}
+
+  auto operator*() const { return (*sequence_)[index_]; }
+  bool operator==(const IndexIterator& other) const { return index_ == other.index_; }
+
+  IndexIterator& operator++() {
+    ++index_;
+    return *this;
+  }
+
+ private:
+  const Sequence* sequence_;
+  std::size_t index_;
+};
+
+// The rows of its children that one array or map covers.
+class ChildRange {
+ public:
+  ChildRange(Input input, std::int64_t row)
+      : first_(input.offset(row)),
+        size_(static_cast<std::size_t>(input.offset(row + 1) - first_)) {}
+
+  std::size_t size() const { return size_; }
+
+  std::int64_t row_of(std::size_t index) const {
+    if (index >= size_) [[unlikely]] {
+      throw Error("index " + digits(index) + " is outside a value of size " + digits(size_));
+    }
+    return first_ + static_cast<std::int64_t>(index);
+  }
+
+ private:
+  std::int64_t first_;
+  std::size_t size_;
+};
+
+template <class View>
+class ViewReader {
+ public:
+  explicit ViewReader(Input input) : input_(input) {}
+  View operator[](std::int64_t row) const { return View(input_, row); }
+
+ private:
+  Input input_;
+};
+
+}  // namespace detail
+
+// Reading a NULL element fails the call unless T is a std::optional. The same holds for a map's
+// values and a struct's fields.
+template <class T>
+class Array {
+ public:
+  Array(detail::Input input, std::int64_t row) : elements_(input.child(0)), range_(input, row) {}
+
+  std::size_t size() const { return range_.size(); }
+  bool empty() const { return size() == 0; }
+  T operator[](std::size_t index) const {
+    return detail::read_part<T>(elements_, range_.row_of(index));
+  }
+  detail::IndexIterator<Array> begin() const { return {*this, 0}; }
+  detail::IndexIterator<Array> end() const { return {*this, size()}; }
+
+ private:
+  detail::Input elements_;
+  detail::ChildRange range_;
+};
+
+template <class Key, class Mapped>
+class Map {
+ public:
+  Map(detail::Input input, std::int64_t row)
+      : keys_(input.child(0)), values_(input.child(1)), range_(input, row) {}
+
+  std::size_t size() const { return range_.size(); }
+  bool empty() const { return size() == 0; }
+
+  // The entry at a position.
+  std::pair<Key, Mapped> operator[](std::size_t index) const {
+    const std::int64_t row = range_.row_of(index);
+    return {detail::read_part<Key>(keys_, row), detail::read_part<Mapped>(values_, row)};
+  }
+
+  std::optional<Mapped> find(const Key& key) const {
+    for (std::size_t index = 0; index < size(); ++index) {
+      const std::int64_t row = range_.row_of(index);
+      if (detail::read_part<Key>(keys_, row) == key) return detail::read_part<Mapped>(values_, row);
+    }
+    return std::nullopt;
+  }
+
+  detail::IndexIterator<Map> begin() const { return {*this, 0}; }
+  detail::IndexIterator<Map> end() const { return {*this, size()}; }
+
+ private:
+  detail::Input keys_;
+  detail::Input values_;
+  detail::ChildRange range_;
+};
+
+// A field of a struct, or a column of a table function.
+template <detail::FieldName Name, class T>
+struct Field {
+  using Type = T;
+  // A copy, since using the parameter itself at run time would make it a GNU-unique symbol.
+  static consteval auto name() { return Name; }
+};
+
+namespace detail {
+
+template <class... Fields>
+struct FieldList {
+  template <std::size_t Index>
+  using TypeAt = typename std::tuple_element_t<Index, std::tuple<Fields...>>::Type;
+
+  template <FieldName Name>
+  static consteval std::size_t index_of() {
+    static_assert(((Fields::name().view() == Name.view()) || ...),
+                  "udfkit: the struct has no field of this name");
+    std::size_t index = 0;
+    static_cast<void>(((Fields::name().view() != Name.view() && ++index != 0) && ...));
+    return index;
+  }
+
+  static constexpr void spell(auto& out) {
+    out += "struct<";
+    std::size_t index = 0;
+    ((out += index++ == 0 ? "" : ",", spell_field_name(out, Fields::name().view()),
+      Codec<typename Fields::Type>::spell(out)),
+     ...);
+    out += '>';
+  }
+
+  static bool matches(const UdfkitType& type) {
+    std::size_t index = 0;
+    return type.id == UDFKIT_TYPE_STRUCT && type.child_count == sizeof...(Fields) &&
+           (Codec<typename Fields::Type>::matches(*type.children[index++]) && ...);
+  }
+};
+
+}  // namespace detail
+
+template <class... Fields>
+class Struct {
+  using List = detail::FieldList<Fields...>;
+
+ public:
+  Struct(detail::Input input, std::int64_t row) : input_(input), row_(row) {}
+
+  template <std::size_t Index>
+  auto at() const {
+    return detail::read_part<typename List::template TypeAt<Index>>(input_.child(Index), row_);
+  }
+
+  template <detail::FieldName Name>
+  auto get() const {
+    return at<List::template index_of<Name>()>();
+  }
+
+ private:
+  detail::Input input_;
+  std::int64_t row_;
+};
+
+namespace detail {
+
+// Unlike Codec<T>::write, it can replace a NULL.
+template <class T>
+void write_part(UdfkitColumn& column, std::int64_t row, const T& value) {
+  set_bit(column.validity, row, true);
+  Codec<T>::write(column, row, value);
+}
+
+template <SqlType T>
+struct Codec<Array<T>> {
+  static constexpr void spell(auto& out) {
+    out += "array<";
+    Codec<T>::spell(out);
+    out += '>';
+  }
+
+  static bool matches(const UdfkitType& type) {
+    return type.id == UDFKIT_TYPE_ARRAY && Codec<T>::matches(*type.children[0]);
+  }
+
+  using Reader = ViewReader<Array<T>>;
+
+  static void write(UdfkitColumn& column, std::int64_t row, const auto& elements) {
+    start_row(column, row);
+    for (const auto& element : elements) {
+      write_part<T>(*column.children[0], append_child_row(column, row), element);
+    }
+  }
+};
+template <class T>
+struct IsDynamic<Array<T>> : IsDynamic<T> {};
+
+template <SqlType Key, SqlType Mapped>
+struct Codec<Map<Key, Mapped>> {
+  static constexpr void spell(auto& out) {
+    out += "map<";
+    Codec<Key>::spell(out);
+    out += ',';
+    Codec<Mapped>::spell(out);
+    out += '>';
+  }
+
+  static bool matches(const UdfkitType& type) {
+    return type.id == UDFKIT_TYPE_MAP && Codec<Key>::matches(*type.children[0]) &&
+           Codec<Mapped>::matches(*type.children[1]);
+  }
+
+  using Reader = ViewReader<Map<Key, Mapped>>;
+
+  static void write(UdfkitColumn& column, std::int64_t row, const auto& entries) {
+    start_row(column, row);
+    for (const auto& [key, value] : entries) {
+      const std::int64_t entry = append_child_row(column, row);
+      write_part<Key>(*column.children[0], entry, key);
+      write_part<Mapped>(*column.children[1], entry, value);
+    }
+  }
+};
+template <class Key, class Mapped>
+struct IsDynamic<Map<Key, Mapped>> : std::disjunction<IsDynamic<Key>, IsDynamic<Mapped>> {};
+
+template <class... Fields>
+requires(SqlType<typename Fields::Type>&&...) struct Codec<Struct<Fields...>>
+    : FieldList<Fields...> {
+  using Reader = ViewReader<Struct<Fields...>>;
+
+  static void write(UdfkitColumn& column, std::int64_t row, const Struct<Fields...>& value) {
+    [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+      (write_part(*column.children[Index], row, value.template at<Index>()), ...);
+    }
+    (std::index_sequence_for<Fields...>());
+  }
+};
+template <class... Fields>
+struct IsDynamic<Struct<Fields...>> : std::disjunction<IsDynamic<typename Fields::Type>...> {};
+
+}  // namespace detail
+}  // namespace udfkit

@@ -1,0 +1,103 @@
+// Where a table function sends its rows.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <vector>
+
+#include "udfkit/sdk/writers.hpp"
+
+namespace udfkit {
+namespace detail {
+
+// The rows of one call, which the host gets in one `forward`.
+class RowSink {
+ public:
+  RowSink(UdfkitResult& result, std::vector<std::int32_t>& input_rows)
+      : result_(&result), input_rows_(&input_rows) {}
+
+  UdfkitColumn& column() const { return *result_->column; }
+  SliceSource source() const { return source_; }
+  bool wants_more() const { return count_ < result_->row_count && result_->is_full == 0; }
+
+  void start_input_row(std::int64_t row, SliceSource source) {
+    input_row_ = static_cast<std::int32_t>(row);
+    source_ = source;
+  }
+
+  std::int64_t add_row() {
+    if (count_ == room_) [[unlikely]] {
+      reserve_rows(column(), count_ + 1);
+      room_ = column().capacity;
+      input_rows_->resize(static_cast<std::size_t>(room_));
+    }
+    (*input_rows_)[static_cast<std::size_t>(count_)] = input_row_;
+    return count_++;
+  }
+
+  void hand_over(bool has_input_rows) const {
+    if (count_ == 0) return;
+    check_host_status(
+        result_->forward(result_, has_input_rows ? input_rows_->data() : nullptr, count_));
+  }
+
+ private:
+  UdfkitResult* result_;
+  std::vector<std::int32_t>* input_rows_;
+  std::int64_t count_ = 0;
+  std::int64_t room_ = 0;
+  std::int32_t input_row_ = 0;
+  SliceSource source_;
+};
+
+}  // namespace detail
+
+// Names a table function's columns: Rows<Field<"word", std::string_view>, Field<"at", int>>.
+template <class... Fields>
+class Rows {
+ public:
+  using Result = Struct<Fields...>;
+  explicit Rows(detail::RowSink& sink) : sink_(&sink) {}
+
+  void forward(const typename Fields::Type&... values) {
+    const std::int64_t row = sink_->add_row();
+    UdfkitColumn* const* column = sink_->column().children;
+    (detail::write_or_point(**column++, row, values, sink_->source()), ...);
+  }
+
+  // Adds a row of NULLs and returns its writer, for columns that are built in place.
+  StructWriter<Fields...> add() { return {sink_->column(), sink_->add_row()}; }
+
+ private:
+  detail::RowSink* sink_;
+};
+
+// For a generic table function, whose `initialize` returns its columns as a struct.
+class AnyRows {
+ public:
+  using Result = Value;
+  explicit AnyRows(detail::RowSink& sink) : sink_(&sink) {}
+
+  void forward(const auto&... values) {
+    if (sink_->column().type->child_count != sizeof...(values)) {
+      throw Error("forwarded " + detail::digits(sizeof...(values)) + " values as " +
+                  sink_->column().type->spelling);
+    }
+    const std::int64_t row = sink_->add_row();
+    UdfkitColumn* const* column = sink_->column().children;
+    (Writer(**column++, row).set(values), ...);
+  }
+
+  // Adds a row of NULLs and returns its writer; field(i) is column i.
+  Writer add() {
+    Writer row(sink_->column(), sink_->add_row());
+    row.field(0);
+    return row;
+  }
+
+ private:
+  detail::RowSink* sink_;
+};
+
+}  // namespace udfkit
