@@ -1,0 +1,20 @@
+find_package(Boost 1.74 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(simdjson REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(udfkit_loader STATIC ${sources})
+add_library(udfkit::loader ALIAS udfkit_loader)
+target_include_directories(udfkit_loader PUBLIC include PRIVATE src)
+target_compile_features(udfkit_loader PUBLIC cxx_std_20)
+target_compile_definitions(udfkit_loader PRIVATE BOOST_DLL_USE_STD_FS)
+target_link_libraries(udfkit_loader
+  PUBLIC udfkit::abi spdlog::spdlog
+  PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::libelf
+          PkgConfig::utf8proc simdjson::simdjson ${CMAKE_DL_LIBS})

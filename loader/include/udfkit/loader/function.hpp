@@ -1,0 +1,88 @@
+// A function that a name stands for, and one call site of it. Both are safe to share between
+// threads, and keep their version of the code whatever happens to the catalog.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "udfkit/loader/instances.hpp"
+#include "udfkit/loader/manifest.hpp"
+
+namespace spdlog {
+class logger;
+}
+
+namespace udfkit::loader {
+
+class Plugin;
+
+struct Argument {
+  Type type;
+  // One row, if the argument is a constant. Fold constant expressions first. It is copied.
+  std::optional<Input> constant = std::nullopt;
+};
+
+struct BindOptions {
+  bool is_distinct = false;
+  // The engine can give strings as views, and takes results that point into them.
+  bool prefers_views = false;
+  // Called from any thread for as long as an instance runs.
+  std::function<bool()> is_cancelled = nullptr;
+};
+
+struct StateLayout {
+  std::size_t size = 0;
+  std::size_t alignment = 1;
+  // It needs no destroy_states, and a copy of its bytes is as good as the state.
+  bool is_plain = false;
+
+  bool operator==(const StateLayout&) const = default;
+};
+
+class BoundFunction {
+ public:
+  virtual ~BoundFunction() = default;
+
+  virtual const ClassInfo& info() const = 0;
+  // The name and the argument types, as errors begin: "strip(string, int)".
+  virtual const std::string& call_text() const = 0;
+  // For a table function, a struct of its columns.
+  virtual const Type& result_type() const = 0;
+  virtual const Type& partial_type() const = 0;
+  virtual StateLayout state_layout() const = 0;
+  // Whether top-level strings are best given as views.
+  virtual bool uses_views() const = 0;
+  // For EXPLAIN, from the text of each argument.
+  virtual std::string display_string(std::span<const std::string> arguments) const = 0;
+
+  // Only the one for the function's kind may be called.
+  virtual std::unique_ptr<ScalarInstance> make_scalar() const = 0;
+  virtual std::unique_ptr<TableInstance> make_table() const = 0;
+  virtual std::unique_ptr<AggregateInstance> make_aggregate() const = 0;
+};
+
+// What a function can ask its host for.
+struct Environment {
+  std::shared_ptr<spdlog::logger> logger;
+  std::map<std::string, std::string> settings;
+  std::map<std::string, std::string> file_paths;  // By file name.
+};
+
+struct Function {
+  std::string name;
+  std::shared_ptr<const Plugin> plugin;
+  const ClassInfo* info = nullptr;  // Lives as long as the plugin.
+  std::shared_ptr<const Environment> environment;
+
+  // Picks an overload, plans the conversions and runs the function's `initialize`.
+  std::shared_ptr<const BoundFunction> bind(std::span<const Argument> arguments,
+                                            BindOptions options = {}) const;
+};
+
+}  // namespace udfkit::loader

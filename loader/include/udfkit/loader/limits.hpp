@@ -1,0 +1,12 @@
+// Past these the loader refuses at once. They lie well above real use.
+#pragma once
+
+#include <cstddef>
+
+namespace udfkit::loader {
+
+inline constexpr std::size_t max_plugin_size = std::size_t{512} << 20;
+inline constexpr std::size_t max_manifest_size = std::size_t{16} << 20;
+inline constexpr int max_type_depth = 64;
+
+}  // namespace udfkit::loader

@@ -1,0 +1,71 @@
+// A SQL type of the ABI. Immutable, cheap to copy, and safe to share between threads.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "udfkit/abi.h"
+
+namespace udfkit::loader {
+
+enum class TypeId {
+  Null = UDFKIT_TYPE_NULL,
+  Boolean = UDFKIT_TYPE_BOOLEAN,
+  Tinyint = UDFKIT_TYPE_TINYINT,
+  Smallint = UDFKIT_TYPE_SMALLINT,
+  Int = UDFKIT_TYPE_INT,
+  Bigint = UDFKIT_TYPE_BIGINT,
+  Float = UDFKIT_TYPE_FLOAT,
+  Double = UDFKIT_TYPE_DOUBLE,
+  Decimal = UDFKIT_TYPE_DECIMAL,
+  String = UDFKIT_TYPE_STRING,
+  Binary = UDFKIT_TYPE_BINARY,
+  Date = UDFKIT_TYPE_DATE,
+  Timestamp = UDFKIT_TYPE_TIMESTAMP,
+  Array = UDFKIT_TYPE_ARRAY,
+  Map = UDFKIT_TYPE_MAP,
+  Struct = UDFKIT_TYPE_STRUCT,
+};
+
+class Type {
+ public:
+  // For a type without parameters.
+  explicit Type(TypeId id = TypeId::Null);
+
+  // From Hive's spelling, such as `array<struct<a:int>>`.
+  static Type parse(std::string_view spelling);
+  static Type decimal(int precision, int scale);
+  static Type array(Type element);
+  static Type map(Type key, Type value);
+  static Type structure(std::vector<std::string> field_names, std::vector<Type> field_types);
+
+  TypeId id() const { return id_; }
+  int precision() const { return abi().precision; }
+  int scale() const { return abi().scale; }
+  // An array's element, a map's key and value, or a struct's fields.
+  const std::vector<Type>& children() const;
+  const std::vector<std::string>& field_names() const;
+  const std::string& spelling() const;
+  const UdfkitType& abi() const;
+
+  bool is_integer() const { return TypeId::Tinyint <= id_ && id_ <= TypeId::Bigint; }
+  bool is_number() const { return TypeId::Tinyint <= id_ && id_ <= TypeId::Decimal; }
+  bool has_bytes() const { return id_ == TypeId::String || id_ == TypeId::Binary; }
+  bool is_nested() const { return id_ >= TypeId::Array; }
+  // The bytes of one value, or 0 if they are not a fixed whole number.
+  std::size_t width() const;
+
+  bool operator==(const Type& other) const { return spelling() == other.spelling(); }
+
+ private:
+  struct Node;
+  Type(TypeId id, std::shared_ptr<Node> node);
+
+  TypeId id_;
+  std::shared_ptr<const Node> node_;
+};
+
+}  // namespace udfkit::loader

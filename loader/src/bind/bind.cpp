@@ -1,0 +1,110 @@
+#include "bind/overloads.hpp"
+#include "call/instances.hpp"
+#include "columns/converter.hpp"
+#include "library/plugin.hpp"
+#include "text/fail.hpp"
+#include "udfkit/loader/text.hpp"
+
+namespace udfkit::loader {
+namespace {
+
+class Bound final : public BoundFunction {
+ public:
+  explicit Bound(CallSite::Plan plan) : site_(std::make_shared<CallSite>(std::move(plan))) {}
+
+  const ClassInfo& info() const override { return *site_->plan().function.info; }
+  const std::string& call_text() const override { return site_->plan().call_text; }
+  const Type& result_type() const override { return site_->binding().result_type; }
+  const Type& partial_type() const override { return site_->binding().partial_type; }
+  StateLayout state_layout() const override { return site_->binding().state; }
+  bool uses_views() const override { return site_->binding().uses_views; }
+
+  std::string display_string(std::span<const std::string> arguments) const override {
+    const CallSite::Plan& plan = site_->plan();
+    if (arguments.size() != plan.arguments.size())
+      fail("{}: the engine passed {} arguments to show", call_text(), arguments.size());
+    std::string shown = fmt::format("{}({})", plan.function.name, fmt::join(arguments, ", "));
+    if (plan.callbacks->get_display_string == nullptr) return shown;
+    std::vector<const char*> texts;
+    for (const std::string& argument : arguments) texts.push_back(argument.c_str());
+    PluginInstance instance = site_->make_instance();
+    const char* own = plan.callbacks->get_display_string(instance.get(), plan.function.name.c_str(),
+                                                         texts.data());
+    if (own != nullptr && is_valid_utf8(own)) shown = own;
+    site_->keep_unused(std::move(instance));
+    return shown;
+  }
+
+  std::unique_ptr<ScalarInstance> make_scalar() const override {
+    return make_scalar_instance(site_as(FunctionKind::Scalar));
+  }
+  std::unique_ptr<TableInstance> make_table() const override {
+    return make_table_instance(site_as(FunctionKind::Table));
+  }
+  std::unique_ptr<AggregateInstance> make_aggregate() const override {
+    return make_aggregate_instance(site_as(FunctionKind::Aggregate));
+  }
+
+ private:
+  std::shared_ptr<const CallSite> site_as(FunctionKind kind) const {
+    if (info().kind != kind)
+      fail("{}: its kind is {}, not {}", call_text(), name_of(info().kind), name_of(kind));
+    return site_;
+  }
+
+  std::shared_ptr<const CallSite> site_;
+};
+
+BoundArgument bind_argument(const Argument& argument, const Type& target) {
+  BoundArgument bound{argument.type, target};
+  if (argument.constant) {
+    Normalizer given(argument.type, Normalizer::Mode::Borrow);
+    Converter converter(target);
+    bound.constant_memory = std::make_unique<Normalizer>(target, Normalizer::Mode::Copy);
+    bound.constant = bound.constant_memory->normalize(
+        {&converter.convert(given.normalize(*argument.constant, 0, 1))}, 0, 1);
+  }
+  return bound;
+}
+
+void plan_arguments(CallSite::Plan& plan, std::span<const Argument> arguments) {
+  const ClassInfo& info = *plan.function.info;
+  std::vector<Type> types;
+  for (const Argument& argument : arguments) types.push_back(argument.type);
+  if (!info.signatures.empty()) plan.signature = choose_signature(info.signatures, types);
+  const Signature* signature = plan.signature ? &info.signatures[*plan.signature] : nullptr;
+
+  for (const std::size_t index : signature != nullptr ? signature->constants : info.constants) {
+    if (index < arguments.size() && !arguments[index].constant) {
+      throw Error(fmt::format("argument {} must be a constant", index + 1), UDFKIT_BAD_ARGUMENT);
+    }
+  }
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    try {
+      plan.arguments.push_back(
+          bind_argument(arguments[index],
+                        signature != nullptr ? parameter_for(*signature, index) : types[index]));
+    } catch (const Error& error) {
+      throw Error(fmt::format("argument {} {}", index + 1, error.what()), error.status());
+    }
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<const BoundFunction> Function::bind(std::span<const Argument> arguments,
+                                                    BindOptions options) const {
+  std::vector<std::string_view> spellings;
+  for (const Argument& argument : arguments) spellings.emplace_back(argument.type.spelling());
+  const std::string call_text = fmt::format("{}({})", name, fmt::join(spellings, ", "));
+  try {
+    CallSite::Plan plan{
+        *this, &plugin->callbacks_of(*info), call_text, std::nullopt, {}, std::move(options)};
+    plan_arguments(plan, arguments);
+    return std::make_shared<Bound>(std::move(plan));
+  } catch (const Error& error) {
+    throw Error(call_text + ": " + error.what(), error.status());
+  }
+}
+
+}  // namespace udfkit::loader

@@ -1,0 +1,19 @@
+// Hive's rules for implicit conversions and for choosing among overloads.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "udfkit/loader/manifest.hpp"
+
+namespace udfkit::loader {
+
+// The index of the signature to call. The Error for no match, or for a tie, lists the choices.
+std::size_t choose_signature(const std::vector<Signature>& signatures,
+                             std::span<const Type> arguments);
+
+// The parameter that an argument of a matching call goes to.
+const Type& parameter_for(const Signature& signature, std::size_t argument);
+
+}  // namespace udfkit::loader

@@ -1,0 +1,113 @@
+#include "call/result.hpp"
+
+#include <algorithm>
+
+#include "text/fail.hpp"
+
+namespace udfkit::loader {
+namespace {
+
+// A result that grows by this much in one call is handed over in parts.
+constexpr std::int64_t full_growth = std::int64_t{64} << 20;
+
+template <class Check>
+auto blaming_the_plugin(Check check) {
+  try {
+    return check();
+  } catch (const Error& error) {
+    throw Error(std::string("the plugin returned a malformed result: ") + error.what(),
+                error.status());
+  }
+}
+
+}  // namespace
+
+Result::Result(const CallSite& site, Type type, int slice_depth)
+    : site_(site),
+      type_(std::move(type)),
+      slice_depth_(slice_depth),
+      listener_([this](std::int64_t bytes) { return on_growth(bytes); }) {}
+
+UdfkitResult* Result::start(std::int64_t rows) {
+  // A full column starts small again, or each part would be larger than the one before.
+  if (!column_ || growth_ >= full_growth)
+    column_ = std::make_unique<ResultColumn>(type_, slice_depth_, listener_);
+  column_->reset(rows);
+  asked_rows_ = rows;
+  growth_ = forwarded_rows_ = 0;
+  input_rows_.clear();
+  abi_ = {.size = sizeof abi_,
+          .column = &column_->abi(),
+          .row_count = rows,
+          .is_full = 0,
+          .forward = forward,
+          .host_data = this};
+  return &abi_;
+}
+
+UdfkitStatus Result::on_growth(std::int64_t bytes) {
+  growth_ += bytes;
+  abi_.is_full = growth_ >= full_growth;
+  return site_.is_cancelled() ? UDFKIT_CANCELLED : UDFKIT_OK;
+}
+
+UdfkitStatus Result::forward(UdfkitResult* result, const std::int32_t* input_rows,
+                             std::int64_t count) noexcept {
+  auto& self = *static_cast<Result*>(result->host_data);
+  if (count < 0) return UDFKIT_FAILED;
+  if (count > max_offset - self.forwarded_rows_) return UDFKIT_TOO_LARGE;
+  self.forwarded_rows_ += count;
+  try {
+    if (input_rows != nullptr)
+      self.input_rows_.insert(self.input_rows_.end(), input_rows, input_rows + count);
+  } catch (const std::bad_alloc&) {
+    return UDFKIT_OUT_OF_MEMORY;
+  }
+  return UDFKIT_OK;
+}
+
+ColumnView Result::finish(UdfkitStatus status, const std::uint64_t* active_rows,
+                          const SliceSources& sources) {
+  return blaming_the_plugin([&] {
+    const std::int64_t rows = abi_.row_count;
+    if (status == UDFKIT_MORE ? rows < 1 || rows > asked_rows_ : rows != asked_rows_) {
+      fail("it has {} rows, but {} were asked for", rows, asked_rows_);
+    }
+    if (active_rows != nullptr) column_->keep_only(active_rows, rows);
+    return column_->finish(rows, sources);
+  });
+}
+
+void Result::finish_table(const UdfkitBatch* batch, std::span<const SliceSource> arguments,
+                          std::int64_t first_row, TableRows& rows) {
+  blaming_the_plugin([&] {
+    if (rows.has_more && forwarded_rows_ == 0)
+      fail("it says that there are more rows, but forwarded none");
+    if (batch != nullptr) check_input_rows(*batch);
+    column_->finish(forwarded_rows_, {arguments, input_rows_.data()});
+  });
+  rows.row_count = forwarded_rows_;
+  rows.columns.clear();
+  for (std::size_t index = 0; index < type_.children().size(); ++index)
+    rows.columns.push_back(column_->field(index));
+  if (batch == nullptr) input_rows_.clear();
+  if (first_row != 0) {
+    for (std::int32_t& row : input_rows_) row += static_cast<std::int32_t>(first_row);
+  }
+  rows.input_rows = input_rows_;
+}
+
+void Result::check_input_rows(const UdfkitBatch& batch) const {
+  if (std::ssize(input_rows_) != forwarded_rows_)
+    fail("it forwarded rows without their input rows");
+  if (input_rows_.empty()) return;
+  if (!std::ranges::is_sorted(input_rows_) || input_rows_.front() < 0 ||
+      input_rows_.back() >= batch.row_count) {
+    fail("its input rows descend, or lie outside the batch");
+  }
+  const auto is_active = [&](std::int32_t row) { return get_bit(batch.active_rows, row); };
+  if (batch.active_rows != nullptr && !std::ranges::all_of(input_rows_, is_active))
+    fail("it has rows for an input row that is not active");
+}
+
+}  // namespace udfkit::loader

@@ -1,0 +1,79 @@
+// The memory that a plugin writes one column of its result to, and the checks on what it wrote.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "udfkit/loader/array_node.hpp"
+#include "udfkit/loader/buffer.hpp"
+
+namespace udfkit::loader {
+
+// An argument as the plugin saw it.
+struct SliceSource {
+  ColumnView column;
+  bool outlives_call;  // Its long strings are the engine's own memory.
+};
+
+// What a result's slices may point into.
+struct SliceSources {
+  std::span<const SliceSource> arguments;
+  const std::int32_t* input_rows = nullptr;  // Null when result row and input row are the same.
+};
+
+// Plugins can overwrite the UdfkitColumn, so the checks go by this class's own members.
+class ResultColumn {
+ public:
+  // Hears by how many bytes a plugin makes a column grow, and may answer with a failure.
+  using GrowthListener = std::function<UdfkitStatus(std::int64_t bytes)>;
+
+  // Strings that lie `slice_depth` levels down are slices; -1 for none.
+  ResultColumn(Type type, int slice_depth, const GrowthListener& listener);
+
+  // Empties the column and makes room for `rows`.
+  void reset(std::int64_t rows);
+  UdfkitColumn& abi() { return abi_; }
+
+  // Makes NULL each of the first `rows` rows whose bit in `kept` is clear.
+  void keep_only(const std::uint64_t* kept, std::int64_t rows);
+
+  // Checks the first `rows` rows and presents them. Throws an Error that says what is wrong.
+  ColumnView finish(std::int64_t rows, const SliceSources& sources);
+  // A field of the struct that was finished last.
+  ColumnView field(std::size_t index) const { return children_[index]->view(); }
+
+ private:
+  static UdfkitStatus reserve(UdfkitColumn* column, std::int64_t rows, std::int64_t bytes) noexcept;
+  std::int64_t grow_rows(std::int64_t rows);
+  std::int64_t grow_bytes(std::int64_t bytes);
+  void publish();
+  ColumnView view() const;
+
+  bool has_offsets() const;
+  std::int64_t check_offsets(std::int64_t rows, std::int64_t limit);
+  void check_text(std::int64_t rows, std::int64_t length);
+  void check_decimals(std::int64_t rows);
+  void finish_list(std::int64_t rows);
+  void finish_slices(std::int64_t rows, const SliceSources& sources);
+  void copy_short_lived_slices(std::int64_t rows, const SliceSources& sources);
+
+  Type type_;
+  bool uses_slices_;
+  const GrowthListener& listener_;
+  std::int64_t capacity_ = 0;
+  std::int64_t byte_capacity_ = 0;
+  Buffer validity_;
+  Buffer values_;
+  Buffer bytes_;
+  Buffer pointers_;
+  const void* pointer_buffers_[4] = {};
+  std::vector<std::unique_ptr<ResultColumn>> children_;
+  std::vector<UdfkitColumn*> abi_children_;
+  UdfkitColumn abi_{};
+  ArrayNode node_;
+};
+
+}  // namespace udfkit::loader

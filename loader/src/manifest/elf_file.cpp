@@ -1,0 +1,194 @@
+// Everything is found through the program headers, as the dynamic linker does, since a stripped
+// library need not have section headers.
+#include "manifest/elf_file.hpp"
+
+#include <gelf.h>
+
+#include <cstring>
+#include <map>
+#include <memory>
+#include <set>
+
+#include "text/fail.hpp"
+#include "udfkit/loader/limits.hpp"
+#include "udfkit/manifest.h"
+
+namespace udfkit::loader {
+namespace {
+
+#if defined(__x86_64__)
+constexpr unsigned this_machine = EM_X86_64;
+#elif defined(__aarch64__)
+constexpr unsigned this_machine = EM_AARCH64;
+#else
+#error "udfkit runs on x86-64 and AArch64"
+#endif
+
+std::string machine_name(unsigned machine) {
+  switch (machine) {
+    case EM_X86_64: return "x86-64";
+    case EM_AARCH64: return "AArch64";
+    case EM_386: return "32-bit x86";
+    case EM_ARM: return "32-bit ARM";
+    case EM_PPC64: return "PowerPC";
+    case EM_RISCV: return "RISC-V";
+    case EM_S390: return "IBM Z";
+    default: return fmt::format("CPU number {}", machine);
+  }
+}
+
+void refuse_other_formats(std::string_view bytes) {
+  if (bytes.empty()) fail("is empty");
+  if (bytes.starts_with("PK"))
+    fail("is a Java archive; udfkit loads native plugins (see docs/writing-functions.md)");
+  if (bytes.starts_with("MZ")) fail("is a Windows program or library; build the plugin on Linux");
+  if (bytes.starts_with("\xCF\xFA\xED\xFE")) fail("is a macOS library; build the plugin on Linux");
+  if (bytes.starts_with("!<arch>")) fail("is a static library; link the plugin with -shared");
+  if (!bytes.starts_with(ELFMAG)) fail("is not a shared library; a plugin is a compiled .so file");
+}
+
+class Reader {
+ public:
+  explicit Reader(std::string_view bytes) : bytes_(bytes) {
+    require_inside(0, sizeof(Elf64_Ehdr));
+    static const unsigned libelf_version = elf_version(EV_CURRENT);
+    static_cast<void>(libelf_version);
+    elf_.reset(elf_memory(const_cast<char*>(bytes.data()), bytes.size()));
+    GElf_Ehdr header;
+    if (!elf_ || gelf_getehdr(elf_.get(), &header) == nullptr) damaged();
+    check_header(header);
+    for (int index = 0; index < header.e_phnum; ++index) {
+      GElf_Phdr& segment = segments_.emplace_back();
+      if (gelf_getphdr(elf_.get(), index, &segment) == nullptr) damaged();
+      require_inside(segment.p_offset, segment.p_filesz);
+    }
+  }
+
+  std::vector<std::string> manifest_notes() const {
+    std::vector<std::string> notes;
+    std::size_t total_size = 0;
+    for (const GElf_Phdr& segment : segments_) {
+      if (segment.p_type != PT_NOTE || segment.p_filesz == 0) continue;
+      Elf_Data* data = chunk(segment.p_offset, segment.p_filesz,
+                             segment.p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
+      const auto* start = static_cast<const char*>(data->d_buf);
+      GElf_Nhdr note;
+      std::size_t owner = 0;
+      std::size_t text = 0;
+      for (std::size_t next = 0; (next = gelf_getnote(data, next, &note, &owner, &text)) != 0;) {
+        if (note.n_type != UDFKIT_NOTE_TYPE ||
+            until_nul({start + owner, note.n_namesz}) != UDFKIT_NOTE_OWNER)
+          continue;
+        total_size += note.n_descsz;
+        if (total_size > max_manifest_size)
+          fail("has a manifest larger than the limit of {} MiB", max_manifest_size >> 20);
+        notes.emplace_back(until_nul({start + text, note.n_descsz}));
+      }
+    }
+    return notes;
+  }
+
+  std::vector<OwnSymbol> looked_up_symbols() const {
+    std::map<Elf64_Sxword, Elf64_Xword> dynamic = dynamic_entries();
+    std::set<Elf64_Xword> indexes;
+    for (const auto& [table, size] : {std::pair{DT_RELA, DT_RELASZ}, {DT_JMPREL, DT_PLTRELSZ}}) {
+      for (Elf64_Xword at = 0; at + sizeof(Elf64_Rela) <= dynamic[size]; at += sizeof(Elf64_Rela)) {
+        indexes.insert(ELF64_R_SYM(load<Elf64_Rela>(dynamic[table] + at).r_info));
+      }
+    }
+    std::vector<OwnSymbol> symbols;
+    for (const Elf64_Xword index : indexes) {
+      const auto symbol = load<Elf64_Sym>(dynamic[DT_SYMTAB] + index * sizeof(Elf64_Sym));
+      const bool is_unique = ELF64_ST_BIND(symbol.st_info) == STB_GNU_UNIQUE;
+      const bool binds_locally = ELF64_ST_BIND(symbol.st_info) == STB_LOCAL ||
+                                 ELF64_ST_VISIBILITY(symbol.st_other) != STV_DEFAULT ||
+                                 (dynamic.contains(DT_SYMBOLIC) && !is_unique);
+      if (symbol.st_shndx == SHN_UNDEF || binds_locally) continue;
+      symbols.push_back(
+          {std::string(until_nul(mapped_from(dynamic[DT_STRTAB] + symbol.st_name))), is_unique});
+    }
+    return symbols;
+  }
+
+ private:
+  [[noreturn]] static void damaged() {
+    fail("is a damaged shared library; build or copy it again");
+  }
+  static std::string_view until_nul(std::string_view text) {
+    return text.substr(0, text.find('\0'));
+  }
+
+  void require_inside(std::size_t offset, std::size_t size) const {
+    if (offset > bytes_.size() || size > bytes_.size() - offset) {
+      fail("is truncated: it ends after {} bytes; build or copy it again", bytes_.size());
+    }
+  }
+
+  void check_header(const GElf_Ehdr& header) const {
+    if (header.e_machine != this_machine) {
+      fail("was built for {}, but this machine is {}; build it again here",
+           machine_name(header.e_machine), machine_name(this_machine));
+    }
+    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB)
+      fail("is not a 64-bit little-endian library");
+    if (header.e_type != ET_DYN)
+      fail("is {}, not a shared library; link it with -shared",
+           header.e_type == ET_REL ? "an object file" : "a program");
+    require_inside(header.e_phoff, std::size_t{header.e_phnum} * sizeof(Elf64_Phdr));
+    require_inside(header.e_shoff, std::size_t{header.e_shnum} * sizeof(Elf64_Shdr));
+  }
+
+  Elf_Data* chunk(std::size_t offset, std::size_t size, Elf_Type type) const {
+    Elf_Data* data =
+        elf_getdata_rawchunk(elf_.get(), static_cast<std::int64_t>(offset), size, type);
+    if (data == nullptr) damaged();
+    return data;
+  }
+
+  std::map<Elf64_Sxword, Elf64_Xword> dynamic_entries() const {
+    std::map<Elf64_Sxword, Elf64_Xword> entries;
+    for (const GElf_Phdr& segment : segments_) {
+      if (segment.p_type != PT_DYNAMIC) continue;
+      for (Elf64_Addr address = segment.p_vaddr;; address += sizeof(Elf64_Dyn)) {
+        const auto entry = load<Elf64_Dyn>(address);
+        if (entry.d_tag == DT_NULL) break;
+        entries[entry.d_tag] = entry.d_un.d_val;
+      }
+    }
+    if (!entries.contains(DT_SYMTAB) || !entries.contains(DT_STRTAB)) damaged();
+    return entries;
+  }
+
+  // The file's bytes from an address to the end of its segment.
+  std::string_view mapped_from(Elf64_Addr address) const {
+    for (const GElf_Phdr& segment : segments_) {
+      if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz) {
+        return bytes_.substr(segment.p_offset, segment.p_filesz).substr(address - segment.p_vaddr);
+      }
+    }
+    damaged();
+  }
+
+  template <class T>
+  T load(Elf64_Addr address) const {
+    const std::string_view mapped = mapped_from(address);
+    if (mapped.size() < sizeof(T)) damaged();
+    T value;
+    std::memcpy(&value, mapped.data(), sizeof value);
+    return value;
+  }
+
+  std::string_view bytes_;
+  std::unique_ptr<Elf, decltype(&elf_end)> elf_{nullptr, elf_end};
+  std::vector<GElf_Phdr> segments_;
+};
+
+}  // namespace
+
+ElfFile read_elf_file(std::string_view bytes) {
+  refuse_other_formats(bytes);
+  const Reader reader(bytes);
+  return {reader.manifest_notes(), reader.looked_up_symbols()};
+}
+
+}  // namespace udfkit::loader

@@ -1,0 +1,25 @@
+// Reads a shared library as data. None of it runs.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace udfkit::loader {
+
+// A symbol that the library defines, yet looks up through the dynamic linker.
+struct OwnSymbol {
+  std::string name;
+  bool is_unique = false;  // One copy serves the whole process, however libraries are loaded.
+};
+
+struct ElfFile {
+  std::vector<std::string> manifest_notes;
+  std::vector<OwnSymbol> looked_up_symbols;
+};
+
+// Refuses all but a whole shared library for this CPU. The Error's message continues the file's
+// name: "is empty".
+ElfFile read_elf_file(std::string_view bytes);
+
+}  // namespace udfkit::loader

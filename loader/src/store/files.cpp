@@ -1,0 +1,84 @@
+#include "store/files.hpp"
+
+#include <fcntl.h>
+#include <openssl/sha.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <system_error>
+#include <utility>
+
+#include "text/fail.hpp"
+
+namespace udfkit::loader {
+namespace {
+
+bool write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = TEMP_FAILURE_RETRY(write(descriptor, bytes.data(), bytes.size()));
+    if (written < 0) return false;
+    bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+  return true;
+}
+
+}  // namespace
+
+Descriptor::Descriptor(Descriptor&& other) noexcept
+    : descriptor_(std::exchange(other.descriptor_, -1)) {}
+
+Descriptor::~Descriptor() {
+  if (is_open()) close(descriptor_);
+}
+
+void fail_on_file(std::string_view action, const std::filesystem::path& path) {
+  const std::string reason = std::generic_category().message(errno);
+  fail("cannot {} {}: {}", action, path.string(), reason);
+}
+
+std::string read_file(const std::filesystem::path& path, std::size_t limit) {
+  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status {};
+  if (!file.is_open() || fstat(file.get(), &status) != 0) fail_on_file("read", path);
+  if (!S_ISREG(status.st_mode))
+    fail("{} is {}", path.string(),
+         S_ISDIR(status.st_mode) ? "a folder, not a file" : "not a regular file");
+  const auto size = static_cast<std::size_t>(status.st_size);
+  if (size > limit)
+    fail("{} has {} bytes, and the limit is {} MiB", path.string(), size, limit >> 20);
+
+  std::string bytes(size, '\0');
+  for (std::size_t done = 0; done < size;) {
+    const ssize_t count = TEMP_FAILURE_RETRY(read(file.get(), bytes.data() + done, size - done));
+    if (count < 0) fail_on_file("read", path);
+    if (count == 0) fail("{} changed while it was read; try again", path.string());
+    done += static_cast<std::size_t>(count);
+  }
+  return bytes;
+}
+
+void replace_file(const std::filesystem::path& path, std::string_view bytes,
+                  std::filesystem::perms permissions) {
+  std::string draft = path.string() + ".draft-XXXXXX";
+  const Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
+  if (!file.is_open()) fail_on_file("write", path);
+  if (!write_all(file.get(), bytes) || fchmod(file.get(), static_cast<mode_t>(permissions)) != 0 ||
+      fsync(file.get()) != 0 || rename(draft.c_str(), path.c_str()) != 0) {
+    const int reason = errno;
+    unlink(draft.c_str());
+    errno = reason;
+    fail_on_file("write", path);
+  }
+  const Descriptor folder(open(path.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+  if (!folder.is_open() || fsync(folder.get()) != 0) fail_on_file("flush", path.parent_path());
+}
+
+std::string sha256(std::string_view bytes) {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
+}  // namespace udfkit::loader

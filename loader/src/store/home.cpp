@@ -1,0 +1,61 @@
+#include "store/home.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "text/fail.hpp"
+#include "udfkit/loader/host.hpp"
+
+namespace udfkit::loader {
+
+namespace fs = std::filesystem;
+
+fs::path default_home() {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return fs::path(value != nullptr ? value : "");
+  };
+  if (fs::path home = variable("UDFKIT_HOME"); !home.empty()) return home;
+  if (const fs::path data = variable("XDG_DATA_HOME"); data.is_absolute()) return data / "udfkit";
+  const fs::path user = variable("HOME");
+  return (user.empty() ? "/nonexistent" : user) / ".local/share/udfkit";
+}
+
+Home::Home(const fs::path& path) {
+  if (path.empty()) fail("the path of the home folder is empty");
+  path_ = (fs::absolute(path) / "").lexically_normal().parent_path();
+}
+
+void Home::check() const {
+  for (const fs::path& folder : {path_, plugins()}) {
+    std::error_code missing;
+    const fs::file_status status = fs::status(folder, missing);
+    if (missing) return;
+    if (!fs::is_directory(status))
+      fail("{} is not a folder, so it cannot be udfkit's home", folder.string());
+    if ((status.permissions() & fs::perms::others_write) != fs::perms::none) {
+      fail(
+          "anybody may write to {}, and so could plant code in it; run `chmod o-w` on it, or "
+          "choose another home",
+          folder.string());
+    }
+  }
+}
+
+bool Home::prepare() const {
+  std::error_code read_only;
+  fs::create_directories(path_.parent_path(), read_only);
+  mkdir(path_.c_str(), S_IRWXU);
+  check();
+  if (mkdir(plugins().c_str(), S_IRWXU) == 0)
+    fs::permissions(plugins(), fs::status(path_).permissions(), read_only);
+  return access(plugins().c_str(), W_OK) == 0;
+}
+
+fs::perms Home::file_permissions() const {
+  return fs::status(path_).permissions() & static_cast<fs::perms>(0664);
+}
+
+}  // namespace udfkit::loader

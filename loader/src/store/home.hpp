@@ -1,0 +1,29 @@
+// The home folder and who may use it. Safe on any thread.
+#pragma once
+
+#include <filesystem>
+
+namespace udfkit::loader {
+
+class Home {
+ public:
+  explicit Home(const std::filesystem::path& path);
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path plugins() const { return path_ / "plugins"; }
+
+  // Refuses a home that anybody may write to, since whoever can write there can run code as the
+  // user.
+  void check() const;
+
+  // Checks it and makes what is missing, private to the user. Says whether it can be written to.
+  bool prepare() const;
+
+  // What a file in it may allow: as much as the folder does, so that a group can share one.
+  std::filesystem::perms file_permissions() const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace udfkit::loader

@@ -1,0 +1,82 @@
+#include "udfkit/loader/text.hpp"
+
+#include <simdjson.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace udfkit::loader {
+namespace {
+
+char lower(char c) { return 'A' <= c && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+std::size_t edit_distance(std::string_view left, std::string_view right) {
+  std::vector<std::size_t> row(right.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char c : left) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= right.size(); ++j) {
+      const std::size_t replaced = diagonal + (lower(c) == lower(right[j - 1]) ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string to_lower(std::string_view text) {
+  std::string lowered(text);
+  std::ranges::transform(lowered, lowered.begin(), lower);
+  return lowered;
+}
+
+bool equals_ignoring_case(std::string_view left, std::string_view right) {
+  return std::ranges::equal(left, right, {}, lower, lower);
+}
+
+std::string_view trim(std::string_view text) {
+  const auto is_blank = [](char c) { return static_cast<unsigned char>(c) <= ' '; };
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+bool is_valid_utf8(std::string_view text) { return simdjson::validate_utf8(text); }
+
+std::size_t display_width(std::string_view text) {
+  std::size_t width = 0;
+  while (!text.empty()) {
+    utf8proc_int32_t code = 0;
+    const utf8proc_ssize_t length = utf8proc_iterate(
+        reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+    width += length > 0 ? static_cast<std::size_t>(utf8proc_charwidth(code)) : 1;
+    text.remove_prefix(length > 0 ? static_cast<std::size_t>(length) : 1);
+  }
+  return width;
+}
+
+bool is_plain_name(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](char c) {
+    return c == '_' || ('0' <= c && c <= '9') || ('a' <= lower(c) && lower(c) <= 'z');
+  });
+}
+
+std::string did_you_mean(std::string_view typed, const std::vector<std::string>& candidates) {
+  constexpr std::size_t longest_typed = 256;
+  if (typed.size() > longest_typed) return "";
+  const std::string* nearest = nullptr;
+  std::size_t least = typed.size() <= 4 ? 2 : 3;
+  for (const std::string& candidate : candidates) {
+    if (candidate.size() > typed.size() + least) continue;
+    if (const std::size_t distance = edit_distance(typed, candidate); distance < least) {
+      least = distance;
+      nearest = &candidate;
+    }
+  }
+  return nearest == nullptr ? "" : "; did you mean '" + *nearest + "'?";
+}
+
+}  // namespace udfkit::loader
