@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(udfkit VERSION 0.1.0 LANGUAGES C CXX)
+
+option(UDFKIT_WITH_DUCKDB "Build the DuckDB adapter, which runs queries" ${PROJECT_IS_TOP_LEVEL})
+option(UDFKIT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(UDFKIT_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${UDFKIT_WARNINGS_AS_ERRORS})
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow)
+# g++ 12 reports an overlap in every "text" + std::string (its bug 105329).
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+
+add_subdirectory(abi)
+add_subdirectory(sdk)
+add_subdirectory(loader)
+add_subdirectory(sample_plugins)
+if(UDFKIT_WITH_DUCKDB)
+  add_subdirectory(engines/duckdb)
+  add_subdirectory(tools/bench)
+endif()
+add_subdirectory(tools/udfkit)

@@ -1,0 +1,178 @@
+#include "udfkit/duckdb/engine.hpp"
+
+#include <duckdb/main/client_config.hpp>
+#include <duckdb/main/client_context.hpp>
+#include <duckdb/main/connection.hpp>
+#include <duckdb/main/database.hpp>
+#include <duckdb/main/extension/extension_loader.hpp>
+#include <duckdb/parser/parser.hpp>
+#include <duckdb/parser/statement/multi_statement.hpp>
+
+#include "built_ins.hpp"
+#include "functions/dispatchers.hpp"
+#include "plan/operators.hpp"
+#include "results.hpp"
+#include "sql/rewrite.hpp"
+#include "udfkit/loader/text.hpp"
+#include "udfkit/loader/tokens.hpp"
+
+namespace udfkit::duck {
+namespace {
+
+// Without DuckDB's quotation of the query, which shows the translated text.
+loader::Error to_loader_error(const std::exception& exception, std::string_view typed = {},
+                              const Translation* translation = nullptr) {
+  const duckdb::ErrorData error(exception);
+  if (error.Type() == duckdb::ExceptionType::INTERRUPT)
+    return loader::Error("cancelled", UDFKIT_CANCELLED);
+  if (error.Type() == duckdb::ExceptionType::INTERNAL)
+    return loader::Error("INTERNAL error in DuckDB: " + error.RawMessage());
+  const std::string& raw = error.RawMessage();
+  const std::string cause(loader::trim(std::string_view(raw).substr(0, raw.rfind("\n\nLINE "))));
+  const auto position = error.ExtraInfo().find("position");
+  if (translation == nullptr || position == error.ExtraInfo().end()) return loader::Error(cause);
+  return loader::SyntaxError(cause, typed,
+                             translation->typed_position(std::stoull(position->second)));
+}
+
+duckdb::DuckDB open_database(const std::filesystem::path& data_file) {
+  if (std::string_view(duckdb::DuckDB::LibraryVersion()) != UDFKIT_DUCKDB_VERSION) {
+    throw loader::Error(std::string("udfkit needs DuckDB " UDFKIT_DUCKDB_VERSION ", but found ") +
+                        duckdb::DuckDB::LibraryVersion());
+  }
+  duckdb::DBConfig config;
+  config.options.autoinstall_known_extensions = false;
+  config.options.autoload_known_extensions = false;
+  duckdb::DuckDB database(data_file.empty() ? "" : std::filesystem::absolute(data_file).string(),
+                          &config);
+  database.instance->config.optimizer_extensions.push_back(make_plan_finisher());
+  duckdb::ExtensionLoader functions(*database.instance, "udfkit");
+  functions.RegisterFunction(make_scalar_dispatcher());
+  functions.RegisterFunction(make_aggregate_dispatcher(false));
+  functions.RegisterFunction(make_aggregate_dispatcher(true));
+  functions.RegisterFunction(make_table_dispatcher());
+  return database;
+}
+
+}  // namespace
+
+class Engine::Implementation {
+ public:
+  Implementation(const loader::Host& host, const std::filesystem::path& data_file)
+      : database(open_database(data_file)),
+        connection(database),
+        session(host.start_session({[this] { return built_ins(); }})) {
+    attach_session(*connection.context, session);
+    duckdb::ClientConfig& config = duckdb::ClientConfig::GetConfig(*connection.context);
+    config.enable_progress_bar = true;
+    config.print_progress_bar = false;
+  }
+
+  void run(std::string_view typed, ResultSink& sink) {
+    const std::string text = loader::substitute_variables(typed, session->settings());
+    const std::optional<loader::Statement> statement = loader::parse_statement(text);
+    if (!statement) return run_sql(text, sink);
+    if (const auto* set = std::get_if<loader::Set>(&*statement);
+        set != nullptr && is_duckdb_setting(set->key))
+      return run_sql(duckdb_set(*set), sink);
+    if (const std::vector<std::string> lines = session->execute(*statement); !lines.empty())
+      sink.lines(lines);
+  }
+
+  duckdb::DuckDB database;
+  duckdb::Connection connection;
+  const std::shared_ptr<loader::Session> session;
+
+ private:
+  bool is_duckdb_setting(const std::string& key) const {
+    return duckdb::DBConfig::GetOptionByName(key) != nullptr ||
+           database.instance->config.extension_parameters.contains(key);
+  }
+
+  // The value stays text: DuckDB converts it to the setting's type.
+  static std::string duckdb_set(const loader::Set& set) {
+    if (!set.value)
+      return "SELECT '" + set.key + "=' || current_setting('" + set.key + "') AS setting";
+    if (set.value->find_first_of("'\"[") == 0) return "SET " + set.key + " = " + *set.value;
+    std::string escaped;
+    for (const char c : *set.value) escaped.append(c == '\'' || c == '\\' ? 2 : 1, c);
+    return "SET " + set.key + " = '" + escaped + "'";
+  }
+
+  void run_sql(const std::string& text, ResultSink& sink) {
+    const Translation translation = translate(text, *session);
+    try {
+      duckdb::Parser parser(connection.context->GetParserOptions());
+      parser.ParseQuery(translation.sql);
+      for (auto& statement : parser.statements) {
+        rewrite_calls(*statement, translation, *session);
+        execute(std::move(statement), sink);
+      }
+    } catch (const loader::Error&) {
+      throw;
+    } catch (const std::exception& exception) {
+      throw to_loader_error(exception, text, &translation);
+    }
+  }
+
+  void execute(duckdb::unique_ptr<duckdb::SQLStatement> statement, ResultSink& sink) {
+    if (statement->type == duckdb::StatementType::MULTI_STATEMENT) {
+      for (auto& part : statement->Cast<duckdb::MultiStatement>().statements)
+        execute(std::move(part), sink);
+      return;
+    }
+    duckdb::ClientContext& context = *connection.context;
+    const bool is_explain = statement->type == duckdb::StatementType::EXPLAIN_STATEMENT;
+    display_strings_.clear();
+    collect_display_strings(context, is_explain ? &display_strings_ : nullptr);
+    // DuckDB expands a PRAGMA only when it parses the text itself.
+    const auto result = statement->type == duckdb::StatementType::PRAGMA_STATEMENT
+                            ? context.Query(statement->query, true)
+                            : context.Query(std::move(statement), true);
+    if (result->HasError()) result->ThrowError();
+    if (is_explain) return sink.lines(with_display_strings(plan_lines(*result)));
+    if (result->properties.return_type == duckdb::StatementReturnType::QUERY_RESULT)
+      send_rows(context, *result, sink);
+  }
+
+  std::vector<std::string> with_display_strings(std::vector<std::string> lines) const {
+    if (!display_strings_.empty()) lines.emplace_back("Functions:");
+    for (const std::string& shown : display_strings_) {
+      if (std::ranges::find(lines, "  " + shown) == lines.end()) lines.push_back("  " + shown);
+    }
+    return lines;
+  }
+
+  const std::map<std::string, loader::EngineFunction>& built_ins() {
+    if (built_ins_.empty()) built_ins_ = list_built_ins(*database.instance);
+    return built_ins_;
+  }
+
+  std::vector<std::string> display_strings_;
+  std::map<std::string, loader::EngineFunction> built_ins_;
+};
+
+Engine::Engine(const loader::Host& host, const std::filesystem::path& data_file) try
+    : implementation_(std::make_unique<Implementation>(host, data_file)) {
+} catch (const duckdb::Exception& exception) {
+  throw to_loader_error(exception);
+}
+
+Engine::~Engine() = default;
+
+void Engine::run(std::string_view statement, ResultSink& sink) {
+  implementation_->run(statement, sink);
+}
+
+void Engine::cancel() { implementation_->connection.Interrupt(); }
+
+std::optional<double> Engine::progress() const {
+  const double percentage = implementation_->connection.GetQueryProgress();
+  return percentage < 0 ? std::nullopt : std::optional(percentage / 100);
+}
+
+loader::Session& Engine::session() { return *implementation_->session; }
+
+duckdb::Connection& Engine::connection() { return implementation_->connection; }
+
+}  // namespace udfkit::duck

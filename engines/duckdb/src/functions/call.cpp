@@ -1,0 +1,160 @@
+#include "functions/call.hpp"
+
+#include <duckdb/execution/expression_executor.hpp>
+#include <duckdb/main/client_context.hpp>
+#include <duckdb/main/client_context_state.hpp>
+#include <duckdb/planner/expression/bound_cast_expression.hpp>
+#include <duckdb/planner/expression/bound_constant_expression.hpp>
+#include <list>
+
+#include "functions/dispatchers.hpp"
+#include "vectors/types.hpp"
+
+namespace udfkit::duck {
+namespace {
+
+using duckdb::RebindQueryInfo;
+
+constexpr const char* state_key = "udfkit";
+
+// Prepared statements are bound afresh each time, so that they too run the current code.
+class SessionState final : public duckdb::ClientContextState {
+ public:
+  explicit SessionState(std::shared_ptr<loader::Session> attached) : session(std::move(attached)) {}
+
+  RebindQueryInfo OnExecutePrepared(duckdb::ClientContext&, duckdb::PreparedStatementCallbackInfo&,
+                                    RebindQueryInfo) override {
+    return RebindQueryInfo::ATTEMPT_TO_REBIND;
+  }
+
+  RebindQueryInfo OnRebindPreparedStatement(duckdb::ClientContext&,
+                                            duckdb::BindPreparedStatementCallbackInfo&,
+                                            RebindQueryInfo) override {
+    return RebindQueryInfo::ATTEMPT_TO_REBIND;
+  }
+
+  const std::shared_ptr<loader::Session> session;
+  std::vector<std::string>* display_strings = nullptr;
+};
+
+SessionState& state_of(duckdb::ClientContext& context) {
+  const auto state = context.registered_state->Get<SessionState>(state_key);
+  if (!state) throw duckdb::BinderException("this connection has no udfkit session");
+  return *state;
+}
+
+loader::Function find_function(const loader::Session& session, const std::string& name,
+                               loader::FunctionKind kind) {
+  std::optional<loader::Function> function = session.find_function(name);
+  if (!function) throw loader::Error("there is no function '" + name + "'");
+  if (function->info->kind != kind) {
+    throw loader::Error(name + " is used as a function of the kind " + std::string(name_of(kind)) +
+                        ", but its kind is " + std::string(name_of(function->info->kind)));
+  }
+  return std::move(*function);
+}
+
+// The memory behind a constant's Input.
+struct Constant {
+  Constant(const duckdb::Value& value, const loader::Type& type)
+      : vector(value), reader(type, false) {}
+
+  duckdb::Vector vector;
+  VectorReader reader;
+};
+
+loader::Argument prepare_argument(duckdb::ClientContext& context,
+                                  duckdb::unique_ptr<duckdb::Expression>& expression,
+                                  std::list<Constant>& constants) {
+  if (expression->HasParameter()) throw duckdb::ParameterNotResolvedException();
+  const duckdb::LogicalType type = argument_type_for(expression->return_type);
+  expression = duckdb::BoundCastExpression::AddCastToType(context, std::move(expression), type);
+  loader::Argument argument{to_loader_type(type)};
+  // One that fails is left to fail when it runs, which in a CASE may be never.
+  if (duckdb::Value value;
+      expression->IsFoldable() &&
+      duckdb::ExpressionExecutor::TryEvaluateScalar(context, *expression, value)) {
+    Constant& constant = constants.emplace_back(value, argument.type);
+    argument.constant = constant.reader.read(constant.vector, 1);
+    expression = duckdb::make_uniq<duckdb::BoundConstantExpression>(std::move(value));
+  }
+  return argument;
+}
+
+}  // namespace
+
+void attach_session(duckdb::ClientContext& context, std::shared_ptr<loader::Session> session) {
+  context.registered_state->Insert(state_key,
+                                   duckdb::make_shared_ptr<SessionState>(std::move(session)));
+}
+
+void collect_display_strings(duckdb::ClientContext& context, std::vector<std::string>* strings) {
+  state_of(context).display_strings = strings;
+}
+
+std::string take_function_name(Expressions& arguments) {
+  if (arguments.empty() ||
+      arguments[0]->GetExpressionClass() != duckdb::ExpressionClass::BOUND_CONSTANT) {
+    throw duckdb::BinderException("call a udfkit function by its own name");
+  }
+  std::string name = arguments[0]->Cast<duckdb::BoundConstantExpression>().value.ToString();
+  arguments.erase(arguments.begin());
+  return name;
+}
+
+BoundCall bind_call(duckdb::ClientContext& context, const std::string& name,
+                    loader::FunctionKind kind, Expressions& arguments, bool is_distinct) try {
+  SessionState& state = state_of(context);
+  const loader::Function function = find_function(*state.session, name, kind);
+  BoundCall call{function.name, nullptr, {}, is_distinct};
+  std::list<Constant> constants;
+  std::vector<loader::Argument> prepared;
+  std::vector<std::string> texts;
+  for (auto& expression : arguments) {
+    if (state.display_strings != nullptr) texts.push_back(expression->ToString());
+    try {
+      const loader::Argument& argument =
+          prepared.emplace_back(prepare_argument(context, expression, constants));
+      call.column_types.push_back(argument.constant ? std::nullopt : std::optional(argument.type));
+    } catch (const loader::Error& error) {
+      throw loader::Error(name + ": argument " + std::to_string(prepared.size() + 1) + " " +
+                          error.what());
+    }
+  }
+  call.function = function.bind(
+      prepared, {.is_distinct = is_distinct, .prefers_views = true, .is_cancelled = [&context] {
+                   return context.interrupted.load();
+                 }});
+  if (state.display_strings != nullptr)
+    state.display_strings->push_back(call.function->display_string(texts));
+  return call;
+} catch (const loader::Error& error) {
+  throw duckdb::BinderException(std::string(error.what()));
+}
+
+void adopt_call(const BoundCall& call, const Expressions& arguments,
+                duckdb::BaseScalarFunction& dispatcher) {
+  dispatcher.name = call.name;
+  dispatcher.arguments.clear();
+  for (const auto& argument : arguments) dispatcher.arguments.push_back(argument->return_type);
+  dispatcher.varargs = duckdb::LogicalType::INVALID;
+  dispatcher.return_type = to_duckdb_type(call.function->result_type());
+  dispatcher.stability = call.is_repeatable() ? duckdb::FunctionStability::CONSISTENT
+                                              : duckdb::FunctionStability::VOLATILE;
+}
+
+BatchReader::BatchReader(const BoundCall& call) : inputs_(call.column_types.size()) {
+  for (const std::optional<loader::Type>& type : call.column_types) {
+    readers_.push_back(type ? std::make_unique<VectorReader>(*type, call.function->uses_views())
+                            : nullptr);
+  }
+}
+
+loader::Batch BatchReader::read(std::span<duckdb::Vector> vectors, idx_t count) {
+  for (std::size_t index = 0; index < readers_.size(); ++index) {
+    if (readers_[index]) inputs_[index] = readers_[index]->read(vectors[index], count);
+  }
+  return {inputs_, static_cast<std::int64_t>(count)};
+}
+
+}  // namespace udfkit::duck

@@ -1,0 +1,111 @@
+#include "functions/scalar.hpp"
+
+#include <duckdb/execution/expression_executor_state.hpp>
+#include <duckdb/function/scalar_function.hpp>
+#include <duckdb/planner/expression/bound_function_expression.hpp>
+#include <mutex>
+
+#include "functions/call.hpp"
+#include "functions/dispatchers.hpp"
+#include "vectors/vector_writer.hpp"
+
+namespace udfkit::duck {
+namespace {
+
+class Evaluator {
+ public:
+  explicit Evaluator(const BoundCall& call)
+      : reader_(call), instance_(call.function->make_scalar()) {}
+
+  void evaluate(duckdb::DataChunk& arguments, idx_t count, duckdb::Vector& result) {
+    const std::lock_guard lock(mutex_);
+    const loader::Batch batch = reader_.read(arguments.data, count);
+    for (std::int64_t done = 0; done < batch.row_count;) {
+      const loader::ColumnView part = instance_->evaluate(batch, done);
+      write_vector(part, result, static_cast<idx_t>(done), arguments.data);
+      done += part.size();
+    }
+  }
+
+ private:
+  std::mutex mutex_;  // Contended only for a stateful function.
+  BatchReader reader_;
+  std::unique_ptr<loader::ScalarInstance> instance_;
+};
+
+struct ScalarData final : duckdb::FunctionData {
+  ScalarData(BoundCall bound, std::shared_ptr<Evaluator> only)
+      : call(std::move(bound)), only_evaluator(std::move(only)) {}
+
+  duckdb::unique_ptr<FunctionData> Copy() const override {
+    return duckdb::make_uniq<ScalarData>(call, only_evaluator);
+  }
+
+  bool Equals(const FunctionData& other) const override {
+    const auto* scalar = dynamic_cast<const ScalarData*>(&other);
+    return scalar != nullptr && call.is_like(scalar->call);
+  }
+
+  BoundCall call;
+  std::shared_ptr<Evaluator> only_evaluator;  // For a stateful function.
+};
+
+struct ScalarState final : duckdb::FunctionLocalState {
+  explicit ScalarState(const ScalarData& data)
+      : call(data.call),
+        evaluator(data.only_evaluator ? data.only_evaluator : std::make_shared<Evaluator>(call)) {}
+
+  BoundCall call;
+  std::shared_ptr<Evaluator> evaluator;
+};
+
+duckdb::unique_ptr<duckdb::FunctionData> bind(duckdb::ClientContext& context,
+                                              duckdb::ScalarFunction& function,
+                                              Expressions& arguments) {
+  const BoundCall call =
+      bind_call(context, take_function_name(arguments), loader::FunctionKind::Scalar, arguments);
+  adopt_call(call, arguments, function);
+  return duckdb::make_uniq<ScalarData>(
+      call, call.info().is_stateful ? std::make_shared<Evaluator>(call) : nullptr);
+}
+
+duckdb::unique_ptr<duckdb::FunctionLocalState> make_state(duckdb::ExpressionState&,
+                                                          const duckdb::BoundFunctionExpression&,
+                                                          duckdb::FunctionData* data) {
+  const auto& scalar = data->Cast<ScalarData>();
+  return translating_errors(scalar.call, [&] { return duckdb::make_uniq<ScalarState>(scalar); });
+}
+
+void evaluate(duckdb::DataChunk& arguments, duckdb::ExpressionState& expression_state,
+              duckdb::Vector& result) {
+  auto& state =
+      duckdb::ExecuteFunctionState::GetFunctionState(expression_state)->Cast<ScalarState>();
+  if (arguments.size() == 0) return;
+  const bool is_constant = state.call.is_repeatable() && arguments.AllConstant();
+  result.SetVectorType(duckdb::VectorType::FLAT_VECTOR);
+  translating_errors(state.call, [&] {
+    state.evaluator->evaluate(arguments, is_constant ? 1 : arguments.size(), result);
+  });
+  if (is_constant) result.SetVectorType(duckdb::VectorType::CONSTANT_VECTOR);
+}
+
+}  // namespace
+
+duckdb::ScalarFunction make_scalar_dispatcher() {
+  duckdb::ScalarFunction function(scalar_dispatcher, {}, duckdb::LogicalType::ANY, evaluate, bind);
+  function.varargs = duckdb::LogicalType::ANY;
+  function.init_local_state = make_state;
+  function.null_handling = duckdb::FunctionNullHandling::SPECIAL_HANDLING;
+  function.errors = duckdb::FunctionErrors::CAN_THROW_RUNTIME_ERROR;
+  forbid_serialization(function);
+  return function;
+}
+
+bool is_stateful_call(const duckdb::Expression& expression) {
+  if (expression.GetExpressionClass() != duckdb::ExpressionClass::BOUND_FUNCTION) return false;
+  const auto* data = dynamic_cast<const ScalarData*>(
+      expression.Cast<duckdb::BoundFunctionExpression>().bind_info.get());
+  return data != nullptr && data->call.info().is_stateful;
+}
+
+}  // namespace udfkit::duck

@@ -1,0 +1,128 @@
+#include <duckdb/planner/expression/bound_function_expression.hpp>
+#include <duckdb/planner/expression_iterator.hpp>
+#include <duckdb/planner/operator/logical_comparison_join.hpp>
+#include <duckdb/planner/operator/logical_extension_operator.hpp>
+#include <duckdb/planner/operator/logical_limit.hpp>
+#include <duckdb/planner/operator/logical_top_n.hpp>
+#include <duckdb/planner/operator/logical_unnest.hpp>
+
+#include "functions/scalar.hpp"
+#include "plan/operators.hpp"
+
+namespace udfkit::duck {
+namespace {
+
+using duckdb::LogicalOperator;
+using duckdb::LogicalOperatorType;
+using Plan = duckdb::unique_ptr<LogicalOperator>;
+
+class LogicalSequence final : public duckdb::LogicalExtensionOperator {
+ public:
+  explicit LogicalSequence(Plan input) {
+    SetEstimatedCardinality(input->estimated_cardinality);
+    AddChild(std::move(input));
+  }
+
+  std::string GetName() const override { return "IN_ORDER"; }
+  duckdb::vector<duckdb::ColumnBinding> GetColumnBindings() override {
+    return children[0]->GetColumnBindings();
+  }
+
+  duckdb::PhysicalOperator& CreatePlan(duckdb::ClientContext&,
+                                       duckdb::PhysicalPlanGenerator& planner) override {
+    return plan_sequence(planner, planner.CreatePlan(*children[0]));
+  }
+
+ private:
+  void ResolveTypes() override { types = children[0]->types; }
+};
+
+class LogicalTableCall final : public duckdb::LogicalExtensionOperator {
+ public:
+  LogicalTableCall(TableCall call, duckdb::LogicalUnnest& marker)
+      : call_(std::move(call)), table_index_(marker.unnest_index) {
+    for (const auto& column : marker.expressions) own_types_.push_back(column->return_type);
+    expressions =
+        std::move(marker.expressions[0]->Cast<duckdb::BoundFunctionExpression>().children);
+    children = std::move(marker.children);
+    SetEstimatedCardinality(marker.estimated_cardinality);
+  }
+
+  std::string GetName() const override { return "LATERAL_VIEW"; }
+  duckdb::vector<idx_t> GetTableIndex() const override { return {table_index_}; }
+
+  duckdb::vector<duckdb::ColumnBinding> GetColumnBindings() override {
+    auto bindings = children[0]->GetColumnBindings();
+    for (idx_t column = 0; column < own_types_.size(); ++column)
+      bindings.emplace_back(table_index_, column);
+    return bindings;
+  }
+
+  duckdb::PhysicalOperator& CreatePlan(duckdb::ClientContext&,
+                                       duckdb::PhysicalPlanGenerator& planner) override {
+    return plan_table_call(planner, planner.CreatePlan(*children[0]), call_, std::move(expressions),
+                           types, estimated_cardinality);
+  }
+
+ private:
+  void ResolveTypes() override {
+    types = children[0]->types;
+    types.insert(types.end(), own_types_.begin(), own_types_.end());
+  }
+
+  TableCall call_;
+  idx_t table_index_;
+  duckdb::vector<duckdb::LogicalType> own_types_;
+};
+
+bool calls_stateful_function(LogicalOperator& node) {
+  bool is_found = false;
+  duckdb::LogicalOperatorVisitor::EnumerateExpressions(
+      node, [&](duckdb::unique_ptr<duckdb::Expression>* root) {
+        duckdb::ExpressionIterator::EnumerateExpression(*root, [&](duckdb::Expression& part) {
+          is_found = is_found || is_stateful_call(part);
+        });
+      });
+  return is_found;
+}
+
+bool is_barrier(const LogicalOperator& node) {
+  if (node.type != LogicalOperatorType::LOGICAL_LIMIT) return false;
+  const auto& limit = node.Cast<duckdb::LogicalLimit>();
+  return limit.limit_val.Type() == duckdb::LimitNodeType::UNSET &&
+         limit.offset_val.Type() == duckdb::LimitNodeType::UNSET;
+}
+
+// These tell the scans below them, as they run, which rows to skip.
+void stop_skipping_rows(LogicalOperator& node) {
+  if (auto* join = dynamic_cast<duckdb::LogicalComparisonJoin*>(&node))
+    join->filter_pushdown.reset();
+  if (auto* top = dynamic_cast<duckdb::LogicalTopN*>(&node)) top->dynamic_filter.reset();
+}
+
+// Returns whether a function in this plan depends on every row that reaches it.
+bool finish(Plan& plan) {
+  while (is_barrier(*plan)) plan = Plan(std::move(plan->children[0]));
+  bool needs_every_row = false;
+  for (Plan& child : plan->children) needs_every_row = finish(child) || needs_every_row;
+  if (needs_every_row) stop_skipping_rows(*plan);
+
+  const TableCall* call = table_call_of(*plan);
+  if ((call != nullptr && call->is_sequential()) || calls_stateful_function(*plan)) {
+    for (Plan& child : plan->children) child = duckdb::make_uniq<LogicalSequence>(std::move(child));
+    needs_every_row = true;
+  }
+  if (call != nullptr)
+    plan = duckdb::make_uniq<LogicalTableCall>(*call, plan->Cast<duckdb::LogicalUnnest>());
+  return needs_every_row;
+}
+
+}  // namespace
+
+duckdb::OptimizerExtension make_plan_finisher() {
+  duckdb::OptimizerExtension extension;
+  extension.optimize_function = [](duckdb::OptimizerExtensionInput&, Plan& plan) { finish(plan); };
+  return extension;
+}
+
+}  // namespace udfkit::duck

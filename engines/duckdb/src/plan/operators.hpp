@@ -1,0 +1,25 @@
+// udfkit's own operators in DuckDB's plans.
+#pragma once
+
+#include <duckdb/execution/physical_plan_generator.hpp>
+#include <duckdb/optimizer/optimizer_extension.hpp>
+
+#include "functions/table.hpp"
+
+namespace udfkit::duck {
+
+// Streams the input's rows through a table function. `types` are the input's and then its own.
+duckdb::PhysicalOperator& plan_table_call(duckdb::PhysicalPlanGenerator& planner,
+                                          duckdb::PhysicalOperator& input, TableCall call,
+                                          Expressions arguments,
+                                          duckdb::vector<duckdb::LogicalType> types,
+                                          idx_t estimated_rows);
+
+// Whatever reads the result does so on one thread, in order, and in one pipeline.
+duckdb::PhysicalOperator& plan_sequence(duckdb::PhysicalPlanGenerator& planner,
+                                        duckdb::PhysicalOperator& input);
+
+// Puts both into each optimised plan that needs them.
+duckdb::OptimizerExtension make_plan_finisher();
+
+}  // namespace udfkit::duck

@@ -1,0 +1,207 @@
+#include <duckdb/execution/execution_context.hpp>
+#include <duckdb/execution/expression_executor.hpp>
+#include <duckdb/execution/physical_operator.hpp>
+
+#include "plan/operators.hpp"
+#include "vectors/vector_writer.hpp"
+
+namespace udfkit::duck {
+namespace {
+
+using duckdb::DataChunk;
+using duckdb::sel_t;
+using Types = duckdb::vector<duckdb::LogicalType>;
+
+// Several chunks a call, so that few are left part-full.
+constexpr std::int64_t wanted_rows = std::int64_t{4} * STANDARD_VECTOR_SIZE;
+
+// One instance, and the rows of its last call that are yet to go out.
+class TableState final : public duckdb::OperatorState {
+ public:
+  TableState(duckdb::ClientContext& context, const TableCall& call, const Expressions& arguments,
+             const Types& input_types, Types own_types)
+      : call_(call),
+        executor_(context, arguments),
+        reader_(call.call),
+        instance_(call.call.function->make_table()),
+        own_types_(std::move(own_types)) {
+    Types argument_types;
+    for (const auto& argument : arguments) argument_types.push_back(argument->return_type);
+    if (!argument_types.empty()) arguments_.Initialize(context, argument_types);
+    if (call.call.info().forwards_on_close) {
+      last_input_.Initialize(context, input_types);
+      for (duckdb::Vector& column : last_input_.data) duckdb::FlatVector::SetNull(column, 0, true);
+      last_input_.SetCardinality(1);
+    }
+  }
+
+  // Returns whether this input has more rows to give.
+  bool process(DataChunk& input, DataChunk& output) {
+    if (!is_reading_) start_input(input);
+    if (is_drained()) take(instance_->process(batch_, wanted_rows), input.size());
+    emit(input, output);
+    return is_reading_ = has_more_ || !is_drained();
+  }
+
+  // Rows from close stand beside the last input row, as in Hive.
+  bool close(DataChunk& output) {
+    if (is_drained()) take(instance_->close(wanted_rows), 0);
+    emit(last_input_, output);
+    return has_more_ || !is_drained();
+  }
+
+ private:
+  bool is_drained() const { return emitted_ == input_rows_.size(); }
+
+  void start_input(DataChunk& input) {
+    arguments_.Reset();
+    if (arguments_.ColumnCount() > 0) executor_.Execute(input, arguments_);
+    batch_ = reader_.read(arguments_.data, input.size());
+    next_unmatched_ = 0;
+    if (call_.call.info().forwards_on_close) {
+      last_input_.Reset();
+      input.Copy(last_input_, input.size() - 1);
+    }
+  }
+
+  // `input_size` is 0 for the rows of close.
+  void take(const loader::TableRows& rows, idx_t input_size) {
+    const auto count = static_cast<idx_t>(rows.row_count);
+    const bool fills_gaps = call_.is_outer && input_size > 0;
+    has_more_ = rows.has_more;
+    emitted_ = 0;
+    columns_.clear();
+    for (std::size_t index = 0; index < own_types_.size(); ++index) {
+      duckdb::Vector& column = columns_.emplace_back(own_types_[index], count + 1);
+      write_vector(rows.columns[index], column, 0, arguments_.data);
+      if (fills_gaps) duckdb::FlatVector::SetNull(column, count, true);
+    }
+    own_rows_.clear();
+    input_rows_.assign(rows.input_rows.begin(), rows.input_rows.end());
+    input_rows_.resize(count);
+    if (fills_gaps) fill_gaps(rows, input_size);
+  }
+
+  // For OUTER: an input row without rows gets the row of NULLs that follows the function's.
+  void fill_gaps(const loader::TableRows& rows, idx_t input_size) {
+    const auto add = [this](idx_t input_row, idx_t own_row) {
+      input_rows_.push_back(static_cast<sel_t>(input_row));
+      own_rows_.push_back(static_cast<sel_t>(own_row));
+      next_unmatched_ = input_row + 1;
+    };
+    const idx_t null_row = rows.input_rows.size();
+    input_rows_.clear();
+    for (idx_t row = 0; row < null_row; ++row) {
+      const auto input_row = static_cast<idx_t>(rows.input_rows[row]);
+      while (next_unmatched_ < input_row) add(next_unmatched_, null_row);
+      add(input_row, row);
+    }
+    while (!has_more_ && next_unmatched_ < input_size) add(next_unmatched_, null_row);
+  }
+
+  void emit(DataChunk& input, DataChunk& output) {
+    const idx_t count = std::min<idx_t>(input_rows_.size() - emitted_, STANDARD_VECTOR_SIZE);
+    if (count == 0) return;
+    const auto selection_of = [&](const std::vector<sel_t>& rows) {
+      duckdb::SelectionVector selection(count);
+      std::copy_n(rows.data() + emitted_, count, selection.data());
+      return selection;
+    };
+    output.Slice(input, selection_of(input_rows_), count);
+    for (std::size_t index = 0; index < columns_.size(); ++index) {
+      duckdb::Vector& column = output.data[input.ColumnCount() + index];
+      if (own_rows_.empty()) {
+        column.Slice(columns_[index], emitted_, emitted_ + count);
+      } else {
+        column.Slice(columns_[index], selection_of(own_rows_), count);
+      }
+    }
+    emitted_ += count;
+  }
+
+  const TableCall call_;
+  duckdb::ExpressionExecutor executor_;
+  DataChunk arguments_;
+  DataChunk last_input_;
+  BatchReader reader_;
+  std::unique_ptr<loader::TableInstance> instance_;
+  const Types own_types_;
+
+  loader::Batch batch_;
+  bool is_reading_ = false;
+  bool has_more_ = false;
+  idx_t next_unmatched_ = 0;
+  std::vector<duckdb::Vector> columns_;
+  std::vector<sel_t> input_rows_;
+  std::vector<sel_t> own_rows_;  // Empty when they go out as they are.
+  idx_t emitted_ = 0;
+};
+
+class TableOperator final : public duckdb::PhysicalOperator {
+ public:
+  TableOperator(duckdb::PhysicalPlan& plan, TableCall call, Expressions arguments,
+                Types result_types, idx_t estimated_rows)
+      : PhysicalOperator(plan, duckdb::PhysicalOperatorType::EXTENSION, std::move(result_types),
+                         estimated_rows),
+        call_(std::move(call)),
+        arguments_(std::move(arguments)) {}
+
+  std::string GetName() const override {
+    return call_.is_outer ? "LATERAL_VIEW_OUTER" : "LATERAL_VIEW";
+  }
+  bool ParallelOperator() const override { return true; }
+  bool RequiresFinalExecute() const override { return true; }
+
+  duckdb::InsertionOrderPreservingMap<std::string> ParamsToString() const override {
+    duckdb::InsertionOrderPreservingMap<std::string> parameters;
+    parameters["Function"] = call_.call.function->call_text();
+    return parameters;
+  }
+
+  duckdb::unique_ptr<duckdb::OperatorState> GetOperatorState(
+      duckdb::ExecutionContext& context) const override {
+    const Types& input_types = children[0].get().types;
+    return translating_errors(call_.call, [&] {
+      return duckdb::make_uniq<TableState>(
+          context.client, call_, arguments_, input_types,
+          Types(types.begin() + std::ssize(input_types), types.end()));
+    });
+  }
+
+  duckdb::OperatorResultType Execute(duckdb::ExecutionContext&, DataChunk& input, DataChunk& output,
+                                     duckdb::GlobalOperatorState&,
+                                     duckdb::OperatorState& state) const override {
+    const bool has_more = input.size() > 0 && translating_errors(call_.call, [&] {
+                            return state.Cast<TableState>().process(input, output);
+                          });
+    return has_more ? duckdb::OperatorResultType::HAVE_MORE_OUTPUT
+                    : duckdb::OperatorResultType::NEED_MORE_INPUT;
+  }
+
+  duckdb::OperatorFinalizeResultType FinalExecute(duckdb::ExecutionContext&, DataChunk& output,
+                                                  duckdb::GlobalOperatorState&,
+                                                  duckdb::OperatorState& state) const override {
+    const bool has_more =
+        translating_errors(call_.call, [&] { return state.Cast<TableState>().close(output); });
+    return has_more ? duckdb::OperatorFinalizeResultType::HAVE_MORE_OUTPUT
+                    : duckdb::OperatorFinalizeResultType::FINISHED;
+  }
+
+ private:
+  TableCall call_;
+  Expressions arguments_;
+};
+
+}  // namespace
+
+duckdb::PhysicalOperator& plan_table_call(duckdb::PhysicalPlanGenerator& planner,
+                                          duckdb::PhysicalOperator& input, TableCall call,
+                                          Expressions arguments, Types types,
+                                          idx_t estimated_rows) {
+  duckdb::PhysicalOperator& node = planner.Make<TableOperator>(
+      std::move(call), std::move(arguments), std::move(types), estimated_rows);
+  node.children.push_back(input);
+  return node;
+}
+
+}  // namespace udfkit::duck

@@ -1,0 +1,172 @@
+#include "sql/rewrite.hpp"
+
+#include <duckdb/parser/expression/constant_expression.hpp>
+#include <duckdb/parser/expression/star_expression.hpp>
+#include <duckdb/parser/expression/window_expression.hpp>
+#include <duckdb/parser/parsed_expression_iterator.hpp>
+#include <duckdb/parser/tableref/emptytableref.hpp>
+#include <duckdb/parser/tableref/joinref.hpp>
+
+#include "functions/dispatchers.hpp"
+#include "sql/table_calls.hpp"
+#include "udfkit/loader/text.hpp"
+
+namespace udfkit::duck {
+namespace {
+
+using duckdb::BinderException;
+using duckdb::FunctionExpression;
+using duckdb::JoinRef;
+using loader::FunctionKind;
+
+constexpr std::string_view engine_schema = "duckdb";
+
+JoinRef* as_cross_join(duckdb::TableRef& table) {
+  auto* join = dynamic_cast<JoinRef*>(&table);
+  return join != nullptr && join->ref_type == duckdb::JoinRefType::CROSS ? join : nullptr;
+}
+
+class CallRewriter final : public Walker {
+ public:
+  CallRewriter(const Translation& translation, const loader::Session& session)
+      : sql_(translation.sql), session_(session) {}
+
+ private:
+  void visit_output(ExpressionPointer& expression) override {
+    bool has_star = false;
+    duckdb::ParsedExpressionIterator::VisitExpression<duckdb::StarExpression>(
+        *expression, [&](const auto&) { has_star = true; });
+    const bool needs_name = expression->GetAlias().empty() && !has_star;
+    std::string typed = needs_name ? expression->ToString() : "";
+    const std::size_t calls_before = rewritten_names_.size();
+    walk(expression);
+    if (!needs_name || rewritten_names_.size() == calls_before) return;
+    for (const auto& [parsed, name] : std::span(rewritten_names_).subspan(calls_before)) {
+      typed = duckdb::StringUtil::Replace(typed, '"' + parsed + "\"(", name + "(");
+    }
+    expression->SetAlias(typed);
+  }
+
+  void visit_expression(ExpressionPointer& expression) override {
+    Walker::visit_expression(expression);
+    if (auto* call = dynamic_cast<FunctionExpression*>(expression.get())) {
+      const bool is_like_aggregate =
+          call->distinct || call->filter || !call->order_bys->orders.empty();
+      dispatch(*call, is_like_aggregate);
+    } else if (auto* window = dynamic_cast<duckdb::WindowExpression*>(expression.get())) {
+      dispatch(*window, true);
+    }
+  }
+
+  void visit_select(duckdb::SelectNode& select) override {
+    if (select.select_list.size() == 1) {
+      if (const auto name = table_function_name(*select.select_list[0]))
+        move_into_from_clause(select, *name);
+    }
+    Walker::visit_select(select);
+  }
+
+  void visit_table(TablePointer& table) override {
+    JoinRef* join = as_cross_join(*table);
+    if (join != nullptr) regroup_around_view(*join);
+    if (join != nullptr && is_view(*join->right)) {
+      walk(join->left);
+      Walker::visit_table(join->right);
+      table = dispatch_lateral_view(std::move(join->left),
+                                    join->right->Cast<duckdb::TableFunctionRef>());
+    } else if (is_view(*table)) {
+      Walker::visit_table(table);
+      table = dispatch_lateral_view(duckdb::make_uniq<duckdb::EmptyTableRef>(),
+                                    table->Cast<duckdb::TableFunctionRef>());
+    } else {
+      Walker::visit_table(table);
+    }
+  }
+
+  // `a, b LATERAL VIEW v` is parsed as a × (b × v), but the view is to see a too.
+  void regroup_around_view(JoinRef& join) {
+    JoinRef* inner = as_cross_join(*join.right);
+    if (inner == nullptr || !is_view(*inner->right)) return;
+    TablePointer view = std::exchange(inner->right, std::move(inner->left));
+    inner->left = std::move(join.left);
+    join.left = std::exchange(join.right, std::move(view));
+  }
+
+  // Marks a table function that is called in DuckDB's own way, so that it is one too.
+  bool is_view(duckdb::TableRef& table) const {
+    if (auto* call = dynamic_cast<duckdb::TableFunctionRef*>(&table);
+        call != nullptr && !is_lateral_view(table)) {
+      auto& function = call->function->Cast<FunctionExpression>();
+      if (const auto name = table_function_name(function)) mark_as_lateral_view(function, *name);
+      if (loader::equals_ignoring_case(function.schema, engine_schema))
+        function.schema = DEFAULT_SCHEMA;
+    }
+    return is_lateral_view(table);
+  }
+
+  std::optional<std::string> table_function_name(const duckdb::ParsedExpression& expression) const {
+    const auto* call = dynamic_cast<const FunctionExpression*>(&expression);
+    const auto function = call != nullptr ? find(*call) : std::nullopt;
+    return function && function->info->kind == FunctionKind::Table ? std::optional(function->name)
+                                                                   : std::nullopt;
+  }
+
+  template <class Call>
+  void dispatch(Call& call, bool is_like_aggregate) {
+    if (loader::equals_ignoring_case(call.schema, engine_schema)) {
+      call.schema = DEFAULT_SCHEMA;
+      return;
+    }
+    const std::optional<loader::Function> function = find(call);
+    if (!function) return;
+    const FunctionKind kind = function->info->kind;
+    if (kind == FunctionKind::Table) {
+      throw BinderException(call,
+                            "%s is a table function: it must be the only expression of a SELECT, "
+                            "or stand in a LATERAL VIEW",
+                            function->name);
+    }
+    if (kind == FunctionKind::Scalar && is_like_aggregate) {
+      throw BinderException(
+          call, "%s is a scalar function, and takes no DISTINCT, FILTER, ORDER BY or OVER",
+          function->name);
+    }
+    rewritten_names_.emplace_back(call.function_name, function->name);
+    call.schema.clear();
+    call.function_name = kind == FunctionKind::Scalar ? scalar_dispatcher
+                         : call.distinct              ? distinct_dispatcher
+                                                      : aggregate_dispatcher;
+    call.children.insert(call.children.begin(),
+                         duckdb::make_uniq<duckdb::ConstantExpression>(function->name));
+  }
+
+  template <class Call>
+  std::optional<loader::Function> find(const Call& call) const {
+    if (call.function_name.starts_with(mark))
+      return session_.find_function(call.function_name.substr(mark.size()));
+    if (!call.schema.empty() || !is_typed_at(call.GetQueryLocation(), call.function_name))
+      return std::nullopt;
+    return session_.find_function(call.function_name);
+  }
+
+  // The parser makes calls of its own for syntax such as EXTRACT, and those stay DuckDB's.
+  bool is_typed_at(duckdb::optional_idx location, const std::string& name) const {
+    if (!location.IsValid()) return true;
+    std::string_view text = sql_.substr(std::min<std::size_t>(location.GetIndex(), sql_.size()));
+    if (text.starts_with('"')) text.remove_prefix(1);
+    return loader::equals_ignoring_case(text.substr(0, name.size()), name);
+  }
+
+  std::string_view sql_;
+  const loader::Session& session_;
+  std::vector<std::pair<std::string, std::string>> rewritten_names_;  // As parsed, and as typed.
+};
+
+}  // namespace
+
+void rewrite_calls(duckdb::SQLStatement& statement, const Translation& translation,
+                   const loader::Session& session) {
+  CallRewriter(translation, session).walk(statement);
+}
+
+}  // namespace udfkit::duck

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "sql/translation.hpp"
+
+namespace duckdb {
+class SQLStatement;
+}
+
+namespace udfkit::duck {
+
+// Points each call of one of the session's functions at its dispatcher. Result columns keep the
+// names that they have as typed.
+void rewrite_calls(duckdb::SQLStatement& statement, const Translation& translation,
+                   const loader::Session& session);
+
+}  // namespace udfkit::duck

@@ -1,0 +1,129 @@
+#include "vectors/vector_writer.hpp"
+
+#include "udfkit/loader/error.hpp"
+
+namespace udfkit::duck {
+namespace {
+
+using duckdb::FlatVector;
+using duckdb::idx_t;
+using duckdb::ListVector;
+using duckdb::string_t;
+using duckdb::StringVector;
+using duckdb::Vector;
+using loader::ColumnView;
+using loader::TypeId;
+
+idx_t to_index(std::int64_t row) { return static_cast<idx_t>(row); }
+
+void write_validity(const ColumnView& column, Vector& vector, idx_t offset) {
+  duckdb::ValidityMask& mask = FlatVector::Validity(vector);
+  if (!column.has_nulls() && mask.AllValid()) return;
+  mask.EnsureWritable();
+  std::int64_t row = 0;
+  if (const void* bits = column.array().buffers[0]; offset == 0 && bits != nullptr) {
+    row = column.size() / 64 * 64;
+    std::memcpy(mask.GetData(), bits, to_index(row) / 8);
+  }
+  for (; row < column.size(); ++row) mask.Set(offset + to_index(row), !column.is_null(row));
+}
+
+template <class T>
+void write_narrowed(const ColumnView& column, Vector& vector, idx_t offset) {
+  T* values = FlatVector::GetData<T>(vector) + offset;
+  for (std::int64_t row = 0; row < column.size(); ++row)
+    values[row] = static_cast<T>(column.value<loader::Int128>(row));
+}
+
+void write_fixed(const ColumnView& column, Vector& vector, idx_t offset) {
+  const idx_t width = duckdb::GetTypeIdSize(vector.GetType().InternalType());
+  if (width == column.type().width()) {
+    std::memcpy(vector.GetData() + offset * width, column.values<char>(),
+                to_index(column.size()) * width);
+  } else if (width == 2) {
+    write_narrowed<std::int16_t>(column, vector, offset);
+  } else if (width == 4) {
+    write_narrowed<std::int32_t>(column, vector, offset);
+  } else {
+    write_narrowed<std::int64_t>(column, vector, offset);
+  }
+}
+
+// All of the column's own bytes go into one block: one allocation a string is 1.7 times slower.
+void write_strings(const ColumnView& column, Vector& vector, idx_t offset,
+                   std::span<Vector> arguments) {
+  const std::string_view own = column.own_bytes();
+  const char* kept = own.data();
+  if (own.size() > string_t::INLINE_LENGTH) {
+    kept = static_cast<const char*>(std::memcpy(
+        StringVector::EmptyString(vector, own.size()).GetDataWriteable(), own.data(), own.size()));
+  }
+  string_t* strings = FlatVector::GetData<string_t>(vector) + offset;
+  const auto write_each = [&, count = column.size()](auto text_of) {
+    for (std::int64_t row = 0; row < count; ++row) {
+      const std::string_view text = text_of(row);
+      const auto position = reinterpret_cast<std::uintptr_t>(text.data()) -
+                            reinterpret_cast<std::uintptr_t>(own.data());
+      strings[row] = string_t(position < own.size() ? kept + position : text.data(),
+                              static_cast<std::uint32_t>(text.size()));
+    }
+  };
+  if (column.strings() != ColumnView::Strings::Pointers)
+    return write_each([&](std::int64_t row) { return column.bytes(row); });
+  write_each(
+      [pointers = column.values<std::string_view>()](std::int64_t row) { return pointers[row]; });
+  for (Vector& argument : arguments) {
+    if (argument.GetType().InternalType() == duckdb::PhysicalType::VARCHAR)
+      StringVector::AddHeapReference(vector, argument);
+  }
+}
+
+void write_fields(const ColumnView& column, Vector& vector, idx_t offset) {
+  auto& fields = duckdb::StructVector::GetEntries(vector);
+  for (std::size_t index = 0; index < fields.size(); ++index)
+    write_vector(column.child(index), *fields[index], offset);
+}
+
+void write_lists(const ColumnView& column, Vector& vector, idx_t offset) {
+  const idx_t start = ListVector::GetListSize(vector);
+  const idx_t end = start + to_index(column.offset(column.size()));
+  auto* lists = FlatVector::GetData<duckdb::list_entry_t>(vector) + offset;
+  for (std::int64_t row = 0; row < column.size(); ++row) {
+    lists[row] = {start + to_index(column.offset(row)),
+                  to_index(column.offset(row + 1) - column.offset(row))};
+  }
+  ListVector::Reserve(vector, end);
+  ListVector::SetListSize(vector, end);
+  if (column.type().id() == TypeId::Array)
+    return write_vector(column.child(0), ListVector::GetEntry(vector), start);
+
+  write_fields(column, ListVector::GetEntry(vector), start);
+  const duckdb::SelectionVector written(offset, to_index(column.size()));
+  const idx_t count = to_index(column.size());
+  Vector maps(vector, written, count);
+  if (duckdb::MapVector::CheckMapValidity(maps, count) != duckdb::MapInvalidReason::VALID)
+    throw loader::Error("returned a map that has one key twice");
+}
+
+}  // namespace
+
+void write_vector(const ColumnView& column, Vector& vector, idx_t offset,
+                  std::span<Vector> arguments) {
+  if (column.size() == 0) return;
+  write_validity(column, vector, offset);
+  switch (column.type().id()) {
+    case TypeId::Null: return;
+    case TypeId::Boolean:
+      for (std::int64_t row = 0; row < column.size(); ++row)
+        FlatVector::GetData<bool>(vector)[offset + to_index(row)] = column.boolean(row);
+      return;
+    case TypeId::String:
+    case TypeId::Binary: return write_strings(column, vector, offset, arguments);
+    case TypeId::Array:
+    case TypeId::Map: return write_lists(column, vector, offset);
+    case TypeId::Struct: return write_fields(column, vector, offset);
+    default: return write_fixed(column, vector, offset);
+  }
+}
+
+}  // namespace udfkit::duck

@@ -1,0 +1,23 @@
+find_package(CLI11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
+
+add_executable(udfkit
+  interactive.cpp
+  line_editor.cpp
+  main.cpp
+  options.cpp
+  printers.cpp
+  runner.cpp
+  table_printer.cpp
+  terminal.cpp)
+target_compile_definitions(udfkit PRIVATE UDFKIT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(udfkit PRIVATE udfkit::loader CLI11::CLI11 PkgConfig::libedit Threads::Threads)
+
+if(UDFKIT_WITH_DUCKDB)
+  target_link_libraries(udfkit PRIVATE udfkit::duckdb)
+else()
+  target_sources(udfkit PRIVATE without_duckdb.cpp)
+  target_include_directories(udfkit PRIVATE ${PROJECT_SOURCE_DIR}/engines/duckdb/include)
+endif()

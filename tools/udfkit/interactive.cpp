@@ -1,0 +1,63 @@
+#include "interactive.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "line_editor.hpp"
+#include "udfkit/loader/text.hpp"
+#include "udfkit/loader/tokens.hpp"
+
+namespace udfkit::tool {
+namespace {
+
+// Not in udfkit's home, which a team may share.
+std::filesystem::path history_file() {
+  if (const char* state = std::getenv("XDG_STATE_HOME"); state != nullptr && *state == '/')
+    return std::filesystem::path(state) / "udfkit/history";
+  const char* home = std::getenv("HOME");
+  return home != nullptr ? std::filesystem::path(home) / ".local/state/udfkit/history" : "";
+}
+
+bool is_command(std::string_view text, std::string_view command) {
+  text = loader::trim(text);
+  if (text.ends_with(';')) text.remove_suffix(1);
+  return loader::equals_ignoring_case(loader::trim(text), command);
+}
+
+constexpr std::string_view help = R"(ADD JAR path;    LIST JARS;    DELETE JAR path;
+CREATE TEMPORARY FUNCTION name AS 'class' [USING JAR path];
+DROP TEMPORARY FUNCTION name;
+SHOW FUNCTIONS [LIKE 'pattern'];    DESCRIBE FUNCTION [EXTENDED] name;
+SELECT f(x) FROM 'file.csv' LATERAL VIEW g(y) v AS c;    SET key=value;
+Tab completes a function name, Ctrl-R searches the history, and Ctrl-C cancels.
+)";
+
+}  // namespace
+
+void run_interactively(Runner& runner, const loader::Session& session, const Options& options) {
+  fmt::print("udfkit " UDFKIT_VERSION ". End a statement with ;  Type help or quit.\n{}\n",
+             options.data_file.empty()
+                 ? "Tables live in memory and are gone when you quit; --data FILE keeps them."
+                 : "Tables live in " + options.data_file.string() + ".");
+  catch_interrupts();
+  LineEditor editor(history_file(), [&] { return session.function_names(); });
+  for (std::string text;;) {
+    std::fflush(stdout);
+    const LineEditor::Outcome outcome = editor.read(text.empty() ? "udfkit> " : "      > ", text);
+    if (outcome != LineEditor::Outcome::Line) fmt::print("\n");
+    if (outcome == LineEditor::Outcome::End || is_command(text, "quit") || is_command(text, "exit"))
+      return;
+    if (outcome == LineEditor::Outcome::Line && is_command(text, "help")) {
+      fmt::print("{}", help);
+    } else if (const loader::Script script = loader::split_script(text);
+               outcome == LineEditor::Outcome::Line && !script.statements.empty()) {
+      if (!script.is_complete) continue;
+      editor.remember(std::string(loader::trim(text)));
+      runner.run_script(text);
+    }
+    text.clear();
+  }
+}
+
+}  // namespace udfkit::tool

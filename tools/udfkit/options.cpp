@@ -1,0 +1,78 @@
+#include "options.hpp"
+
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+
+#include "udfkit/loader/host.hpp"
+
+namespace udfkit::tool {
+namespace {
+
+void add_settings_option(CLI::App& app, const std::string& flag, const std::string& prefix,
+                         const std::string& help, Options& options) {
+  const auto add = [&options, flag, prefix](const std::vector<std::string>& pairs) {
+    for (const std::string& pair : pairs) {
+      const std::size_t equals = pair.find('=');
+      if (equals == 0 || equals == std::string::npos)
+        throw CLI::ValidationError(flag, "expected NAME=VALUE, but got " + pair);
+      options.settings.emplace_back(prefix + pair.substr(0, equals), pair.substr(equals + 1));
+    }
+  };
+  app.add_option_function<std::vector<std::string>>(flag, add, help)
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+}
+
+}  // namespace
+
+std::variant<Options, ExitStatus> parse_options(int count, char** arguments) {
+  const std::map<std::string, Format> formats{
+      {"table", Format::Table}, {"tsv", Format::Tsv}, {"csv", Format::Csv}, {"json", Format::Json}};
+  Options options;
+  options.home = loader::default_home();
+  std::string format = isatty(STDOUT_FILENO) != 0 ? "table" : "tsv";
+  std::vector<std::string> auxpath;
+
+  CLI::App app("Runs SQL with functions from native plugins. Without -e or -f it starts a shell.",
+               "udfkit");
+  app.set_version_flag("--version", "udfkit " UDFKIT_VERSION);
+  auto* sql = app.add_option("-e", options.sql, "Run these statements")->type_name("SQL");
+  app.add_option("-f", options.script, "Run the statements of a file")
+      ->type_name("FILE")
+      ->excludes(sql);
+  app.add_option("-i", options.init_scripts, "Run a file first; may be repeated")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  add_settings_option(app, "--hivevar", "hivevar:", "Set ${NAME}; may be repeated", options);
+  add_settings_option(app, "--hiveconf", "",
+                      "Set what a function can read as a setting; may be repeated", options);
+  app.add_option("--auxpath", auxpath,
+                 "Plugins, or folders of them, whose functions need no CREATE")
+      ->type_name("A[,B]")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->envname("UDFKIT_AUXPATH");
+  app.add_option(
+         "--home", options.home,
+         "Where udfkit keeps its files; by default UDFKIT_HOME, or else ~/.local/share/udfkit")
+      ->type_name("DIR");
+  app.add_option("--data", options.data_file, "Keep tables in this DuckDB database, not in memory")
+      ->type_name("FILE");
+  app.add_option("--format", format, "By default table on a terminal, and tsv elsewhere")
+      ->check(CLI::IsMember(formats))
+      ->type_name("");
+  app.add_flag("-v,--verbose", options.is_verbose,
+               "Log what is loaded, and all that functions log");
+  try {
+    app.parse(count, arguments);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitStatus::Success : ExitStatus::WrongUsage;
+  }
+  options.format = formats.at(format);
+  std::erase(auxpath, "");
+  options.auxpath.assign(auxpath.begin(), auxpath.end());
+  return options;
+}
+
+}  // namespace udfkit::tool

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace udfkit::tool {
+
+enum class Format { Table, Tsv, Csv, Json };
+
+enum class ExitStatus { Success = 0, Failure = 1, WrongUsage = 2 };
+
+struct Options {
+  std::optional<std::string> sql;
+  std::optional<std::string> script;
+  std::vector<std::string> init_scripts;
+  std::vector<std::pair<std::string, std::string>> settings;
+  std::filesystem::path home;
+  std::filesystem::path data_file;
+  std::vector<std::filesystem::path> auxpath;
+  Format format = Format::Tsv;
+  bool is_verbose = false;
+};
+
+// A status means that help or an error has been printed, and there is nothing left to do.
+std::variant<Options, ExitStatus> parse_options(int count, char** arguments);
+
+}  // namespace udfkit::tool
