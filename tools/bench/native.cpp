@@ -51,9 +51,7 @@ struct Mean {
 
   static bool IgnoreNull() { return true; }
 
-  static void Initialize(State& state) {
-    state = {};
-  }
+  static void Initialize(State& state) { state = {}; }
 
   template <class Input, class, class>
   static void Operation(State& state, const Input& value, duckdb::AggregateUnaryInput&) {

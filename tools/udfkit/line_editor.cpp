@@ -39,7 +39,17 @@ LineEditor::LineEditor(std::filesystem::path history_file, Words completions)
   el_set(
       editor_, EL_ADDFN, "udfkit-complete", "Complete a function name",
       +[](EditLine* editor, int) { return owner_of(editor).complete(); });
+  // While a line is edited, Ctrl-C is a key. As a signal it could come between two reads and be
+  // lost.
+  el_set(editor_, EL_SETTY, "-d", "-intr", nullptr);
+  el_set(
+      editor_, EL_ADDFN, "udfkit-interrupt", "Abandon the statement",
+      +[](EditLine* editor, int) -> unsigned char {
+        owner_of(editor).is_interrupted_ = true;
+        return CC_EOF;
+      });
   for (const auto& [key, action] : {std::pair{"^I", "udfkit-complete"},
+                                    {"^C", "udfkit-interrupt"},
                                     {"^R", "em-inc-search-prev"},
                                     {"^W", "ed-delete-prev-word"},
                                     {"\033[3~", "ed-delete-next-char"}}) {
@@ -61,9 +71,11 @@ LineEditor& LineEditor::owner_of(EditLine* editor) {
 
 LineEditor::Outcome LineEditor::read(std::string prompt, std::string& text) {
   prompt_ = std::move(prompt);
+  is_interrupted_ = false;
   int length = 0;
   const char* line = el_gets(editor_, &length);
-  if (line == nullptr) return length < 0 && errno == EINTR ? Outcome::Interrupted : Outcome::End;
+  if (line == nullptr)
+    return is_interrupted_ || (length < 0 && errno == EINTR) ? Outcome::Interrupted : Outcome::End;
   text += line;
   return Outcome::Line;
 }

@@ -32,6 +32,7 @@ class LineEditor {
   std::filesystem::path history_file_;
   Words completions_;
   std::string prompt_;
+  bool is_interrupted_ = false;
   EditLine* editor_;
   History* history_;
 };

@@ -15,26 +15,60 @@ bool splits_character(std::string_view text, std::size_t position) {
 
 [[noreturn]] void refuse_text() { fail("a string is not valid UTF-8"); }
 
-std::string_view source_of(const UdfkitSlice& slice, std::int64_t row,
-                           const SliceSources& sources) {
-  const auto index = static_cast<std::size_t>(slice.source) - 1;
-  if (index >= sources.arguments.size() || !sources.arguments[index].column.type().has_bytes()) {
-    fail("a slice points into argument {}, which is no string or binary", slice.source);
+// One argument that slices point into, with all that a row needs at hand.
+class ArgumentStrings {
+ public:
+  ArgumentStrings(std::int32_t source, const SliceSources& sources)
+      : ArgumentStrings(argument_of(source, sources), sources.input_rows) {}
+
+  bool is_text() const { return is_text_; }
+  bool outlives_call() const { return outlives_call_; }
+
+  // The value in the input row that a result row comes from.
+  std::string_view operator[](std::int64_t row) const {
+    const std::int64_t input_row = (input_rows_ != nullptr ? input_rows_[row] : row) & row_mask_;
+    if (validity_ != nullptr && !get_bit(validity_, input_row)) return "";
+    return bytes_of(views_[input_row], buffers_);
   }
-  const ColumnView& column = sources.arguments[index].column;
-  const std::int64_t input_row = column.size() == 1              ? 0
-                                 : sources.input_rows != nullptr ? sources.input_rows[row]
-                                                                 : row;
-  return column.is_null(input_row) ? "" : column.bytes(input_row);
+
+ private:
+  ArgumentStrings(const SliceSource& argument, const std::int32_t* input_rows)
+      : buffers_(argument.column.array().buffers),
+        validity_(buffers_[0]),
+        views_(argument.column.values<UdfkitView>()),
+        input_rows_(input_rows),
+        row_mask_(argument.column.size() == 1 ? 0 : -1),
+        is_text_(argument.column.type().id() == TypeId::String),
+        outlives_call_(argument.outlives_call) {}
+
+  static const SliceSource& argument_of(std::int32_t source, const SliceSources& sources) {
+    const auto index = static_cast<std::size_t>(source) - 1;
+    if (index >= sources.arguments.size() || !sources.arguments[index].column.type().has_bytes()) {
+      fail("a slice points into argument {}, which is no string or binary", source);
+    }
+    return sources.arguments[index];
+  }
+
+  const void* const* buffers_;
+  const void* validity_;
+  const UdfkitView* views_;
+  const std::int32_t* input_rows_;
+  std::int64_t row_mask_;
+  bool is_text_;
+  bool outlives_call_;
+};
+
+[[noreturn, gnu::cold]] void refuse_slice(UdfkitSlice slice, std::size_t size) {
+  fail("a slice of {} bytes at offset {} lies outside its {} bytes", slice.length, slice.offset,
+       size);
 }
 
 std::string_view part_of(std::string_view whole, const UdfkitSlice& slice) {
-  if (slice.offset < 0 || slice.length < 0 ||
-      std::int64_t{slice.offset} + slice.length > std::ssize(whole)) {
-    fail("a slice of {} bytes at offset {} lies outside its {} bytes", slice.length, slice.offset,
-         whole.size());
-  }
-  return {whole.data() + slice.offset, static_cast<std::size_t>(slice.length)};
+  // As unsigned numbers, negative ones are too large.
+  const auto offset = static_cast<std::size_t>(slice.offset);
+  const auto length = static_cast<std::size_t>(slice.length);
+  if (offset > whole.size() || length > whole.size() - offset) refuse_slice(slice, whole.size());
+  return {whole.data() + offset, length};
 }
 
 }  // namespace
@@ -118,25 +152,36 @@ void ResultColumn::finish_slices(std::int64_t rows, const SliceSources& sources)
   const auto* slices = values_.as<UdfkitSlice>();
   const void* validity = validity_.as<char>();
   auto* pointers = pointers_.grow<std::string_view>(rows);
-  for (std::int64_t row = 0; row < rows; ++row) {
-    if (!get_bit(validity, row)) {
-      pointers[row] = "";
-      continue;
+  const bool has_nulls = count_clear_bits(validity, rows) > 0;
+  std::int64_t row = 0;
+  // Goes on for as long as the rows have one source, as they nearly always do.
+  const auto resolve_run = [=, &row](std::int32_t source, bool whole_is_text, auto whole_of) {
+    std::int64_t next = row;
+    for (; next < rows; ++next) {
+      if (has_nulls && !get_bit(validity, next)) {
+        pointers[next] = "";
+        continue;
+      }
+      if (slices[next].source != source) break;
+      const std::string_view whole = whole_of(next);
+      const std::string_view part = part_of(whole, slices[next]);
+      const auto start = static_cast<std::size_t>(slices[next].offset);
+      const bool is_bad = is_text && !part.empty() &&
+                          (whole_is_text ? splits_character(whole, start) ||
+                                               splits_character(whole, start + part.size())
+                                         : !is_valid_utf8(part));
+      if (is_bad) refuse_text();
+      pointers[next] = part;
     }
-    const UdfkitSlice slice = slices[row];
-    const std::string_view whole = slice.source == 0 ? own : source_of(slice, row, sources);
-    const std::string_view part = pointers[row] = part_of(whole, slice);
-    if (!is_text || part.empty()) continue;
-    const bool whole_is_text =
-        slice.source == 0
-            ? own_is_text
-            : sources.arguments[static_cast<std::size_t>(slice.source) - 1].column.type().id() ==
-                  TypeId::String;
-    const auto start = static_cast<std::size_t>(slice.offset);
-    if (whole_is_text
-            ? splits_character(whole, start) || splits_character(whole, start + part.size())
-            : !is_valid_utf8(part)) {
-      refuse_text();
+    row = next;
+  };
+  while (row < rows) {
+    if (slices[row].source == 0 || !get_bit(validity, row)) {
+      resolve_run(0, own_is_text, [own](std::int64_t) { return own; });
+    } else {
+      const ArgumentStrings argument(slices[row].source, sources);
+      resolve_run(slices[row].source, argument.is_text(),
+                  [argument](std::int64_t each) { return argument[each]; });
     }
   }
   pointer_buffers_[1] = pointers;
@@ -154,8 +199,9 @@ void ResultColumn::copy_short_lived_slices(std::int64_t rows, const SliceSources
   for (std::int64_t row = 0; row < rows; ++row) {
     UdfkitSlice& slice = values_.as<UdfkitSlice>()[row];
     if (slice.source == 0 || !get_bit(validity_.as<char>(), row)) continue;
-    const std::string_view part = part_of(source_of(slice, row, sources), slice);
-    if (sources.arguments[static_cast<std::size_t>(slice.source) - 1].outlives_call) continue;
+    const ArgumentStrings argument(slice.source, sources);
+    if (argument.outlives_call()) continue;
+    const std::string_view part = part_of(argument[row], slice);
     const std::int64_t start = abi_.byte_length;
     if (start + slice.length > max_offset)
       throw Error("it has 2 GiB or more of text", UDFKIT_TOO_LARGE);

@@ -1,4 +1,6 @@
 #include <duckdb/function/aggregate_function.hpp>
+#include <duckdb/planner/expression/bound_constant_expression.hpp>
+#include <map>
 #include <mutex>
 
 #include "functions/call.hpp"
@@ -26,19 +28,63 @@ struct Worker {
   std::vector<void**> empty_slots;
 };
 
+// The slot of a state that lives in a pool.
+struct PooledSlot {
+  void* state = nullptr;  // Until the first row.
+  std::uint64_t pool_number = 0;
+};
+
+// DuckDB may destroy a slot after the bind that it belongs to, so a slot finds its pool by number.
+class Pools {
+ public:
+  static std::uint64_t add(std::weak_ptr<loader::StatePool> pool) {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(pools_, [](const auto& entry) { return entry.second.expired(); });
+    pools_[++last_number_] = std::move(pool);
+    return last_number_;
+  }
+
+  // Null if the pool is gone, and its states with it.
+  static std::shared_ptr<loader::StatePool> find(std::uint64_t number) {
+    const std::lock_guard lock(mutex_);
+    const auto found = pools_.find(number);
+    return found != pools_.end() ? found->second.lock() : nullptr;
+  }
+
+ private:
+  static inline std::mutex mutex_;  // Guards the two below.
+  static inline std::map<std::uint64_t, std::weak_ptr<loader::StatePool>> pools_;
+  static inline std::uint64_t last_number_ = 0;
+};
+
+void*& address_in(void* slot) { return static_cast<PooledSlot*>(slot)->state; }
+
+States addresses(Vector& slots, idx_t count, std::vector<void*>& scratch) {
+  if (slots.GetVectorType() == duckdb::VectorType::FLAT_VECTOR)
+    return {reinterpret_cast<void**>(slots.GetData()), count};
+  duckdb::UnifiedVectorFormat format;
+  slots.ToUnifiedFormat(count, format);
+  scratch.resize(count);
+  for (idx_t row = 0; row < count; ++row)
+    scratch[row] = reinterpret_cast<void**>(format.data)[format.sel->get_index(row)];
+  return scratch;
+}
+
 // DuckDB keeps one slot a group. A small plain state lives right in it. Any other lives in a pool,
-// since DuckDB skips destructors when a query ends early; the slot then holds its address, which is
-// null until the first row.
+// since DuckDB skips destructors when a query ends early.
 class Aggregator final : public duckdb::AggregateFunctionInfo {
  public:
-  explicit Aggregator(BoundCall call) : call_(std::move(call)), pool_(*call_.function) {
+  explicit Aggregator(BoundCall call)
+      : call_(std::move(call)), pool_(std::make_shared<loader::StatePool>(*call_.function)) {
     constexpr std::size_t largest_inline = 1024;
     const loader::StateLayout layout = call_.function->state_layout();
     is_inline_ =
         layout.is_plain && layout.alignment <= alignof(void*) && layout.size <= largest_inline;
-    with_worker([&](Worker& worker) { pool_.create(*worker.instance, {&empty_state_, 1}); });
-    empty_slot_.resize(duckdb::AlignValue(is_inline_ ? layout.size : sizeof(void*)));
-    if (is_inline_) std::memcpy(empty_slot_.data(), empty_state_, layout.size);
+    with_worker([&](Worker& worker) { pool_->create(*worker.instance, {&empty_state_, 1}); });
+    const PooledSlot pooled{nullptr, is_inline_ ? 0 : Pools::add(pool_)};
+    const std::size_t size = is_inline_ ? layout.size : sizeof pooled;
+    empty_slot_.resize(duckdb::AlignValue(size));
+    std::memcpy(empty_slot_.data(), is_inline_ ? empty_state_ : &pooled, size);
   }
 
   const BoundCall& call() const { return call_; }
@@ -73,29 +119,7 @@ class Aggregator final : public duckdb::AggregateFunctionInfo {
     });
   }
 
-  void destroy(Vector& slots, idx_t count) {
-    std::vector<void*> scratch;
-    std::vector<void*> states;
-    for (void* slot : addresses(slots, count, scratch)) {
-      if (address_in(slot) != nullptr) states.push_back(std::exchange(address_in(slot), nullptr));
-    }
-    pool_.destroy(states);
-  }
-
  private:
-  static void*& address_in(void* slot) { return *static_cast<void**>(slot); }
-
-  static States addresses(Vector& slots, idx_t count, std::vector<void*>& scratch) {
-    if (slots.GetVectorType() == duckdb::VectorType::FLAT_VECTOR)
-      return {reinterpret_cast<void**>(slots.GetData()), count};
-    duckdb::UnifiedVectorFormat format;
-    slots.ToUnifiedFormat(count, format);
-    scratch.resize(count);
-    for (idx_t row = 0; row < count; ++row)
-      scratch[row] = reinterpret_cast<void**>(format.data)[format.sel->get_index(row)];
-    return scratch;
-  }
-
   // `slots` may lie in `scratch`.
   States states_to_read(States slots, std::vector<void*>& scratch) const {
     if (is_inline_) return slots;
@@ -115,7 +139,7 @@ class Aggregator final : public duckdb::AggregateFunctionInfo {
     }
     for (void** slot : worker.empty_slots) *slot = nullptr;
     worker.fresh_states.resize(worker.empty_slots.size());
-    if (!worker.fresh_states.empty()) pool_.create(*worker.instance, worker.fresh_states);
+    if (!worker.fresh_states.empty()) pool_->create(*worker.instance, worker.fresh_states);
     for (std::size_t index = 0; index < worker.empty_slots.size(); ++index)
       *worker.empty_slots[index] = worker.fresh_states[index];
     return states_to_read(slots, worker.states);
@@ -140,7 +164,7 @@ class Aggregator final : public duckdb::AggregateFunctionInfo {
   }
 
   const BoundCall call_;
-  loader::StatePool pool_;
+  const std::shared_ptr<loader::StatePool> pool_;
   bool is_inline_ = false;
   void* empty_state_ = nullptr;
   std::vector<std::byte> empty_slot_;
@@ -202,8 +226,16 @@ void finalize(Vector& slots, AggregateInputData& input, Vector& result, idx_t co
   aggregator_of(input).finalize(slots, result, count, offset);
 }
 
-void destroy(Vector& slots, AggregateInputData& input, idx_t count) {
-  aggregator_of(input).destroy(slots, count);
+void destroy(Vector& slots, AggregateInputData&, idx_t count) {
+  std::vector<void*> scratch;
+  std::vector<void*> states;
+  std::uint64_t pool_number = 0;
+  for (void* slot : addresses(slots, count, scratch)) {
+    if (address_in(slot) == nullptr) continue;
+    pool_number = static_cast<PooledSlot*>(slot)->pool_number;
+    states.push_back(std::exchange(address_in(slot), nullptr));
+  }
+  if (const auto pool = Pools::find(pool_number)) pool->destroy(states);
 }
 
 template <bool IsDistinct>
@@ -212,6 +244,8 @@ duckdb::unique_ptr<duckdb::FunctionData> bind(duckdb::ClientContext& context,
                                               Expressions& arguments) {
   BoundCall call = bind_call(context, take_function_name(arguments),
                              loader::FunctionKind::Aggregate, arguments, IsDistinct);
+  // Under OVER, DuckDB feeds no rows to an aggregate that has no arguments. This one is never read.
+  if (arguments.empty()) arguments.push_back(duckdb::make_uniq<duckdb::BoundConstantExpression>(0));
   adopt_call(call, arguments, function);
   auto aggregator = duckdb::make_shared_ptr<Aggregator>(std::move(call));
   function.function_info = aggregator;

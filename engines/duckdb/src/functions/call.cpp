@@ -1,5 +1,6 @@
 #include "functions/call.hpp"
 
+#include <duckdb/common/type_visitor.hpp>
 #include <duckdb/execution/expression_executor.hpp>
 #include <duckdb/main/client_context.hpp>
 #include <duckdb/main/client_context_state.hpp>
@@ -8,6 +9,7 @@
 #include <list>
 
 #include "functions/dispatchers.hpp"
+#include "udfkit/loader/text.hpp"
 #include "vectors/types.hpp"
 
 namespace udfkit::duck {
@@ -46,7 +48,9 @@ SessionState& state_of(duckdb::ClientContext& context) {
 loader::Function find_function(const loader::Session& session, const std::string& name,
                                loader::FunctionKind kind) {
   std::optional<loader::Function> function = session.find_function(name);
-  if (!function) throw loader::Error("there is no function '" + name + "'");
+  if (!function)
+    throw loader::Error("there is no function '" + name + "'" +
+                        loader::did_you_mean(name, session.function_names()));
   if (function->info->kind != kind) {
     throw loader::Error(name + " is used as a function of the kind " + std::string(name_of(kind)) +
                         ", but its kind is " + std::string(name_of(function->info->kind)));
@@ -66,7 +70,10 @@ struct Constant {
 loader::Argument prepare_argument(duckdb::ClientContext& context,
                                   duckdb::unique_ptr<duckdb::Expression>& expression,
                                   std::list<Constant>& constants) {
-  if (expression->HasParameter()) throw duckdb::ParameterNotResolvedException();
+  // A macro's parameter has no type until the macro is called.
+  const bool is_unknown =
+      duckdb::TypeVisitor::Contains(expression->return_type, duckdb::LogicalTypeId::UNKNOWN);
+  if (is_unknown || expression->HasParameter()) throw duckdb::ParameterNotResolvedException();
   const duckdb::LogicalType type = argument_type_for(expression->return_type);
   expression = duckdb::BoundCastExpression::AddCastToType(context, std::move(expression), type);
   loader::Argument argument{to_loader_type(type)};

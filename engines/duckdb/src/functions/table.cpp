@@ -8,12 +8,14 @@
 #include <duckdb/parser/query_node/select_node.hpp>
 #include <duckdb/parser/tableref/bound_ref_wrapper.hpp>
 #include <duckdb/parser/tableref/table_function_ref.hpp>
+#include <duckdb/planner/expression/bound_constant_expression.hpp>
 #include <duckdb/planner/expression/bound_function_expression.hpp>
 #include <duckdb/planner/expression_binder/relation_binder.hpp>
-#include <duckdb/planner/operator/logical_limit.hpp>
+#include <duckdb/planner/operator/logical_projection.hpp>
 #include <duckdb/planner/operator/logical_unnest.hpp>
 #include <duckdb/planner/tableref/bound_table_function.hpp>
 
+#include "functions/barrier.hpp"
 #include "functions/dispatchers.hpp"
 #include "vectors/types.hpp"
 
@@ -22,7 +24,6 @@ namespace {
 
 using duckdb::BinderException;
 using duckdb::make_uniq;
-using Plan = duckdb::unique_ptr<duckdb::LogicalOperator>;
 
 constexpr std::size_t first_column_alias = 3;
 
@@ -75,12 +76,14 @@ duckdb::unique_ptr<duckdb::Expression> make_marker(const TableCall& table_call,
                                                     make_uniq<TableData>(table_call));
 }
 
-// A LIMIT without a number: no filter is pushed through it, and nothing is dropped for being empty.
-Plan behind_barrier(Plan plan) {
-  auto barrier =
-      make_uniq<duckdb::LogicalLimit>(duckdb::BoundLimitNode(), duckdb::BoundLimitNode());
-  barrier->AddChild(std::move(plan));
-  return barrier;
+// When DuckDB undoes a correlation it drops a bare dummy scan, but still counts its column.
+Plan plan_input(duckdb::Binder& binder, duckdb::BoundTableRef& rows) {
+  Plan input = binder.CreatePlan(rows);
+  if (input->type != duckdb::LogicalOperatorType::LOGICAL_DUMMY_SCAN) return input;
+  Plan one_row = make_uniq<duckdb::LogicalProjection>(binder.GenerateTableIndex(), Expressions());
+  one_row->expressions.push_back(make_uniq<duckdb::BoundConstantExpression>(1));
+  one_row->AddChild(std::move(input));
+  return one_row;
 }
 
 duckdb::unique_ptr<duckdb::TableRef> bind(duckdb::ClientContext& context,
@@ -117,8 +120,8 @@ duckdb::unique_ptr<duckdb::TableRef> bind(duckdb::ClientContext& context,
     plan->expressions.push_back(
         make_marker(table_call, types.back(), std::exchange(arguments, {})));
   }
-  plan->AddChild(is_sequential ? behind_barrier(binder->CreatePlan(*rows))
-                               : binder->CreatePlan(*rows));
+  plan->AddChild(is_sequential ? behind_barrier(plan_input(*binder, *rows))
+                               : plan_input(*binder, *rows));
   if (is_sequential) plan = behind_barrier(std::move(plan));
 
   binder->bind_context.AddGenericBinding(table_index, input.inputs[2].ToString(),

@@ -2,10 +2,10 @@
 #include <duckdb/planner/expression_iterator.hpp>
 #include <duckdb/planner/operator/logical_comparison_join.hpp>
 #include <duckdb/planner/operator/logical_extension_operator.hpp>
-#include <duckdb/planner/operator/logical_limit.hpp>
 #include <duckdb/planner/operator/logical_top_n.hpp>
 #include <duckdb/planner/operator/logical_unnest.hpp>
 
+#include "functions/barrier.hpp"
 #include "functions/scalar.hpp"
 #include "plan/operators.hpp"
 
@@ -14,7 +14,6 @@ namespace {
 
 using duckdb::LogicalOperator;
 using duckdb::LogicalOperatorType;
-using Plan = duckdb::unique_ptr<LogicalOperator>;
 
 class LogicalSequence final : public duckdb::LogicalExtensionOperator {
  public:
@@ -86,11 +85,12 @@ bool calls_stateful_function(LogicalOperator& node) {
   return is_found;
 }
 
-bool is_barrier(const LogicalOperator& node) {
-  if (node.type != LogicalOperatorType::LOGICAL_LIMIT) return false;
-  const auto& limit = node.Cast<duckdb::LogicalLimit>();
-  return limit.limit_val.Type() == duckdb::LimitNodeType::UNSET &&
-         limit.offset_val.Type() == duckdb::LimitNodeType::UNSET;
+// So that a filter further out hides no row from a stateful scalar function.
+void add_barriers(Plan& plan) {
+  for (Plan& child : plan->children) add_barriers(child);
+  const bool can_be_passed = plan->type == LogicalOperatorType::LOGICAL_PROJECTION ||
+                             plan->type == LogicalOperatorType::LOGICAL_FILTER;
+  if (can_be_passed && calls_stateful_function(*plan)) plan = behind_barrier(std::move(plan));
 }
 
 // These tell the scans below them, as they run, which rows to skip.
@@ -121,6 +121,9 @@ bool finish(Plan& plan) {
 
 duckdb::OptimizerExtension make_plan_finisher() {
   duckdb::OptimizerExtension extension;
+  extension.pre_optimize_function = [](duckdb::OptimizerExtensionInput&, Plan& plan) {
+    add_barriers(plan);
+  };
   extension.optimize_function = [](duckdb::OptimizerExtensionInput&, Plan& plan) { finish(plan); };
   return extension;
 }

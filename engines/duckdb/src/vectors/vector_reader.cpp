@@ -128,14 +128,18 @@ const ArrowArray& VectorReader::take_views(const Source& source, const void* val
   view_buffers_.resize(source.count + 3);
   const void** buffers = view_buffers_.data() + 2;
   std::int32_t buffer_count = 0;
-  for (idx_t index = 0; index < source.count; ++index) {
-    const string_t text = is_valid(validity, index) ? strings[source.row(index)] : string_t("", 0);
+  const string_t empty("", 0);
+  const Source rows_to_take = source;  // A copy that no store below can change.
+  for (idx_t index = 0; index < rows_to_take.count; ++index) {
+    const string_t& text = is_valid(validity, index) ? strings[rows_to_take.row(index)] : empty;
+    const idx_t size = text.GetSize();
+    const char* bytes = text.GetData();
     std::memcpy(&views[index], &text, sizeof text);
-    if (text.IsInlined()) continue;
+    if (size <= string_t::INLINE_LENGTH) continue;
     views[index].buffer = buffer_count;
     views[index].offset = 0;
-    sizes[buffer_count] = checked_offset(text.GetSize());
-    buffers[buffer_count++] = text.GetData();
+    sizes[buffer_count] = checked_offset(size);
+    buffers[buffer_count++] = bytes;
   }
   view_buffers_[1] = views;
   buffers[buffer_count] = sizes;

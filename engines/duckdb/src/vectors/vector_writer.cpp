@@ -64,8 +64,9 @@ void write_strings(const ColumnView& column, Vector& vector, idx_t offset,
       const std::string_view text = text_of(row);
       const auto position = reinterpret_cast<std::uintptr_t>(text.data()) -
                             reinterpret_cast<std::uintptr_t>(own.data());
-      strings[row] = string_t(position < own.size() ? kept + position : text.data(),
-                              static_cast<std::uint32_t>(text.size()));
+      // In place: a temporary would be read back before its stores had landed.
+      new (&strings[row]) string_t(position < own.size() ? kept + position : text.data(),
+                                   static_cast<std::uint32_t>(text.size()));
     }
   };
   if (column.strings() != ColumnView::Strings::Pointers)

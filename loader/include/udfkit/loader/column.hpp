@@ -31,6 +31,13 @@ inline bool get_bit(const void* bits, std::int64_t index) {
   return ((static_cast<const std::uint8_t*>(bits)[index >> 3] >> (index & 7)) & 1) != 0;
 }
 
+inline std::string_view bytes_of(const UdfkitView& view, const void* const* buffers) {
+  return {view.length <= UDFKIT_VIEW_INLINE_LENGTH
+              ? reinterpret_cast<const char*>(&view) + sizeof view.length
+              : static_cast<const char*>(buffers[2 + view.buffer]) + view.offset,
+          static_cast<std::size_t>(view.length)};
+}
+
 // Reads a column in the ABI's layout for inputs.
 class ColumnView {
  public:
@@ -76,11 +83,7 @@ class ColumnView {
     if (strings_ == Strings::Offsets) {
       return {buffer(2) + offset(row), static_cast<std::size_t>(offset(row + 1) - offset(row))};
     }
-    const UdfkitView& view = values<UdfkitView>()[row];
-    return {view.length <= UDFKIT_VIEW_INLINE_LENGTH
-                ? reinterpret_cast<const char*>(&view) + sizeof view.length
-                : buffer(2 + view.buffer) + view.offset,
-            static_cast<std::size_t>(view.length)};
+    return bytes_of(values<UdfkitView>()[row], array_->buffers);
   }
 
   // All the bytes that the column itself holds. Not for views.

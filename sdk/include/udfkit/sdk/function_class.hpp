@@ -48,11 +48,6 @@ using ResultOf = typename Implementation<F>::type::Result;
 template <class F, int Kind = kind_of<F>()>
 struct Outline : Producer<Method<&F::evaluate>> {};
 template <class F>
-requires std::is_void_v<typename Producer<Method<&F::evaluate>>::Result> &&(requires {
-  typename SplitFirst<typename Method<&F::evaluate>::List>::First::element_type;
-}) struct Outline<F, UDFKIT_KIND_SCALAR> : Scalar<F> {
-};
-template <class F>
 struct Outline<F, UDFKIT_KIND_TABLE> : TableShape<F> {
   using Result = typename TableShape<F>::Output::Result;
 };

@@ -169,16 +169,14 @@ struct Parameters {
   // on, and on_skip() for the others. Leaves `row` after the last one visited, or at the one that
   // threw.
   template <class OnRow, class OnSkip>
-  [[gnu::always_inline]] static void for_each_row(Arguments arguments, std::int64_t& row,
-                                                  OnRow on_row, OnSkip on_skip) {
+  static void for_each_row(Arguments arguments, std::int64_t& row, OnRow on_row, OnSkip on_skip) {
     for_each_row(arguments, row, on_row, on_skip, std::index_sequence_for<P...>());
   }
 
  private:
   template <class OnRow, class OnSkip, std::size_t... Index>
-  [[gnu::always_inline]] static void for_each_row(Arguments arguments, std::int64_t& row,
-                                                  OnRow& on_row, OnSkip& on_skip,
-                                                  std::index_sequence<Index...>) {
+  static void for_each_row(Arguments arguments, std::int64_t& row, OnRow& on_row, OnSkip& on_skip,
+                           std::index_sequence<Index...>) {
     [[maybe_unused]] const std::tuple<typename Parameter<P>::Source...> sources{
         typename Parameter<P>::Source(arguments, Index)...};
     const std::int64_t end = arguments.batch->row_count;

@@ -65,6 +65,12 @@ class Scalar final : public InstanceOf<F, ScalarCalls> {
 
 // The whole-batch form: evaluate(std::span<R> results, std::span<const P> arguments...). The spans
 // have one length and hold only the rows without a NULL.
+template <class R, class... P>
+struct Producer<MethodShape<void, std::span<R>, std::span<const P>...>> {
+  using Result = R;
+  using List = Parameters<P...>;
+};
+
 template <class F, class R, class... P>
 class Scalar<F, MethodShape<void, std::span<R>, std::span<const P>...>> final
     : public InstanceOf<F, ScalarCalls> {
