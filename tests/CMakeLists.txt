@@ -1,0 +1,40 @@
+find_package(doctest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_subdirectory(plugins)
+
+add_library(udfkit_test_support STATIC support/arrays.cpp support/files.cpp support/main.cpp support/process.cpp)
+target_include_directories(udfkit_test_support PUBLIC .)
+target_link_libraries(udfkit_test_support PUBLIC udfkit::loader doctest::doctest nlohmann_json::nlohmann_json)
+target_compile_definitions(udfkit_test_support PUBLIC
+  UDFKIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  UDFKIT_BINARY_DIR="${PROJECT_BINARY_DIR}"
+  UDFKIT_C_COMPILER="${CMAKE_C_COMPILER}"
+  UDFKIT_CXX_COMPILER="${CMAKE_CXX_COMPILER}")
+# Optimising the tests would double the time that they take to build.
+target_compile_options(udfkit_test_support PUBLIC -O0)
+
+# One program a folder, and one CTest test a file.
+function(udfkit_add_suite name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  add_executable(${name} ${sources})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${name} PRIVATE udfkit_test_support ${ARGN})
+  add_dependencies(${name} udfkit test_plugins)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM stem)
+    add_test(NAME ${folder}/${stem} COMMAND ${name} --source-file=${source})
+    set_tests_properties(${folder}/${stem} PROPERTIES
+      TIMEOUT 120 FAIL_REGULAR_EXPRESSION "test cases: +0 \\|")
+  endforeach()
+endfunction()
+
+udfkit_add_suite(abi_tests abi)
+udfkit_add_suite(sdk_tests sdk)
+udfkit_add_suite(loader_tests loader)
+# So that a plugin could bind to this program's symbols, as it can to some hosts'.
+set_target_properties(loader_tests PROPERTIES ENABLE_EXPORTS ON)
+if(UDFKIT_WITH_DUCKDB)
+  udfkit_add_suite(duckdb_tests engines/duckdb udfkit::duckdb)
+  udfkit_add_suite(tool_tests tools)
+endif()

@@ -1,0 +1,78 @@
+#include "support/sql.hpp"
+
+namespace udfkit::test {
+namespace {
+
+struct WithNumbers : WithSql {
+  WithNumbers() {
+    sql("create table t as select i, i % 1000 as g, nullif(i * 7 % 101, 0) as v from range(300000) "
+        "r(i)");
+  }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(WithNumbers,
+                  "aggregates agree with DuckDB's under GROUP BY, DISTINCT, FILTER and OVER") {
+  const std::pair<std::string, std::string> twins[] = {
+      {"mean(@v)#", "avg(@v)#"},
+      {"sorted(@v)#", "coalesce(list_sort(list_filter(list(@v)#, x -> x is not null)), [])"},
+      {"decimal_sum(@v::decimal(9,2))#", "coalesce(sum(@v::decimal(9,2))#, 0)"}};
+  const std::string small = " from t where i < 3000";
+  const std::tuple<std::string, std::string, std::string> uses[] = {
+      {"", "", " from t"},
+      {"", "", " from t where false"},
+      {"", "", " from t where v is null"},
+      {"", "", ", g from t group by g"},
+      {"", "", ", i from t group by i"},
+      {"", "", ", g % 3 a, g % 5 b from t group by cube (a, b)"},
+      {"distinct ", "", " from t"},
+      {"distinct ", "", ", g from t group by g"},
+      {"", " filter (where v > 50)", ", g from t group by g"},
+      {"", " over ()", ", i from t where i < 300"},
+      {"", " over (partition by g)", ", i" + small},
+      {"", " over (order by i rows between 40 preceding and 2 following)", ", i" + small},
+      {"", " over (rows between unbounded preceding and current row)", ", i from t where i < 300"},
+      {"distinct ", " filter (where v > 9) over (partition by g % 7 order by i rows 50 preceding)",
+       ", i" + small}};
+  for (const auto& [ours, theirs] : twins) {
+    for (const auto& use : uses) {
+      const auto query = [&](std::string call) {
+        call.replace(call.find('@'), 1, std::get<0>(use));
+        return "select " + call.replace(call.find('#'), 1, std::get<1>(use)) + std::get<2>(use);
+      };
+      CHECK_MESSAGE(difference(query(ours), query(theirs)) == "0", query(ours));
+    }
+  }
+}
+
+TEST_CASE_FIXTURE(
+    WithNumbers,
+    "an aggregate may see NULLs, know of DISTINCT, take an ORDER BY or have no arguments") {
+  CHECK(sql("select census(v), census(distinct v) from t where i < 202") ==
+        "200 values, 2 null 100 distinct, 1 null");
+  CHECK(sql("select sorted(v order by i desc), mean(2), mean(null) from t where i < 3") ==
+        "[7,14] 2.0 NULL");
+  CHECK(sql("select row_count() from t; select distinct row_count() from t group by g") ==
+        "300000; 300");
+  CHECK(sql("select row_count() over (order by i) from t where i < 3") == "1; 2; 3");
+}
+
+TEST_CASE_FIXTURE(WithNumbers, "states that DuckDB forgets are freed with the query") {
+  for (const std::string query :
+       {"select words(i::string) from t group by i limit 1",
+        "select words(v::string) over (order by i rows 3 preceding) from t limit 1"}) {
+    CHECK(collect(query).row_count == 1);
+    CHECK(sql("select live_states()") == "0");
+  }
+  CHECK_FAILS(sql("select words(if(i = 250000, 'fail', 'a')) from t group by i"), "a bad word");
+  CHECK(sql("select live_states()") == "0");
+}
+
+TEST_CASE_FIXTURE(WithSql, "states survive a spill to disk") {
+  sql("set temp_directory='" + folder / "spill" + "'; set threads=2; set memory_limit=100MB");
+  CHECK(sql("select count(*), sum(m), sum(s[2] - s[1]) from (select mean(i) m, sorted(i) s from "
+            "range(4000000) r(i) group by i % 2000000)") == "2000000 3.999999E12 4000000000000");
+}
+
+}  // namespace udfkit::test

@@ -1,0 +1,10 @@
+udfkit_add_plugin(kinds aggregates.cpp overloads.cpp scalars.cpp tables.cpp)
+udfkit_add_plugin(faulty faulty.c)
+udfkit_add_plugin(minimal minimal.c)
+
+foreach(version 1 2)
+  udfkit_add_plugin(version${version} versioned.cpp)
+  target_compile_definitions(version${version} PRIVATE VERSION=${version})
+endforeach()
+
+add_custom_target(test_plugins DEPENDS tutorial kinds faulty minimal version1 version2)

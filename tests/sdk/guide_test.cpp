@@ -1,0 +1,46 @@
+#include "support/session.hpp"
+
+namespace udfkit::test {
+namespace {
+
+std::string code_blocks_of(const fs::path& page) {
+  const std::string text = read_file(page);
+  const std::string fence = "```cpp\n";
+  std::string code;
+  for (std::size_t start = 0; (start = text.find(fence, start)) != std::string::npos;) {
+    start += fence.size();
+    code += text.substr(start, text.find("```", start) - start);
+  }
+  return code;
+}
+
+struct WithExamples : WithSession {
+  void load(const fs::path& page, const std::vector<std::string>& classes) const {
+    const std::string source = folder.write("examples.cpp", code_blocks_of(source_dir / page));
+    run("add jar " +
+        folder.compile("examples.so", source,
+                       {"-fvisibility=hidden", "-fno-gnu-unique", "-Wall", "-Wextra", "-Werror"}));
+    for (const std::string& name : classes)
+      run("create temporary function " + name + " as '" + name + "'");
+  }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(WithExamples, "the README's plugin works") {
+  load("README.md", {"Twice"});
+  CHECK(call("twice", {{"int", "[21]"}}) == "[42.0]");
+}
+
+TEST_CASE_FIXTURE(WithExamples, "the guide's examples work") {
+  load("docs/writing-functions.md", {"Shout", "Ratio", "Size", "Lengths", "FirstPresent",
+                                     "Truncate", "Words", "Countdown", "Longest", "Product"});
+  CHECK(call("shout", {{"string", R"(["hi"])"}}) == R"(["hi!"])");
+  CHECK(call("ratio", {{"int", "[1,1,1]"}, {"int", "[2,null,0]"}}) == "[0.5,1.0,null]");
+  CHECK(call("size", {{"array<string>", R"([["a","b"]])"}}) == "[2]");
+  CHECK(call("lengths", {{"array<string>", R"([["ab",null]])"}}) == R"([[["ab",2]]])");
+  CHECK(call("firstpresent", {{"date", "[null]"}, {"date", "[5]"}}) == "[5]");
+  CHECK(call("truncate", {{"double", "[1.278]"}, {"int", "[1]", true}}) == "[1.2]");
+}
+
+}  // namespace udfkit::test

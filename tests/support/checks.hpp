@@ -1,0 +1,33 @@
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <ostream>
+#include <string>
+
+#include "udfkit/loader/error.hpp"
+
+namespace udfkit::test {
+
+template <class Work>
+std::string error_of(Work work) {
+  try {
+    work();
+  } catch (const loader::Error& error) {
+    return error.what();
+  }
+  return "(no error)";
+}
+
+}  // namespace udfkit::test
+
+#define CHECK_HAS(text, part)                                                          \
+  do {                                                                                 \
+    const std::string whole_text = (text);                                             \
+    const std::string wanted_part = (part);                                            \
+    CHECK_MESSAGE(whole_text.find(wanted_part) != std::string::npos, "'", wanted_part, \
+                  "' is not in: ", whole_text);                                        \
+  } while (false)
+
+#define CHECK_FAILS(expression, part) \
+  CHECK_HAS(::udfkit::test::error_of([&] { static_cast<void>(expression); }), part)

@@ -1,0 +1,63 @@
+// The shell's engine in this process.
+#pragma once
+
+#include "support/checks.hpp"
+#include "support/files.hpp"
+#include "udfkit/duckdb/engine.hpp"
+#include "udfkit/loader/format.hpp"
+#include "udfkit/loader/tokens.hpp"
+
+namespace udfkit::test {
+
+// Writes rows as "a b; c d".
+class Collector final : public duck::ResultSink {
+ public:
+  void begin(std::span<const std::string> names, std::span<const loader::Type>) override {
+    for (const std::string& name : names) header += (header.empty() ? "" : " | ") + name;
+  }
+
+  void rows(std::span<const loader::ColumnView> columns) override {
+    for (std::int64_t row = 0; row < columns[0].size(); ++row) {
+      for (const loader::ColumnView& column : columns) {
+        text += &column != columns.data() ? " " : row_count++ > 0 ? "; " : "";
+        loader::append_value(text, column, row);
+      }
+    }
+  }
+
+  void end() override {}
+
+  void lines(std::span<const std::string> all) override {
+    for (const std::string& line : all) text += (row_count++ > 0 ? "; " : "") + line;
+  }
+
+  std::string header;
+  std::string text;
+  std::int64_t row_count = 0;
+};
+
+struct WithSql {
+  WithSql() { sql("set threads=4"); }
+
+  Collector collect(const std::string& script) {
+    Collector collector;
+    for (const std::string_view statement : loader::split_script(script).statements)
+      engine.run(statement, collector);
+    return collector;
+  }
+
+  std::string sql(const std::string& script) { return collect(script).text; }
+
+  // How many rows are in one query's result and not in the other's.
+  std::string difference(const std::string& left, const std::string& right) {
+    return sql("select count(*) from ((from (" + left + ") except all from (" + right +
+               ")) union all (from (" + right + ") except all from (" + left + ")))");
+  }
+
+  TemporaryFolder folder;
+  loader::Host host{{.home = folder / "home",
+                     .auxpath = {plugin("tutorial"), plugin("kinds"), plugin("faulty")}}};
+  duck::Engine engine{host};
+};
+
+}  // namespace udfkit::test

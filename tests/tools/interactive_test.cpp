@@ -1,0 +1,83 @@
+#include "support/tool.hpp"
+
+namespace udfkit::test {
+namespace {
+
+const std::string prompt = "udfkit> ";
+
+struct WithShell : WithTool {
+  OnTerminal start() const {
+    return {command({"--auxpath", plugin("tutorial")}),
+            {.environment = {"TERM=xterm", "LC_ALL=C", "HOME=" + folder.path().string(),
+                             "XDG_STATE_HOME="}}};
+  }
+
+  // What the shell printed before it asked for the next statement.
+  static std::string answer_to(OnTerminal& shell, const std::string& keys) {
+    shell.type(keys);
+    const std::string answer = shell.await(" row");
+    return answer + shell.await_prompt(prompt);
+  }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(WithShell, "statements may span lines, and an error keeps the session") {
+  OnTerminal shell = start();
+  CHECK_HAS(shell.await_prompt(prompt), "Tables live in memory");
+  shell.type("select nothing;\n");
+  shell.await("error: ");
+  shell.await_prompt(prompt);
+  shell.type("select 'a;\n");
+  shell.await_prompt("      > ");
+  CHECK_HAS(answer_to(shell, "b' as c;\n"), "| a;\\nb |");
+  shell.type("quit;\n");
+  CHECK(shell.wait() == 0);
+}
+
+TEST_CASE_FIXTURE(WithShell, "editing handles Chinese text, and Tab completes function names") {
+  OnTerminal shell = start();
+  shell.await_prompt(prompt);
+  CHECK_HAS(answer_to(shell, "select '流行歌\x7F\x02粤\x05' as c;\n"), "| 流粤行 |");
+  CHECK_HAS(answer_to(shell, "select my_q\t'2020-02-22');\n"), "2020year,first quarter");
+  shell.type("select test_a\t\t");
+  shell.await("test_add  test_add_struct");
+}
+
+TEST_CASE_FIXTURE(WithShell, "history outlives the shell") {
+  {
+    OnTerminal first = start();
+    first.await_prompt(prompt);
+    answer_to(first, "select '中文',\n 6 * 7;\n");
+    first.type("\x04");
+    CHECK(first.wait() == 0);
+  }
+  CHECK(fs::status(folder / ".local/state/udfkit/history").permissions() ==
+        static_cast<fs::perms>(0600));
+  OnTerminal second = start();
+  second.await_prompt(prompt);
+  const std::string answer = answer_to(second, "\x10\n");
+  CHECK_HAS(answer, "| 中文 ");
+  CHECK_HAS(answer, " 42 |");
+}
+
+TEST_CASE_FIXTURE(
+    WithShell, "a long query shows a progress bar, and Ctrl-C cancels it and keeps the session") {
+  OnTerminal shell = start();
+  shell.await_prompt(prompt);
+  shell.type(
+      "create table kept as select 42 n; select max(strip(i)) from range(100000000000) r(i);\n");
+  shell.await("% ");
+  shell.type("\x03");
+  shell.await("error: cancelled");
+  shell.await_prompt(prompt);
+  shell.type("select 'abandoned\n");
+  shell.await_prompt("      > ");
+  shell.type("x");
+  shell.await("x");
+  shell.type("\x03");
+  shell.await_prompt(prompt);
+  CHECK_HAS(answer_to(shell, "from kept;\n"), "| 42 |");
+}
+
+}  // namespace udfkit::test
