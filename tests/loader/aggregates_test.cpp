@@ -84,7 +84,7 @@ TEST_CASE_FIXTURE(
         CHECK(piece.answer() == before);
         next = end;
       }
-      CHECK_MESSAGE(pieced.answer() == whole.answer(), std::string(name));
+      CHECK_MESSAGE(pieced.answer() == whole.answer(), bound->call_text());
     }
   }
   CHECK(call("live_states") == "[0]");

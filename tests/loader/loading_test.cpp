@@ -95,7 +95,8 @@ TEST_CASE_FIXTURE(Loading, "a bad manifest is refused before any code runs") {
             "no parameter"},
            {start + R"("examples":)" + std::string(50'000, '[') + std::string(50'000, ']') + "}",
             "\"call\" is missing"}}) {
-    CHECK_FAILS(add(build({note("CLASS_NOTE", json)})), cause);
+    const std::string path = build({note("CLASS_NOTE", json)});
+    CHECK_FAILS(add(path), cause);
   }
   CHECK_FALSE(fs::exists(marker));
 }

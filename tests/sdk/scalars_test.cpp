@@ -28,7 +28,7 @@ TEST_CASE_FIXTURE(WithPlugins, "nested values are views, writers or containers")
 
 TEST_CASE_FIXTURE(WithPlugins, "a NULL inside a value needs an optional") {
   CHECK_FAILS(call("reversed", {{"array<string>", R"([["a",null]])"}}),
-              "found a NULL where a string is needed");
+              "found a NULL where a value of type string is needed");
 }
 
 TEST_CASE_FIXTURE(WithPlugins, "only an optional parameter sees NULL") {

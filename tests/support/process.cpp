@@ -112,8 +112,10 @@ std::string OnTerminal::await(const std::string& text) {
 
 std::string OnTerminal::await_prompt(const std::string& prompt) {
   std::string seen = await(prompt);
-  for (termios mode{}; tcgetattr(terminal_, &mode) == 0 && (mode.c_lflag & ICANON) != 0;)
-    usleep(1000);
+  // It first waits for its output to be read.
+  for (termios mode{}; tcgetattr(terminal_, &mode) == 0 && (mode.c_lflag & ICANON) != 0;) {
+    if (pollfd readable{terminal_, POLLIN, 0}; poll(&readable, 1, 1) == 1 && !read_more()) break;
+  }
   return seen;
 }
 

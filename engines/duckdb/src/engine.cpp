@@ -25,9 +25,9 @@ loader::Error to_loader_error(const std::exception& exception, std::string_view 
   const duckdb::ErrorData error(exception);
   if (error.Type() == duckdb::ExceptionType::INTERRUPT)
     return loader::Error("cancelled", UDFKIT_CANCELLED);
-  if (error.Type() == duckdb::ExceptionType::INTERNAL)
-    return loader::Error("INTERNAL error in DuckDB: " + error.RawMessage());
   const std::string& raw = error.RawMessage();
+  if (error.Type() == duckdb::ExceptionType::INTERNAL)
+    return loader::Error("INTERNAL error in DuckDB: " + raw.substr(0, raw.find("\n\nStack Trace")));
   const std::string cause(loader::trim(std::string_view(raw).substr(0, raw.rfind("\n\nLINE "))));
   const auto position = error.ExtraInfo().find("position");
   if (translation == nullptr || position == error.ExtraInfo().end()) return loader::Error(cause);
@@ -50,6 +50,7 @@ duckdb::DuckDB open_database(const std::filesystem::path& data_file) {
   functions.RegisterFunction(make_scalar_dispatcher());
   functions.RegisterFunction(make_aggregate_dispatcher(false));
   functions.RegisterFunction(make_aggregate_dispatcher(true));
+  functions.RegisterFunction(make_or_empty_function());
   functions.RegisterFunction(make_table_dispatcher());
   return database;
 }

@@ -41,7 +41,8 @@ TEST_CASE_FIXTURE(WithNumbers,
         call.replace(call.find('@'), 1, std::get<0>(use));
         return "select " + call.replace(call.find('#'), 1, std::get<1>(use)) + std::get<2>(use);
       };
-      CHECK_MESSAGE(difference(query(ours), query(theirs)) == "0", query(ours));
+      const std::string tested = query(ours);
+      CHECK_MESSAGE(difference(tested, query(theirs)) == "0", tested);
     }
   }
 }
@@ -56,6 +57,14 @@ TEST_CASE_FIXTURE(
   CHECK(sql("select row_count() from t; select distinct row_count() from t group by g") ==
         "300000; 300");
   CHECK(sql("select row_count() over (order by i) from t where i < 3") == "1; 2; 3");
+}
+
+TEST_CASE_FIXTURE(WithSql,
+                  "over no rows in a correlated subquery, an aggregate gives its own answer") {
+  CHECK(sql("select (select row_count() from range(3) a(i) where i < x), (select sorted(i) || "
+            "sorted(i) from range(3) a(i) where i < x), m "
+            "from range(2) b(x), lateral (select mean(i) as m from range(3) a(i) where i < x) "
+            "order by x") == "0 [] NULL; 1 [0,0] 0.0");
 }
 
 TEST_CASE_FIXTURE(WithNumbers, "states that DuckDB forgets are freed with the query") {

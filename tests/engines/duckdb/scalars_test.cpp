@@ -89,6 +89,8 @@ TEST_CASE_FIXTURE(WithSql, "a stateful function has one instance a call site, fe
   CHECK(sql("select count(*) from (select i, sequence_number() a from (from t union all select i + "
             "500000 from t)) where a = i") == "1000000");
   CHECK(sql("select sequence_number() from range(3); select sequence_number()") == "1; 2; 3; 1");
+  CHECK_FAILS(sql("select (select max(sequence_number()) from range(4) r(j) where j <= i) from t"),
+              "uses columns of an outer query");
 }
 
 TEST_CASE_FIXTURE(WithSql, "a function that is not deterministic is neither folded nor merged") {

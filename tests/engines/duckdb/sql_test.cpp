@@ -18,6 +18,9 @@ TEST_CASE_FIXTURE(WithSql, "functions work in every kind of statement") {
   CHECK(sql("prepare p as select strip(?), test_add(?, 1); execute p(' a ', 2)") == "a 3");
   CHECK(sql("select (select strip(' a ')) where exists (select 1 where strip(' ') = '') order by "
             "strip('x') limit test_add(1, 1)") == "a");
+  CHECK(sql("create table g (a int, b as (a + 1), c string as (strip(a, '1'))); insert into g "
+            "values (12); from g") == "12 13 2");
+  CHECK(sql("unpivot (select 121 a, 3 b) on strip(a, '1'), strip(b)") == "a 2; b 3");
   CHECK(sql("pivot (select 'x' k, 2 v) on k using mean(v)") == "2.0");
   CHECK_HAS(sql("describe select test_add_struct(1, 2) as c"), "STRUCT(result VARCHAR)");
 }

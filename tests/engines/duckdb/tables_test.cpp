@@ -52,6 +52,7 @@ TEST_CASE_FIXTURE(WithSongs, "a table function also stands in the select list an
         "b; c");
   CHECK(collect("select letters('ab') as (p, `l l`)").header == "p | l l");
   CHECK(sql("select upto(max(id)) from songs") == "1; 2; 3");
+  CHECK(sql("select upto(count(*) - 2) from songs") == "1; 2");
   CHECK(sql("from upto(2)") == "1; 2");
   CHECK(sql("select id, x from songs, csm_explode(tags) t(x) where id = 1") == "1 a; 1 b");
   CHECK(sql("select id, x from songs left join csm_explode(tags) t(x) on true order by all") ==
@@ -100,6 +101,10 @@ TEST_CASE_FIXTURE(WithSql,
   CHECK(sql("select total(a.i) from t a full join t b on a.i = b.i + 5") == "80000200000");
   for (const std::string empty : {"t where false", "t where i < 0", "nothing", "(from t limit 0)"})
     CHECK(sql("select total(i) from " + empty) == "0");
+  CHECK(sql("select total(i) from (from t limit 5)") == "15");
+  CHECK(sql("select total(i) from t, (select j from range(10) u(j) where j % 20 = 15)") == "0");
+  CHECK(sql("select i, i is null from (from t where i % 20 = 25) lateral view total(i) v") ==
+        "NULL true");
   CHECK_FAILS(sql("select fail_on_close(1)"), "fail_on_close(int): closed");
 }
 

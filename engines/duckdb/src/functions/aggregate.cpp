@@ -1,4 +1,7 @@
 #include <duckdb/function/aggregate_function.hpp>
+#include <duckdb/function/scalar_function.hpp>
+#include <duckdb/planner/expression/bound_case_expression.hpp>
+#include <duckdb/planner/expression/bound_comparison_expression.hpp>
 #include <duckdb/planner/expression/bound_constant_expression.hpp>
 #include <map>
 #include <mutex>
@@ -238,6 +241,35 @@ void destroy(Vector& slots, AggregateInputData&, idx_t count) {
   if (const auto pool = Pools::find(pool_number)) pool->destroy(states);
 }
 
+// A call's arguments are bound just before it, so this is how udfkit_or_empty learns the answer of
+// its aggregate. A value, since DuckDB drops an aggregate that repeats another.
+thread_local duckdb::Value last_answer_for_no_rows;
+
+duckdb::Value answer_for_no_rows(Aggregator& aggregator, const duckdb::LogicalType& type) {
+  std::vector<std::byte> slot(aggregator.empty_slot().begin(), aggregator.empty_slot().end());
+  Vector slots(duckdb::Value::POINTER(duckdb::CastPointerToValue(slot.data())));
+  Vector answer(type, 1);
+  try {
+    aggregator.finalize(slots, answer, 1, 0);
+  } catch (const duckdb::InvalidInputException&) {
+    return duckdb::Value(type);  // It has none, and may never need one.
+  }
+  return answer.GetValue(0);
+}
+
+duckdb::unique_ptr<duckdb::Expression> bind_or_empty(duckdb::FunctionBindExpressionInput& input) {
+  duckdb::unique_ptr<duckdb::Expression>& value = input.children[1];
+  if (last_answer_for_no_rows.IsNull() || last_answer_for_no_rows.type() != value->return_type)
+    return std::move(value);
+  auto is_empty = duckdb::make_uniq<duckdb::BoundComparisonExpression>(
+      duckdb::ExpressionType::COMPARE_EQUAL, std::move(input.children[0]),
+      duckdb::make_uniq<duckdb::BoundConstantExpression>(duckdb::Value::BIGINT(0)));
+  return duckdb::make_uniq<duckdb::BoundCaseExpression>(
+      std::move(is_empty),
+      duckdb::make_uniq<duckdb::BoundConstantExpression>(last_answer_for_no_rows),
+      std::move(value));
+}
+
 template <bool IsDistinct>
 duckdb::unique_ptr<duckdb::FunctionData> bind(duckdb::ClientContext& context,
                                               duckdb::AggregateFunction& function,
@@ -249,11 +281,21 @@ duckdb::unique_ptr<duckdb::FunctionData> bind(duckdb::ClientContext& context,
   adopt_call(call, arguments, function);
   auto aggregator = duckdb::make_shared_ptr<Aggregator>(std::move(call));
   function.function_info = aggregator;
+  last_answer_for_no_rows = answer_for_no_rows(*aggregator, function.return_type);
   function.destructor = aggregator->is_inline() ? nullptr : destroy;
   return duckdb::make_uniq<AggregateData>(std::move(aggregator));
 }
 
 }  // namespace
+
+duckdb::ScalarFunction make_or_empty_function() {
+  using duckdb::LogicalType;
+  duckdb::ScalarFunction function(or_empty_function, {LogicalType::BIGINT, LogicalType::ANY},
+                                  LogicalType::SQLNULL, nullptr);
+  function.null_handling = duckdb::FunctionNullHandling::SPECIAL_HANDLING;
+  function.bind_expression = bind_or_empty;
+  return function;
+}
 
 duckdb::AggregateFunction make_aggregate_dispatcher(bool is_distinct) {
   duckdb::AggregateFunction function(is_distinct ? distinct_dispatcher : aggregate_dispatcher, {},

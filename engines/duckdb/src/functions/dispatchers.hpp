@@ -22,12 +22,16 @@ inline constexpr const char* scalar_dispatcher = "udfkit_scalar";
 inline constexpr const char* aggregate_dispatcher = "udfkit_aggregate";
 // An aggregate's bind is not told about DISTINCT.
 inline constexpr const char* distinct_dispatcher = "udfkit_distinct_aggregate";
+// udfkit_or_empty(count(*), aggregate). Over no rows in a correlated subquery DuckDB gives NULL for
+// every aggregate but count; this gives the aggregate's own answer.
+inline constexpr const char* or_empty_function = "udfkit_or_empty";
 // udfkit_table(name, is_outer, alias, column aliases... ORDER BY (SELECT arguments FROM input)).
 // DuckDB would bind a subquery among the arguments, but leaves the ORDER BY to us.
 inline constexpr const char* table_dispatcher = "udfkit_table";
 
 duckdb::ScalarFunction make_scalar_dispatcher();
 duckdb::AggregateFunction make_aggregate_dispatcher(bool is_distinct);
+duckdb::ScalarFunction make_or_empty_function();
 duckdb::TableFunction make_table_dispatcher();
 
 // Makes the session's functions callable on this connection, through the dispatchers.

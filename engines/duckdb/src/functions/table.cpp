@@ -120,8 +120,11 @@ duckdb::unique_ptr<duckdb::TableRef> bind(duckdb::ClientContext& context,
     plan->expressions.push_back(
         make_marker(table_call, types.back(), std::exchange(arguments, {})));
   }
-  plan->AddChild(is_sequential ? behind_barrier(plan_input(*binder, *rows))
-                               : plan_input(*binder, *rows));
+  Plan input_rows = plan_input(*binder, *rows);
+  // Without any input, the rows from close stand beside NULLs.
+  if (is_sequential)
+    input_rows = behind_nullable_barrier(std::move(input_rows), binder->GenerateTableIndex());
+  plan->AddChild(std::move(input_rows));
   if (is_sequential) plan = behind_barrier(std::move(plan));
 
   binder->bind_context.AddGenericBinding(table_index, input.inputs[2].ToString(),

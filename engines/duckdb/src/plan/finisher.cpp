@@ -85,12 +85,24 @@ bool calls_stateful_function(LogicalOperator& node) {
   return is_found;
 }
 
-// So that a filter further out hides no row from a stateful scalar function.
-void add_barriers(Plan& plan) {
-  for (Plan& child : plan->children) add_barriers(child);
-  const bool can_be_passed = plan->type == LogicalOperatorType::LOGICAL_PROJECTION ||
-                             plan->type == LogicalOperatorType::LOGICAL_FILTER;
-  if (can_be_passed && calls_stateful_function(*plan)) plan = behind_barrier(std::move(plan));
+// So that a filter further out hides no row from a stateful scalar function. Returns whether the
+// plan runs for all rows of an outer query at once.
+bool add_barriers(Plan& plan) {
+  bool is_correlated = plan->type == LogicalOperatorType::LOGICAL_DELIM_GET;
+  for (Plan& child : plan->children) {
+    const bool is_subquery =
+        plan->type == LogicalOperatorType::LOGICAL_DELIM_JOIN && child == plan->children[1];
+    is_correlated = (add_barriers(child) && !is_subquery) || is_correlated;
+  }
+  if (!calls_stateful_function(*plan)) return is_correlated;
+  if (is_correlated)
+    throw duckdb::BinderException(
+        "a function that keeps state between rows cannot stand in a subquery that uses columns of "
+        "an outer query");
+  if (plan->type == LogicalOperatorType::LOGICAL_PROJECTION ||
+      plan->type == LogicalOperatorType::LOGICAL_FILTER)
+    plan = behind_barrier(std::move(plan));
+  return false;
 }
 
 // These tell the scans below them, as they run, which rows to skip.

@@ -15,7 +15,8 @@ duckdb::PhysicalOperator& plan_table_call(duckdb::PhysicalPlanGenerator& planner
                                           duckdb::vector<duckdb::LogicalType> types,
                                           idx_t estimated_rows);
 
-// Whatever reads the result does so on one thread, in order, and in one pipeline.
+// Whatever reads the result does so on one thread, in order, and in one pipeline that runs to its
+// end.
 duckdb::PhysicalOperator& plan_sequence(duckdb::PhysicalPlanGenerator& planner,
                                         duckdb::PhysicalOperator& input);
 

@@ -74,10 +74,20 @@ class Spool final : public Serial {
   }
 };
 
+// A LIMIT or a join may end its pipeline early, and DuckDB then closes no operator after it.
+bool is_one_whole_pipeline(const PhysicalOperator& node) {
+  using Type = duckdb::PhysicalOperatorType;
+  const auto sources = node.GetSources();
+  if (sources.size() == 1 && &sources[0].get() == &node) return true;
+  const bool passes_rows_on = node.type == Type::PROJECTION || node.type == Type::FILTER ||
+                              node.type == Type::UNNEST || node.type == Type::EXTENSION;
+  return passes_rows_on && is_one_whole_pipeline(node.children[0]);
+}
+
 }  // namespace
 
 PhysicalOperator& plan_sequence(duckdb::PhysicalPlanGenerator& planner, PhysicalOperator& input) {
-  return input.GetSources().size() > 1 ? planner.Make<Spool>(input) : planner.Make<Serial>(input);
+  return is_one_whole_pipeline(input) ? planner.Make<Serial>(input) : planner.Make<Spool>(input);
 }
 
 }  // namespace udfkit::duck

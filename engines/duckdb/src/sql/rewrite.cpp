@@ -26,10 +26,24 @@ JoinRef* as_cross_join(duckdb::TableRef& table) {
   return join != nullptr && join->ref_type == duckdb::JoinRefType::CROSS ? join : nullptr;
 }
 
+ExpressionPointer with_answer_for_no_rows(ExpressionPointer aggregate) {
+  const std::string alias = aggregate->GetAlias();
+  aggregate->ClearAlias();
+  duckdb::vector<ExpressionPointer> arguments;
+  arguments.push_back(
+      duckdb::make_uniq<FunctionExpression>("count_star", duckdb::vector<ExpressionPointer>()));
+  arguments.push_back(std::move(aggregate));
+  ExpressionPointer call =
+      duckdb::make_uniq<FunctionExpression>(or_empty_function, std::move(arguments));
+  call->SetAlias(alias);
+  return call;
+}
+
 class CallRewriter final : public Walker {
  public:
-  CallRewriter(const Translation& translation, const loader::Session& session)
-      : sql_(translation.sql), session_(session) {}
+  // In any statement but a plain query, a SELECT may end up inside another.
+  CallRewriter(const Translation& translation, const loader::Session& session, bool is_query)
+      : sql_(translation.sql), session_(session), select_depth_(is_query ? 0 : 1) {}
 
  private:
   void visit_output(ExpressionPointer& expression) override {
@@ -53,6 +67,10 @@ class CallRewriter final : public Walker {
       const bool is_like_aggregate =
           call->distinct || call->filter || !call->order_bys->orders.empty();
       dispatch(*call, is_like_aggregate);
+      const bool is_aggregate =
+          call->function_name == aggregate_dispatcher || call->function_name == distinct_dispatcher;
+      if (is_aggregate && may_be_correlated_)
+        expression = with_answer_for_no_rows(std::move(expression));
     } else if (auto* window = dynamic_cast<duckdb::WindowExpression*>(expression.get())) {
       dispatch(*window, true);
     }
@@ -63,10 +81,19 @@ class CallRewriter final : public Walker {
       if (const auto name = table_function_name(*select.select_list[0]))
         move_into_from_clause(select, *name);
     }
+    const bool is_one_group =
+        select.groups.grouping_sets.empty() &&
+        select.aggregate_handling == duckdb::AggregateHandling::STANDARD_HANDLING;
+    const bool outer = std::exchange(may_be_correlated_, is_one_group && select_depth_ > 0);
+    ++select_depth_;
     Walker::visit_select(select);
+    --select_depth_;
+    may_be_correlated_ = outer;
   }
 
   void visit_table(TablePointer& table) override {
+    // A PIVOT has aggregates of its own.
+    const bool outer = std::exchange(may_be_correlated_, false);
     JoinRef* join = as_cross_join(*table);
     if (join != nullptr) regroup_around_view(*join);
     if (join != nullptr && is_view(*join->right)) {
@@ -81,6 +108,7 @@ class CallRewriter final : public Walker {
     } else {
       Walker::visit_table(table);
     }
+    may_be_correlated_ = outer;
   }
 
   // `a, b LATERAL VIEW v` is parsed as a × (b × v), but the view is to see a too.
@@ -159,6 +187,8 @@ class CallRewriter final : public Walker {
 
   std::string_view sql_;
   const loader::Session& session_;
+  int select_depth_;
+  bool may_be_correlated_ = false;
   std::vector<std::pair<std::string, std::string>> rewritten_names_;  // As parsed, and as typed.
 };
 
@@ -166,7 +196,8 @@ class CallRewriter final : public Walker {
 
 void rewrite_calls(duckdb::SQLStatement& statement, const Translation& translation,
                    const loader::Session& session) {
-  CallRewriter(translation, session).walk(statement);
+  CallRewriter(translation, session, statement.type == duckdb::StatementType::SELECT_STATEMENT)
+      .walk(statement);
 }
 
 }  // namespace udfkit::duck

@@ -4,6 +4,7 @@
 #include <duckdb/parser/expression/constant_expression.hpp>
 #include <duckdb/parser/expression/star_expression.hpp>
 #include <duckdb/parser/expression/subquery_expression.hpp>
+#include <duckdb/parser/parsed_expression_iterator.hpp>
 #include <duckdb/parser/tableref/joinref.hpp>
 #include <duckdb/parser/tableref/subqueryref.hpp>
 
@@ -29,6 +30,18 @@ duckdb::unique_ptr<duckdb::SelectStatement> statement_of(
   return statement;
 }
 
+// DuckDB's IsScalar is also true of count(*) and row_number(), which name no column.
+bool is_constant(const duckdb::ParsedExpression& expression) {
+  const auto* call = dynamic_cast<const FunctionExpression*>(&expression);
+  bool is_free_of_rows = expression.IsScalar() && !expression.IsWindow() &&
+                         (call == nullptr || call->function_name != "count_star");
+  duckdb::ParsedExpressionIterator::EnumerateChildren(
+      expression, [&](const duckdb::ParsedExpression& part) {
+        is_free_of_rows = is_free_of_rows && is_constant(part);
+      });
+  return is_free_of_rows;
+}
+
 // The rows and arguments of the call. Constants stay in the call, where `initialize` can see them.
 TablePointer input_of(duckdb::SelectNode& select, FunctionExpression& call) {
   const std::string input_name = std::string(mark) + "input";
@@ -37,7 +50,7 @@ TablePointer input_of(duckdb::SelectNode& select, FunctionExpression& call) {
   input->where_clause = std::move(select.where_clause);
   input->sample = std::move(select.sample);
   for (ExpressionPointer& argument : call.children) {
-    if (argument->IsScalar()) continue;
+    if (is_constant(*argument)) continue;
     const std::string column = std::string(mark) + std::to_string(input->select_list.size());
     auto reference = make_uniq<duckdb::ColumnRefExpression>(column, input_name);
     reference->SetAlias(argument->ToString());

@@ -26,7 +26,7 @@ constexpr std::string_view special_calls[] = {
 std::string quoted_name(const std::string& name) { return KeywordHelper::WriteQuoted(name, '"'); }
 
 std::string quoted_text(const std::string& text) {
-  const std::string quoted = KeywordHelper::WriteQuoted(text, '\'');
+  std::string quoted = KeywordHelper::WriteQuoted(text, '\'');
   if (text.find('\0') == std::string::npos) return quoted;
   // DuckDB's parser would take a NUL for the end of the query.
   std::string joined = "(";

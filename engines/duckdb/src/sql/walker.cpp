@@ -106,11 +106,20 @@ void Walker::walk(duckdb::AlterInfo& alter) {
 }
 
 void Walker::walk(duckdb::ColumnDefinition& column) {
-  if (!column.Generated() && !column.HasDefaultValue()) return;
-  ExpressionPointer expression =
-      (column.Generated() ? column.GeneratedExpression() : column.DefaultValue()).Copy();
-  walk(expression);
-  column.SetDefaultValue(std::move(expression));  // One member holds both.
+  if (column.Generated()) {
+    // There is no setter for it that does not wrap it in one more cast.
+    ExpressionPointer expression = column.GeneratedExpression().Copy();
+    walk(expression);
+    duckdb::ColumnDefinition rewritten(column.Name(), column.Type(), std::move(expression),
+                                       column.Category());
+    rewritten.SetOid(column.Oid());
+    rewritten.SetStorageOid(column.StorageOid());
+    column = std::move(rewritten);
+  } else if (column.HasDefaultValue()) {
+    ExpressionPointer expression = column.DefaultValue().Copy();
+    walk(expression);
+    column.SetDefaultValue(std::move(expression));
+  }
 }
 
 void Walker::walk(duckdb::UpdateSetInfo& update) { walk_all(update.condition, update.expressions); }
@@ -156,8 +165,10 @@ void Walker::visit_table(TablePointer& table) {
     return walk(call->function->Cast<duckdb::FunctionExpression>().children);
   if (auto* pivot = dynamic_cast<duckdb::PivotRef*>(table.get())) {
     walk_all(pivot->source, pivot->aggregates);
-    for (duckdb::PivotColumn& column : pivot->pivots)
+    for (duckdb::PivotColumn& column : pivot->pivots) {
       walk_all(column.pivot_expressions, column.subquery);
+      for (duckdb::PivotColumnEntry& entry : column.entries) walk(entry.expr);
+    }
   }
 }
 

@@ -247,7 +247,7 @@ template <class T>
 T read_part(Input input, std::int64_t row) {
   if constexpr (!IsNullable<T>::value) {
     if (input.is_null(row)) [[unlikely]] {
-      throw Error(std::string("found a NULL where a ") + input.type->spelling +
+      throw Error(std::string("found a NULL where a value of type ") + input.type->spelling +
                   " is needed; the function would take it as a std::optional");
     }
   }

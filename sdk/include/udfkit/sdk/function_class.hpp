@@ -64,11 +64,45 @@ concept HasAggregateMethods = requires(F& function, typename F::State& state,
   shape_of(&F::terminate);
 };
 
+// A name is ambiguous in a class with both bases just when F has it too, public or not.
+struct OptionalMethods {
+  void initialize();
+  void close();
+  void display_string();
+};
+template <class F>
+struct WithOptionalMethods : F, OptionalMethods {};
+
+template <class F>
+constexpr bool hides_optional_method() {
+  if constexpr (std::is_final_v<F>) {
+    return false;
+  } else {
+    using Both = WithOptionalMethods<F>;
+    return (
+               !requires { &Both::initialize; } && !requires { &F::initialize; }) ||
+           (
+               !requires { &Both::close; } && !requires { &F::close; } &&
+               kind_of<F>() == UDFKIT_KIND_TABLE) ||
+           (
+               !requires { &Both::display_string; } && !requires { &F::display_string; });
+  }
+}
+
+template <class F>
+constexpr bool may_dangle() {
+  if constexpr (kind_of<F>() == UDFKIT_KIND_SCALAR) return Method<&F::evaluate>::may_dangle();
+  if constexpr (kind_of<F>() == UDFKIT_KIND_AGGREGATE) return Method<&F::terminate>::may_dangle();
+  return false;
+}
+
 enum class Mistake {
   None,
   NoMethod,
   NotConstructible,
   BadInitialize,
+  HiddenMethod,
+  DanglingView,
   NoRows,
   IncompleteAggregate,
   NoPartial,
@@ -84,6 +118,8 @@ constexpr Mistake mistake_in_types() {
   using Result = typename Outline<F>::Result;
   if (!List::are_sql_types()) return Mistake::BadParameter;
   if (!SqlType<Result>) return Mistake::BadResult;
+  if (hides_optional_method<F>()) return Mistake::HiddenMethod;
+  if (may_dangle<F>()) return Mistake::DanglingView;
   if (!List::variadic_is_last()) return Mistake::VariadicNotLast;
   if (!Generic<F> && (List::has_dynamic() || IsDynamic<Result>::value))
     return Mistake::DynamicWithoutInitialize;
@@ -129,6 +165,12 @@ constexpr bool is_well_declared() {
                 "udfkit: the class needs a default constructor; set it up in initialize");
   static_assert(mistake != Mistake::BadInitialize,
                 "udfkit: initialize takes one const udfkit::Call&");
+  static_assert(
+      mistake != Mistake::HiddenMethod,
+      "udfkit: initialize, close and display_string must be public, and no template or overload");
+  static_assert(mistake != Mistake::DanglingView,
+                "udfkit: the returned view could point into a parameter that is gone by then; take "
+                "that by const reference");
   static_assert(mistake != Mistake::NoRows,
                 "udfkit: the first parameter of process or next must be udfkit::Rows<...>& or "
                 "udfkit::AnyRows&");

@@ -218,6 +218,14 @@ struct MethodShape {
   using Return = std::remove_cvref_t<Returned>;
   using List = Parameters<std::remove_cvref_t<P>...>;
 
+  // Whether it returns a view, and takes by value something that the view could point into.
+  static constexpr bool may_dangle() {
+    using Value = typename decltype(std::optional(
+        std::declval<std::conditional_t<std::is_void_v<Return>, int, Return>>()))::value_type;
+    return (std::is_same_v<Value, std::string_view> ||
+            std::is_same_v<Value, Binary>)&&(!std::is_trivially_destructible_v<P> || ...);
+  }
+
   template <class T>
   static constexpr bool changes_first() {
     return std::is_same_v<std::tuple_element_t<0, std::tuple<P..., void>>, T&>;

@@ -25,7 +25,7 @@ class Value {
   template <detail::SqlType T>
   T as() const {
     if (!detail::can_read<T>(*input_.type)) [[unlikely]] {
-      throw Error("read a " + type().spelling() + " as " + detail::spelling_of<T>());
+      throw Error("read a value of type " + type().spelling() + " as " + detail::spelling_of<T>());
     }
     return detail::read_part<T>(input_, row_);
   }
@@ -71,7 +71,8 @@ struct Codec<Value> {
     const UdfkitType& type = *column.type;
     if (type.id != input.type->id || type.scale != input.type->scale ||
         type.child_count != input.type->child_count) [[unlikely]] {
-      throw Error(std::string("wrote a ") + input.type->spelling + " as " + type.spelling);
+      throw Error(std::string("wrote a value of type ") + input.type->spelling + " as " +
+                  type.spelling);
     }
     set_bit(column.validity, row, true);
     switch (type.id) {

@@ -174,7 +174,7 @@ class Writer : public detail::WriterBase {
   template <class T>
   void require() const {
     if (!detail::Codec<T>::matches(*column().type)) [[unlikely]] {
-      throw Error("wrote a " + detail::spelling_of<T>() + " as " + type().spelling());
+      throw Error("wrote a value of type " + detail::spelling_of<T>() + " as " + type().spelling());
     }
   }
 };
