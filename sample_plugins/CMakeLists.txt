@@ -7,3 +7,7 @@ udfkit_add_plugin(tutorial
   tutorial/my_quarter.cpp
   tutorial/plugin.cpp
   tutorial/strip.cpp)
+
+find_package(simdjson REQUIRED)
+udfkit_add_plugin(dictionary dictionary/dictionary.cpp)
+target_link_libraries(dictionary PRIVATE simdjson::simdjson)

@@ -3,11 +3,10 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <chrono>
 
 #include "native.hpp"
+#include "timing.hpp"
 #include "udfkit/loader/error.hpp"
-#include "udfkit/loader/format.hpp"
 
 namespace udfkit::bench {
 namespace {
@@ -28,35 +27,15 @@ const std::vector<Pair> pairs = {
      "SELECT round(sum(m)) FROM (SELECT {}(x) AS m FROM t GROUP BY b)", "mean", "native_mean"},
 };
 
-class Answer final : public duck::ResultSink {
- public:
-  void begin(std::span<const std::string>, std::span<const loader::Type>) override {}
-  void rows(std::span<const loader::ColumnView> columns) override {
-    loader::append_value(text, columns[0], 0);
-  }
-  void end() override {}
-  void lines(std::span<const std::string>) override {}
-
-  std::string text;
-};
-
 struct Timed {
   std::string answer;
-  double milliseconds;
+  double milliseconds = 0;
 };
 
-Timed run(duck::Engine& engine, const std::string& sql) {
-  Answer answer;
-  const auto start = std::chrono::steady_clock::now();
-  engine.run(sql, answer);
-  return {
-      answer.text,
-      std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count()};
-}
-
-double median(std::vector<double>& values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
+Timed timed(duck::Engine& engine, const std::string& sql) {
+  Timed result;
+  result.milliseconds = milliseconds_of([&] { result.answer = run(engine, sql); });
+  return result;
 }
 
 void compare(duck::Engine& engine, const Pair& pair, int rounds) {
@@ -64,8 +43,8 @@ void compare(duck::Engine& engine, const Pair& pair, int rounds) {
   std::vector<double> theirs;
   std::vector<double> ratios;
   for (int round = -1; round < rounds; ++round) {
-    const Timed plugin = run(engine, fmt::format(fmt::runtime(pair.query), pair.function));
-    const Timed native = run(engine, fmt::format(fmt::runtime(pair.query), pair.baseline));
+    const Timed plugin = timed(engine, fmt::format(fmt::runtime(pair.query), pair.function));
+    const Timed native = timed(engine, fmt::format(fmt::runtime(pair.query), pair.baseline));
     if (plugin.answer != native.answer)
       throw loader::Error(fmt::format("{} gave {}, but {} gave {}", pair.function, plugin.answer,
                                       pair.baseline, native.answer));
@@ -91,6 +70,10 @@ int run_all(int count, char** arguments) {
   app.add_option("--threads", threads)->capture_default_str()->check(CLI::PositiveNumber);
   app.add_option("--only", only, "Run the work whose name starts with this");
   CLI11_PARSE(app, count, arguments);
+
+  if (std::string_view("metastore").starts_with(only)) time_metastore(rounds);
+  if (std::ranges::none_of(pairs, [&](const Pair& pair) { return pair.work.starts_with(only); }))
+    return 0;
 
   const loader::Host host(
       {.home = UDFKIT_PLUGINS "/../bench-home", .auxpath = {UDFKIT_PLUGINS "/tutorial.so"}});

@@ -1,19 +1,26 @@
 find_package(CLI11 REQUIRED)
+find_package(CURL 7.85 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 
 add_executable(udfkit
+  fetch_curl.cpp
+  fetch_hadoop.cpp
   interactive.cpp
+  interrupts.cpp
   line_editor.cpp
   main.cpp
+  maintenance.cpp
   options.cpp
   printers.cpp
   runner.cpp
   table_printer.cpp
-  terminal.cpp)
+  terminal.cpp
+  transfer.cpp)
 target_compile_definitions(udfkit PRIVATE UDFKIT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(udfkit PRIVATE udfkit::loader CLI11::CLI11 PkgConfig::libedit Threads::Threads)
+target_link_libraries(udfkit PRIVATE udfkit::loader CLI11::CLI11 CURL::libcurl
+  PkgConfig::libedit Threads::Threads)
 
 if(UDFKIT_WITH_DUCKDB)
   target_link_libraries(udfkit PRIVATE udfkit::duckdb)

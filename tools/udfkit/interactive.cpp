@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <csignal>
 #include <cstdlib>
+#include <set>
 
 #include "line_editor.hpp"
 #include "udfkit/loader/text.hpp"
@@ -25,9 +27,20 @@ bool is_command(std::string_view text, std::string_view command) {
   return loader::equals_ignoring_case(loader::trim(text), command);
 }
 
+// A word ends at a dot, so a permanent function is completed without its database.
+std::vector<std::string> completions(const loader::Session& session) try {
+  std::set<std::string> words;
+  for (const std::string& name : session.function_names())
+    words.insert(name.substr(name.find('.') + 1));
+  return {words.begin(), words.end()};
+} catch (const loader::Error&) {
+  return {};  // The next statement that needs the metastore says what is wrong with it.
+}
+
 constexpr std::string_view help = R"(ADD JAR path;    LIST JARS;    DELETE JAR path;
-CREATE TEMPORARY FUNCTION name AS 'class' [USING JAR path];
-DROP TEMPORARY FUNCTION name;
+CREATE [OR REPLACE] [TEMPORARY] FUNCTION name AS 'class' [USING JAR path, FILE path];
+DROP [TEMPORARY] FUNCTION name;    RELOAD FUNCTION name;    ROLLBACK FUNCTION name;
+CREATE DATABASE name;    SHOW DATABASES;    USE name;
 SHOW FUNCTIONS [LIKE 'pattern'];    DESCRIBE FUNCTION [EXTENDED] name;
 SELECT f(x) FROM 'file.csv' LATERAL VIEW g(y) v AS c;    SET key=value;
 Tab completes a function name, Ctrl-R searches the history, and Ctrl-C cancels.
@@ -40,8 +53,8 @@ void run_interactively(Runner& runner, const loader::Session& session, const Opt
              options.data_file.empty()
                  ? "Tables live in memory and are gone when you quit; --data FILE keeps them."
                  : "Tables live in " + options.data_file.string() + ".");
-  catch_interrupts();
-  LineEditor editor(history_file(), [&] { return session.function_names(); });
+  std::signal(SIGINT, [](int) {});  // One that comes just after a statement must not end the shell.
+  LineEditor editor(history_file(), [&] { return completions(session); });
   for (std::string text;;) {
     std::fflush(stdout);
     const LineEditor::Outcome outcome = editor.read(text.empty() ? "udfkit> " : "      > ", text);
@@ -53,7 +66,7 @@ void run_interactively(Runner& runner, const loader::Session& session, const Opt
     } else if (const loader::Script script = loader::split_script(text);
                outcome == LineEditor::Outcome::Line && !script.statements.empty()) {
       if (!script.is_complete) continue;
-      editor.remember(std::string(loader::trim(text)));
+      if (loader::mask_credentials(text) == text) editor.remember(std::string(loader::trim(text)));
       runner.run_script(text);
     }
     text.clear();

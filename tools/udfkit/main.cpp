@@ -6,6 +6,8 @@
 #include <sstream>
 
 #include "interactive.hpp"
+#include "maintenance.hpp"
+#include "transfer.hpp"
 
 namespace udfkit::tool {
 namespace {
@@ -21,12 +23,13 @@ std::shared_ptr<spdlog::logger> make_logger(const Options& options) {
 bool run_shell(const Options& options) {
   Terminal terminal;
   const loader::Host host(
-      {.home = options.home, .auxpath = options.auxpath, .logger = make_logger(options)});
+      {options.home, options.auxpath, make_logger(options), make_fetchers(terminal)});
   duck::Engine engine(host, options.data_file);
   for (const auto& [key, value] : options.settings)
     engine.session().execute(loader::Set{key, value});
 
   Runner runner(engine, options.format, terminal);
+  if (options.database && !runner.use_database(*options.database)) return false;
   for (const std::string& script : options.init_scripts) {
     if (!runner.run_file(script)) return false;
   }
@@ -44,7 +47,12 @@ bool run_shell(const Options& options) {
 ExitStatus run(int count, char** arguments) try {
   const auto parsed = parse_options(count, arguments);
   if (const auto* status = std::get_if<ExitStatus>(&parsed)) return *status;
-  return run_shell(std::get<Options>(parsed)) ? ExitStatus::Success : ExitStatus::Failure;
+  const auto& options = std::get<Options>(parsed);
+  if (options.command == Command::Shell)
+    return run_shell(options) ? ExitStatus::Success : ExitStatus::Failure;
+  const loader::Host host({.home = options.home, .logger = make_logger(options)});
+  options.command == Command::Restore ? restore_metastore(host) : collect_garbage(host);
+  return ExitStatus::Success;
 } catch (const std::exception& error) {
   print_error(error.what());
   return ExitStatus::Failure;

@@ -64,8 +64,21 @@ std::variant<Options, ExitStatus> parse_options(int count, char** arguments) {
       ->type_name("");
   app.add_flag("-v,--verbose", options.is_verbose,
                "Log what is loaded, and all that functions log");
+  app.add_option("--database", options.database, "Start in this database")->type_name("NAME");
+  app.require_subcommand(0, 1);
+  const auto add_command = [&](Command command, const std::string& name, const std::string& help) {
+    app.add_subcommand(name, help)->fallthrough()->callback([&options, command] {
+      options.command = command;
+    });
+  };
+  add_command(Command::CollectGarbage, "gc",
+              "Remove the stored files that no function and no running session uses");
+  add_command(Command::Restore, "restore",
+              "Put the last good state in place of a damaged metastore");
   try {
     app.parse(count, arguments);
+    if (options.command != Command::Shell && (options.sql || options.script))
+      throw CLI::ValidationError("-e and -f go with no other command");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitStatus::Success : ExitStatus::WrongUsage;
   }

@@ -13,7 +13,11 @@ enum class Format { Table, Tsv, Csv, Json };
 
 enum class ExitStatus { Success = 0, Failure = 1, WrongUsage = 2 };
 
+enum class Command { Shell, CollectGarbage, Restore };
+
 struct Options {
+  Command command = Command::Shell;
+  std::optional<std::string> database;
   std::optional<std::string> sql;
   std::optional<std::string> script;
   std::vector<std::string> init_scripts;

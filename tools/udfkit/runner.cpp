@@ -1,16 +1,14 @@
 #include "runner.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <condition_variable>
-#include <csignal>
 #include <fstream>
 #include <sstream>
 #include <thread>
 
+#include "interrupts.hpp"
 #include "printers.hpp"
 #include "udfkit/loader/tokens.hpp"
 
@@ -19,16 +17,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::atomic<int> interrupts = 0;
-std::atomic<bool> is_running = false;
-
-void on_interrupt(int) {
-  constexpr int to_give_up = 3;
-  if (!is_running || ++interrupts < to_give_up) return;
-  std::signal(SIGINT, SIG_DFL);
-  std::raise(SIGINT);
-}
-
 // The cancel is repeated, since DuckDB forgets one that comes just before a query starts.
 void watch(const std::stop_token& stop, duck::Engine& engine, Terminal& terminal) {
   const auto start = std::chrono::steady_clock::now();
@@ -36,10 +24,10 @@ void watch(const std::stop_token& stop, duck::Engine& engine, Terminal& terminal
   std::unique_lock lock(mutex);
   std::condition_variable_any stopped;
   while (!stopped.wait_for(lock, stop, 50ms, [&] { return stop.stop_requested(); })) {
-    if (interrupts > 0) engine.cancel();
+    if (is_interrupted()) engine.cancel();
     const auto seconds = (std::chrono::steady_clock::now() - start) / 1s;
     if (seconds < 1) continue;
-    terminal.show_progress(engine.progress(), interrupts > 0
+    terminal.show_progress(engine.progress(), is_interrupted()
                                                   ? "cancelling; the third Ctrl-C ends udfkit"
                                                   : fmt::format("{} s", seconds));
   }
@@ -47,13 +35,6 @@ void watch(const std::stop_token& stop, duck::Engine& engine, Terminal& terminal
 }
 
 }  // namespace
-
-void catch_interrupts() {
-  // Without SA_RESTART, so that it also breaks off the reading of a line.
-  struct sigaction action {};
-  action.sa_handler = on_interrupt;
-  sigaction(SIGINT, &action, nullptr);
-}
 
 void print_error(std::string_view message) { fmt::print(stderr, "error: {}\n", message); }
 
@@ -68,13 +49,18 @@ bool Runner::run_script(std::string_view bytes, const std::string& origin) {
     }
     return true;
   } catch (const std::exception& error) {
-    is_running = false;
     const std::string line =
         place == nullptr ? "" : fmt::format(":{}", std::count(text.c_str(), place, '\n') + 1);
     print_error(origin.empty() ? error.what()
                                : fmt::format("{}{}: {}", origin, line, error.what()));
     return false;
   }
+}
+
+bool Runner::use_database(const std::string& name) {
+  std::string quoted;
+  for (const char c : name) quoted.append(c == '`' ? 2 : 1, c);
+  return run_script("USE `" + quoted + "`");
 }
 
 bool Runner::run_file(const std::string& path) {
@@ -90,14 +76,12 @@ bool Runner::run_file(const std::string& path) {
 }
 
 void Runner::run_statement(std::string_view statement) {
-  interrupts = 0;
-  is_running = true;
+  const Interruptible interruptible;
   {
     const std::jthread watcher(watch, std::ref(engine_), std::ref(terminal_));
     engine_.run(statement, *make_printer(format_, terminal_));
   }
-  is_running = false;
-  if (interrupts > 0) throw loader::Error("the statement finished before it could be cancelled");
+  if (is_interrupted()) throw loader::Error("the statement finished before it could be cancelled");
 }
 
 }  // namespace udfkit::tool

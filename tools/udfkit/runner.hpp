@@ -10,10 +10,6 @@
 
 namespace udfkit::tool {
 
-// From now on Ctrl-C cancels the running statement, and the third in one statement ends the
-// program.
-void catch_interrupts();
-
 class Runner {
  public:
   Runner(duck::Engine& engine, Format format, Terminal& terminal)
@@ -22,6 +18,7 @@ class Runner {
   // Stops at the first statement that fails, and returns whether none did. Errors name `origin` and
   // the line, unless it is empty.
   bool run_script(std::string_view bytes, const std::string& origin = "");
+  bool use_database(const std::string& name);
   bool run_file(const std::string& path);
 
  private:

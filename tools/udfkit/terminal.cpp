@@ -26,8 +26,24 @@ void Terminal::write(std::string_view text) {
 }
 
 void Terminal::show_progress(std::optional<double> fraction, std::string_view label) {
-  constexpr int width = 30;
   const std::lock_guard lock(mutex_);
+  if (!is_downloading_) draw_bar(fraction, label);
+}
+
+void Terminal::show_download(std::optional<double> fraction, std::string_view label) {
+  const std::lock_guard lock(mutex_);
+  is_downloading_ = true;
+  draw_bar(fraction, label);
+}
+
+void Terminal::end_download() {
+  const std::lock_guard lock(mutex_);
+  is_downloading_ = false;
+  erase_bar();
+}
+
+void Terminal::draw_bar(std::optional<double> fraction, std::string_view label) {
+  constexpr int width = 30;
   if (has_results_on_screen_ || isatty(STDERR_FILENO) == 0) return;
   const double done = std::clamp(fraction.value_or(0), 0.0, 1.0);
   const std::string bar =

@@ -9,6 +9,7 @@
 #include <duckdb/parser/statement/multi_statement.hpp>
 
 #include "built_ins.hpp"
+#include "databases.hpp"
 #include "functions/dispatchers.hpp"
 #include "plan/operators.hpp"
 #include "results.hpp"
@@ -30,7 +31,8 @@ loader::Error to_loader_error(const std::exception& exception, std::string_view 
     return loader::Error("INTERNAL error in DuckDB: " + raw.substr(0, raw.find("\n\nStack Trace")));
   const std::string cause(loader::trim(std::string_view(raw).substr(0, raw.rfind("\n\nLINE "))));
   const auto position = error.ExtraInfo().find("position");
-  if (translation == nullptr || position == error.ExtraInfo().end()) return loader::Error(cause);
+  if (translation == nullptr || position == error.ExtraInfo().end())
+    return loader::Error(loader::mask_credentials(cause));
   return loader::SyntaxError(cause, typed,
                              translation->typed_position(std::stoull(position->second)));
 }
@@ -62,7 +64,8 @@ class Engine::Implementation {
   Implementation(const loader::Host& host, const std::filesystem::path& data_file)
       : database(open_database(data_file)),
         connection(database),
-        session(host.start_session({[this] { return built_ins(); }})) {
+        session(host.start_session({[this] { return built_ins(); }})),
+        databases_(connection, *session) {
     attach_session(*connection.context, session);
     duckdb::ClientConfig& config = duckdb::ClientConfig::GetConfig(*connection.context);
     config.enable_progress_bar = true;
@@ -73,11 +76,11 @@ class Engine::Implementation {
     const std::string text = loader::substitute_variables(typed, session->settings());
     const std::optional<loader::Statement> statement = loader::parse_statement(text);
     if (!statement) return run_sql(text, sink);
-    if (const auto* set = std::get_if<loader::Set>(&*statement);
-        set != nullptr && is_duckdb_setting(set->key))
-      return run_sql(duckdb_set(*set), sink);
-    if (const std::vector<std::string> lines = session->execute(*statement); !lines.empty())
-      sink.lines(lines);
+    try {
+      std::visit([&](const auto& each) { run_statement(each, sink); }, *statement);
+    } catch (const duckdb::Exception& exception) {
+      throw to_loader_error(exception);
+    }
   }
 
   duckdb::DuckDB database;
@@ -85,6 +88,29 @@ class Engine::Implementation {
   const std::shared_ptr<loader::Session> session;
 
  private:
+  template <class Statement>
+  void run_statement(const Statement& statement, ResultSink& sink) {
+    if constexpr (std::is_same_v<Statement, loader::Set>) {
+      if (is_duckdb_setting(statement.key)) return run_sql(duckdb_set(statement), sink);
+    }
+    if constexpr (requires { databases_.run(statement); }) {
+      databases_.run(statement);
+    } else if (const std::vector<std::string> lines = session->execute(statement); !lines.empty()) {
+      sink.lines(lines);
+    }
+  }
+
+  // DuckDB knows neither the session's functions nor whether the metastore could be read.
+  void explain_unknown_function(const duckdb::ErrorData& error) const {
+    const auto& details = error.ExtraInfo();
+    if (error.Type() != duckdb::ExceptionType::CATALOG || !details.contains("name") ||
+        !details.contains("type") || !details.at("type").ends_with("Function"))
+      return;
+    const std::vector<std::string> names = session->function_names();
+    if (!std::ranges::binary_search(names, loader::to_lower(details.at("name"))))
+      loader::refuse_unknown_function(details.at("name"), names);
+  }
+
   bool is_duckdb_setting(const std::string& key) const {
     return duckdb::DBConfig::GetOptionByName(key) != nullptr ||
            database.instance->config.extension_parameters.contains(key);
@@ -101,8 +127,11 @@ class Engine::Implementation {
   }
 
   void run_sql(const std::string& text, ResultSink& sink) {
+    const auto held_catalog = session->hold_catalog();
     const Translation translation = translate(text, *session);
     try {
+      for (const std::string& qualifier : translation.qualifiers)
+        databases_.provide_schema(qualifier);
       duckdb::Parser parser(connection.context->GetParserOptions());
       parser.ParseQuery(translation.sql);
       for (auto& statement : parser.statements) {
@@ -112,6 +141,7 @@ class Engine::Implementation {
     } catch (const loader::Error&) {
       throw;
     } catch (const std::exception& exception) {
+      explain_unknown_function(duckdb::ErrorData(exception));
       throw to_loader_error(exception, text, &translation);
     }
   }
@@ -149,6 +179,7 @@ class Engine::Implementation {
     return built_ins_;
   }
 
+  Databases databases_;
   std::vector<std::string> display_strings_;
   std::map<std::string, loader::EngineFunction> built_ins_;
 };

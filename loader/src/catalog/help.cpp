@@ -10,6 +10,7 @@
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::loader {
+namespace {
 
 bool matches_pattern(std::string_view name, std::string_view pattern) {
   std::istringstream alternatives(to_lower(pattern));
@@ -20,6 +21,32 @@ bool matches_pattern(std::string_view name, std::string_view pattern) {
     if (fnmatch(glob.c_str(), std::string(name).c_str(), 0) == 0) return true;
   }
   return false;
+}
+
+std::string_view change_of(const Pin& pin) {
+  switch (compare_source(Source::parse(pin.source), pin.digest)) {
+    case SourceState::Same: return "no";
+    case SourceState::Changed: return "yes";
+    case SourceState::Unreadable: return "it is gone, or cannot be read";
+    default: return "unknown, since it is not local";
+  }
+}
+
+void add_pins(std::vector<std::string>& lines, const std::vector<Pin>& pins) {
+  for (const Pin& pin : pins) {
+    lines.push_back("Resource:" + pin.source);
+    lines.push_back("Digest:sha256=" + pin.digest);
+    lines.push_back(fmt::format("Source changed:{}", change_of(pin)));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> matching(std::vector<std::string> names,
+                                  const std::optional<std::string>& pattern) {
+  if (pattern)
+    std::erase_if(names, [&](const std::string& name) { return !matches_pattern(name, *pattern); });
+  return names;
 }
 
 void add_lines(std::vector<std::string>& lines, std::string_view text, std::string_view name) {
@@ -44,6 +71,38 @@ void add_details(std::vector<std::string>& lines, const ClassInfo& info, std::st
   for (const Signature& signature : info.signatures) {
     lines.push_back(fmt::format("Signature:{}{} -> {}", name, signature.spelling(),
                                 signature.result.spelling()));
+  }
+}
+
+void add_synonyms(std::vector<std::string>& lines, const std::string& name,
+                  const std::string& class_name,
+                  const std::map<std::string, std::string>& classes_by_name) {
+  std::vector<std::string_view> others;
+  for (const auto& [other, its_class] : classes_by_name) {
+    if (its_class == class_name && other != name) others.emplace_back(other);
+  }
+  if (!others.empty()) lines.push_back(fmt::format("Synonyms: {}", fmt::join(others, ", ")));
+}
+
+void add_origin(std::vector<std::string>& lines, const FoundClass& found, std::string_view scope,
+                const PermanentFunction* permanent) {
+  lines.push_back("Function class:" + found.info->class_name);
+  lines.push_back(fmt::format("Function type:{}", scope));
+  add_pins(lines, permanent != nullptr
+                      ? permanent->current.jars
+                      : std::vector<Pin>{{found.jar.source.shown(), found.jar.digest}});
+  if (permanent != nullptr) add_pins(lines, permanent->current.files);
+  lines.push_back(fmt::format("Function kind:{}", name_of(found.info->kind)));
+  lines.push_back(fmt::format("Plugin:{} {}", found.jar.plugin->manifest().name,
+                              found.jar.plugin->manifest().version));
+  if (permanent == nullptr) return;
+  lines.push_back(fmt::format("Created:{} by {}", permanent->current.created_at,
+                              permanent->current.created_by));
+  if (const auto& previous = permanent->previous) {
+    lines.push_back(fmt::format("Previous:{} of {}, sha256={}, created {} by {}",
+                                previous->class_name, previous->jars[0].source,
+                                previous->jars[0].digest, previous->created_at,
+                                previous->created_by));
   }
 }
 

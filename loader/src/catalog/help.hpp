@@ -1,17 +1,20 @@
 // The text of SHOW FUNCTIONS and DESCRIBE FUNCTION.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "udfkit/loader/manifest.hpp"
+#include "catalog/jars.hpp"
+#include "metastore/state.hpp"
 
 namespace udfkit::loader {
 
 // Hive's patterns of all versions: * or % for any run, . for any character, [a-c] for a class, and
-// | between alternatives. Case is ignored, and _ is itself.
-bool matches_pattern(std::string_view name, std::string_view pattern);
+// | between alternatives. Case is ignored, and _ is itself. Without a pattern all names match.
+std::vector<std::string> matching(std::vector<std::string> names,
+                                  const std::optional<std::string>& pattern);
 
 // Adds text line by line, with the name in place of _FUNC_.
 void add_lines(std::vector<std::string>& lines, std::string_view text, std::string_view name);
@@ -20,5 +23,13 @@ void add_summary(std::vector<std::string>& lines, std::string_view summary, std:
 
 // The help, the examples and the signatures.
 void add_details(std::vector<std::string>& lines, const ClassInfo& info, std::string_view name);
+
+void add_synonyms(std::vector<std::string>& lines, const std::string& name,
+                  const std::string& class_name,
+                  const std::map<std::string, std::string>& classes_by_name);
+
+// Where its code comes from. `permanent` is null for any other function.
+void add_origin(std::vector<std::string>& lines, const FoundClass& found, std::string_view scope,
+                const PermanentFunction* permanent);
 
 }  // namespace udfkit::loader

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "catalog/shared.hpp"
-#include "store/files.hpp"
-#include "udfkit/loader/limits.hpp"
 
 namespace udfkit::loader {
 
@@ -24,37 +22,44 @@ std::vector<fs::path> libraries_in(const fs::path& folder) {
   return libraries;
 }
 
+std::vector<Resource> load_auxpath(const std::vector<fs::path>& auxpath, Resources& resources,
+                                   spdlog::logger& logger) {
+  std::vector<Resource> jars;
+  const auto add = [&](const std::string& source) {
+    add_or_replace(jars, resources.load(ResourceKind::Jar, {&source, 1}, {})[0]);
+  };
+  for (const fs::path& entry : auxpath) {
+    const Source source = Source::parse(entry.string());
+    if (std::error_code missing; !source.is_local() || !fs::is_directory(source.place, missing)) {
+      add(entry);
+      continue;
+    }
+    for (const fs::path& library : libraries_in(source.place)) {
+      try {
+        add(library);
+      } catch (const NotAPlugin&) {
+        logger.debug("{} is no plugin, and is left alone", library.string());
+      }
+    }
+  }
+  return jars;
+}
+
 }  // namespace
 
 Host::Shared::Shared(HostOptions options)
     : logger(options.logger ? std::move(options.logger)
                             : std::make_shared<spdlog::logger>("udfkit")),
-      store(Home(options.home)) {
-  for (const fs::path& entry : options.auxpath) {
-    const fs::path path = absolute_source(entry.string());
-    if (std::error_code missing; !fs::is_directory(path, missing)) {
-      add_or_replace(auxiliary_jars, load_jar(entry.string()));
-      continue;
-    }
-    for (const fs::path& library : libraries_in(path)) {
-      try {
-        add_or_replace(auxiliary_jars, load_jar(library.string()));
-      } catch (const NotAPlugin&) {
-        logger->debug("{} is no plugin, and is left alone", library.string());
-      }
-    }
-  }
-}
-
-Jar Host::Shared::load_jar(std::string_view typed_source) {
-  Jar jar{absolute_source(typed_source), nullptr};
-  jar.plugin = plugins.load(read_file(jar.source, max_plugin_size), typed_source);
-  const Manifest& manifest = jar.plugin->manifest();
-  logger->info("loaded {} {} from {}, sha256 {}", manifest.name, manifest.version, jar.source,
-               jar.plugin->digest());
-  return jar;
-}
+      resources(Home(options.home), std::move(options.fetchers), logger),
+      metastore(Home(options.home), logger),
+      auxiliary_jars(load_auxpath(options.auxpath, resources, *logger)) {}
 
 Host::Host(HostOptions options) : shared_(std::make_shared<Shared>(std::move(options))) {}
+
+std::vector<RemovedFile> Host::collect_garbage() const {
+  return shared_->metastore.collect_garbage(shared_->resources.store());
+}
+
+std::optional<fs::path> Host::restore_metastore() const { return shared_->metastore.restore(); }
 
 }  // namespace udfkit::loader

@@ -1,7 +1,6 @@
 #include "catalog/jars.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "text/fail.hpp"
 #include "udfkit/loader/text.hpp"
@@ -10,15 +9,15 @@ namespace udfkit::loader {
 namespace {
 
 template <class Predicate>
-std::optional<FoundClass> find_only(std::span<const Jar> jars, std::string_view name,
+std::optional<FoundClass> find_only(std::span<const Resource> jars, std::string_view name,
                                     std::string_view remedy, Predicate fits) {
   std::optional<FoundClass> found;
-  for (const Jar& jar : jars) {
+  for (const Resource& jar : jars) {
     for (const ClassInfo& info : jar.plugin->manifest().classes) {
       if (!fits(info) || (found && found->info == &info)) continue;
       if (found) {
         fail("'{}' could be {} in {} or {} in {}; {}", name, found->info->class_name,
-             found->jar.source, info.class_name, jar.source, remedy);
+             found->jar.source.place, info.class_name, jar.source.place, remedy);
       }
       found = {jar, &info};
     }
@@ -32,29 +31,12 @@ std::string_view last_part(std::string_view class_name) {
 
 }  // namespace
 
-std::string absolute_source(std::string_view typed) {
-  if (typed.empty() || typed.find('\0') != std::string_view::npos)
-    fail("a path is empty or has a NUL in it");
-  const char* user_home = std::getenv("HOME");
-  const bool is_in_user_home = typed.starts_with("~/") && user_home != nullptr;
-  const std::filesystem::path path =
-      is_in_user_home ? user_home + std::string(typed.substr(1)) : std::string(typed);
-  // Removing ".." by its spelling would be wrong after a link, so the folder is resolved for real.
-  const std::filesystem::path absolute = std::filesystem::absolute(path);
-  if (std::ranges::find(absolute, std::filesystem::path("..")) == absolute.end())
-    return absolute.lexically_normal();
-  std::error_code unreadable;
-  const std::filesystem::path folder =
-      std::filesystem::weakly_canonical(absolute.parent_path(), unreadable);
-  return unreadable ? absolute : folder / absolute.filename();
+void require_function_name(std::string_view name) {
+  if (!is_plain_name(name))
+    fail("the function name '{}' may have only letters, digits and _", name);
 }
 
-void add_or_replace(std::vector<Jar>& jars, Jar jar) {
-  const auto same = std::ranges::find(jars, jar.source, &Jar::source);
-  (same != jars.end() ? *same : jars.emplace_back()) = std::move(jar);
-}
-
-std::optional<FoundClass> find_class(std::span<const Jar> jars, std::string_view class_name) {
+std::optional<FoundClass> find_class(std::span<const Resource> jars, std::string_view class_name) {
   const auto has_name = [&](const ClassInfo& info) { return info.class_name == class_name; };
   if (auto found = find_only(jars, class_name, "choose one with USING JAR, or DELETE JAR the other",
                              has_name))
@@ -64,18 +46,19 @@ std::optional<FoundClass> find_class(std::span<const Jar> jars, std::string_view
                    [&](const ClassInfo& info) { return info.class_name.ends_with(ending); });
 }
 
-std::optional<FoundClass> find_default_name(std::span<const Jar> jars, std::string_view name) {
+std::optional<FoundClass> find_default_name(std::span<const Resource> jars, std::string_view name) {
   return find_only(
       jars, name, "choose one with CREATE TEMPORARY FUNCTION",
       [&](const ClassInfo& info) { return !name.empty() && info.default_name == name; });
 }
 
-void refuse_missing_class(std::span<const Jar> jars, std::string_view class_name) {
+FoundClass require_class(std::span<const Resource> jars, std::string_view class_name) {
+  if (auto found = find_class(jars, class_name)) return *found;
   if (jars.empty())
     fail("there is no class '{}', since no plugin is added; use ADD JAR or USING JAR", class_name);
   std::vector<std::string> names;
   std::vector<std::string> last_parts;
-  for (const Jar& jar : jars) {
+  for (const Resource& jar : jars) {
     for (const ClassInfo& info : jar.plugin->manifest().classes) {
       names.push_back(info.class_name);
       last_parts.emplace_back(last_part(info.class_name));
@@ -87,8 +70,7 @@ void refuse_missing_class(std::span<const Jar> jars, std::string_view class_name
   if (hint.empty() && names.size() <= most_listed)
     hint = fmt::format("; the classes are {}", fmt::join(names, ", "));
   if (jars.size() > 1) fail("no added plugin has the class '{}'{}", class_name, hint);
-  fail("{} has no class '{}'{}", std::filesystem::path(jars[0].source).filename().string(),
-       class_name, hint);
+  fail("{} has no class '{}'{}", jars[0].source.file_name(), class_name, hint);
 }
 
 }  // namespace udfkit::loader

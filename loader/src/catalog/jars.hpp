@@ -1,4 +1,4 @@
-// A list of plugins with where each came from, and finding a class among them.
+// Finding a class among plugins.
 #pragma once
 
 #include <memory>
@@ -8,32 +8,24 @@
 #include <string_view>
 #include <vector>
 
-#include "library/plugin.hpp"
+#include "catalog/resources.hpp"
 
 namespace udfkit::loader {
 
-struct Jar {
-  std::string source;
-  std::shared_ptr<const Plugin> plugin;
-};
-
 struct FoundClass {
-  Jar jar;
+  Resource jar;
   const ClassInfo* info = nullptr;
 };
 
-// A path as typed, made absolute. Links stay, so that adding one again follows its new target.
-std::string absolute_source(std::string_view typed);
-
-// Puts a jar in the place of the one from the same source, or else at the end.
-void add_or_replace(std::vector<Jar>& jars, Jar jar);
+void require_function_name(std::string_view name);
 
 // By its whole name, or else by the last parts of it. An Error if several fit.
-std::optional<FoundClass> find_class(std::span<const Jar> jars, std::string_view class_name);
+std::optional<FoundClass> find_class(std::span<const Resource> jars, std::string_view class_name);
 
 // By its default SQL name, in lower case. An Error if several fit.
-std::optional<FoundClass> find_default_name(std::span<const Jar> jars, std::string_view name);
+std::optional<FoundClass> find_default_name(std::span<const Resource> jars, std::string_view name);
 
-[[noreturn]] void refuse_missing_class(std::span<const Jar> jars, std::string_view class_name);
+// As find_class, with an Error that names the nearest class if there is none.
+FoundClass require_class(std::span<const Resource> jars, std::string_view class_name);
 
 }  // namespace udfkit::loader

@@ -1,46 +1,63 @@
-#include <algorithm>
 #include <mutex>
 #include <set>
 
 #include "catalog/help.hpp"
-#include "catalog/shared.hpp"
+#include "catalog/permanent.hpp"
+#include "catalog/temporary.hpp"
 #include "text/fail.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::loader {
 namespace {
 
-using Lines = std::vector<std::string>;
-
-// It names its code rather than holding it, so that it follows an ADD JAR of a new build.
-struct TemporaryFunction {
-  std::string class_name;
-  std::string source;
-};
-
 struct Resolved {
   FoundClass found;
   std::string_view scope;
+  std::optional<FoundPermanent> permanent = std::nullopt;
 };
+
+template <class Step>
+auto with_remedy(const FoundPermanent& permanent, Step step) {
+  try {
+    return step();
+  } catch (const Error& error) {
+    fail("the function {0} cannot be used: {1}; RELOAD FUNCTION {0} reads its sources again",
+         permanent.full_name, error.what());
+  }
+}
 
 class CatalogSession final : public Session {
  public:
   CatalogSession(std::shared_ptr<Host::Shared> host, SessionOptions options)
-      : host_(std::move(host)), options_(std::move(options)) {}
+      : host_(std::move(host)),
+        options_(std::move(options)),
+        temporary_(host_->auxiliary_jars),
+        permanent_(*host_) {}
 
   Lines execute(const Statement& statement) override {
     const std::lock_guard lock(mutex_);
-    return std::visit([this](const auto& each) { return run(each); }, statement);
+    try {
+      return std::visit([this](const auto& each) { return run(each); }, statement);
+    } catch (const std::filesystem::filesystem_error& error) {
+      throw Error(error.what());
+    }
+  }
+
+  std::shared_ptr<const void> hold_catalog() override {
+    const std::lock_guard lock(mutex_);
+    return permanent_.hold();
   }
 
   std::optional<Function> find_function(std::string_view name) const override {
     const std::lock_guard lock(mutex_);
     const std::optional<Resolved> resolved = resolve(to_lower(name));
     if (!resolved) return std::nullopt;
-    auto environment =
-        std::make_shared<const Environment>(Environment{host_->logger, settings_, {}});
-    return Function{to_lower(name), resolved->found.jar.plugin, resolved->found.info,
-                    std::move(environment)};
+    const std::string full_name =
+        resolved->permanent ? resolved->permanent->full_name : to_lower(name);
+    const bool is_at_hand = full_name.starts_with(permanent_.current_database() + ".");
+    return Function{is_at_hand ? full_name.substr(full_name.find('.') + 1) : full_name, full_name,
+                    resolved->found.jar.plugin, resolved->found.info,
+                    environment_for(resolved->permanent)};
   }
 
   Lines function_names() const override {
@@ -48,80 +65,117 @@ class CatalogSession final : public Session {
     return all_names();
   }
 
-  std::map<std::string, std::string> settings() const override {
+  bool has_database(std::string_view name) const override {
+    const std::lock_guard lock(mutex_);
+    const auto snapshot = permanent_.snapshot();
+    return snapshot->is_readable() ? snapshot->state().databases.contains(to_lower(name))
+                                   : equals_ignoring_case(name, default_database);
+  }
+
+  std::string current_database() const override {
+    const std::lock_guard lock(mutex_);
+    return permanent_.current_database();
+  }
+
+  Settings settings() const override {
     const std::lock_guard lock(mutex_);
     return settings_;
   }
 
  private:
-  Lines run(const AddJars& add) {
-    for (Jar& jar : load_jars(add.sources)) add_or_replace(jars_, std::move(jar));
+  Lines run(const auto& statement) { return permanent_.run(statement); }
+
+  Lines run(const AddResources& add) {
+    temporary_.add(add.kind, host_->resources.load(add.kind, add.sources, settings_));
     return {};
   }
 
-  Lines run(const ListJars&) const {
+  Lines run(const ListResources& list) {
     Lines sources;
-    for (const Jar& jar : jars_) sources.push_back(jar.source);
+    for (const Resource& resource : temporary_.added(list.kind))
+      sources.push_back(resource.source.shown());
     return sources;
   }
 
-  Lines run(const DeleteJars& deletion) {
-    std::set<std::string> sources;
-    for (const std::string& typed : deletion.sources) sources.insert(absolute_source(typed));
-    std::erase_if(jars_,
-                  [&](const Jar& jar) { return sources.empty() || sources.contains(jar.source); });
+  Lines run(const DeleteResources& deletion) {
+    temporary_.remove(deletion);
     return {};
   }
 
   Lines run(const CreateFunction& create) {
     const std::string name = to_lower(create.name);
-    if (!is_plain_name(name))
-      fail("the function name '{}' may have only letters, digits and _", create.name);
+    if (create.is_temporary) require_function_name(name);
     // As in Hive, a temporary function replaces one of its name without OR REPLACE.
-    if (create.on_conflict == OnConflict::Keep && temporary_.contains(name)) return {};
-    std::vector<Jar> own_jars = load_jars(create.jars);
-    const FoundClass found = own_jars.empty() ? require_class(create.class_name)
-                                              : require_class(own_jars, create.class_name);
-    for (Jar& jar : own_jars) add_or_replace(jars_, std::move(jar));
-    temporary_[name] = {found.info->class_name, found.jar.source};
+    const bool has_work = create.is_temporary ? create.on_conflict != OnConflict::Keep ||
+                                                    !temporary_.has_function(name)
+                                              : permanent_.can_create(create);
+    if (!has_work) return {};
+    const std::vector<Resource> jars =
+        host_->resources.load(ResourceKind::Jar, create.jars, settings_);
+    const std::vector<Resource> files =
+        host_->resources.load(ResourceKind::File, create.files, settings_);
+    const FoundClass found = jars.empty() ? temporary_.require_class(create.class_name)
+                                          : require_class(jars, create.class_name);
+    if (create.is_temporary) {
+      temporary_.add(ResourceKind::File, files);
+      temporary_.create_function(name, found);
+    } else {
+      if (jars.empty() &&
+          compare_source(found.jar.source, found.jar.digest) == SourceState::Changed) {
+        fail(
+            "{} has changed since it was added, so it is unclear which build is meant; ADD JAR it "
+            "again, or name it with USING JAR",
+            found.jar.source.place);
+      }
+      permanent_.create(create, found, jars, files);
+    }
+    temporary_.add(ResourceKind::Jar, jars);
     return {};
   }
 
   Lines run(const DropFunction& drop) {
-    if (temporary_.erase(to_lower(drop.name)) == 0 && !drop.if_exists) {
-      Lines names;
-      for (const auto& [name, function] : temporary_) names.push_back(name);
-      fail("there is no temporary function '{}'{}", drop.name, did_you_mean(drop.name, names));
+    const std::string name = to_lower(drop.name);
+    const bool is_temporary = temporary_.has_function(name);
+    if (!drop.is_temporary) {
+      if (is_temporary && !drop.if_exists && !permanent_.find(name))
+        fail("{} is a temporary function; use DROP TEMPORARY FUNCTION", name);
+      return permanent_.run(drop);
     }
+    if (!is_temporary && !drop.if_exists) {
+      fail("there is no temporary function '{}'{}", drop.name,
+           permanent_.find(name) ? "; DROP FUNCTION drops the permanent one" : "");
+    }
+    temporary_.drop_function(name);
     return {};
   }
 
-  Lines run(const ShowFunctions& show) const {
-    Lines names = all_names();
-    if (show.pattern)
-      std::erase_if(names,
-                    [&](const std::string& name) { return !matches_pattern(name, *show.pattern); });
-    return names;
+  Lines run(const ReloadFunction& reload) {
+    const std::string name = to_lower(reload.name);
+    if (temporary_.has_function(name)) {
+      fail(
+          "{} is a temporary function here, which follows ADD JAR; to reload a permanent one, "
+          "write {}",
+          name, permanent_.full_name(name));
+    }
+    temporary_.follow(permanent_.reload(reload, settings_));
+    return {};
   }
 
-  Lines run(const DescribeFunction& describe) const {
-    const std::optional<Resolved> resolved = resolve(to_lower(describe.name));
+  Lines run(const ShowFunctions& show) { return matching(all_names(), show.pattern); }
+
+  Lines run(const DescribeFunction& describe) {
+    const std::string name = to_lower(describe.name);
+    const std::optional<Resolved> resolved = resolve(name);
     if (!resolved) return describe_engine_function(describe);
-    const auto& [jar, info] = resolved->found;
+    const ClassInfo& info = *resolved->found.info;
     Lines lines;
-    add_summary(lines, info->summary, describe.name);
+    add_summary(lines, info.summary, describe.name);
     if (!describe.is_extended) return lines;
-    if (const Lines others = synonyms(to_lower(describe.name), *info); !others.empty()) {
-      lines.push_back(fmt::format("Synonyms: {}", fmt::join(others, ", ")));
-    }
-    add_details(lines, *info, describe.name);
-    lines.push_back("Function class:" + info->class_name);
-    lines.push_back(fmt::format("Function type:{}", resolved->scope));
-    lines.push_back("Resource:" + jar.source);
-    lines.push_back(fmt::format("Function kind:{}", name_of(info->kind)));
-    lines.push_back(
-        fmt::format("Plugin:{} {}", jar.plugin->manifest().name, jar.plugin->manifest().version));
-    lines.push_back("Digest:sha256=" + jar.plugin->digest());
+    add_synonyms(lines, resolved->permanent ? resolved->permanent->full_name : name,
+                 info.class_name, classes_by_name(false));
+    add_details(lines, info, describe.name);
+    add_origin(lines, resolved->found, resolved->scope,
+               resolved->permanent ? resolved->permanent->function.get() : nullptr);
     return lines;
   }
 
@@ -140,81 +194,52 @@ class CatalogSession final : public Session {
     return lines;
   }
 
-  std::vector<Jar> load_jars(const std::vector<std::string>& sources) const {
-    std::vector<Jar> jars;
-    for (const std::string& source : sources) add_or_replace(jars, host_->load_jar(source));
-    return jars;
-  }
-
-  static FoundClass require_class(std::span<const Jar> jars, std::string_view class_name) {
-    if (auto found = find_class(jars, class_name)) return *found;
-    refuse_missing_class(jars, class_name);
-  }
-
-  FoundClass require_class(std::string_view class_name) const {
-    if (auto found = find_class(jars_, class_name)) return *found;
-    return require_class(visible_jars(), class_name);
-  }
-
-  // The auxpath, with this session's newer builds in their place, and the session's other jars.
-  std::vector<Jar> visible_jars() const {
-    std::vector<Jar> jars = host_->auxiliary_jars;
-    for (const Jar& jar : jars_) add_or_replace(jars, jar);
-    return jars;
-  }
-
   std::optional<Resolved> resolve(const std::string& name) const {
-    std::vector<Jar> jars = visible_jars();
-    if (const auto temporary = temporary_.find(name); temporary != temporary_.end()) {
-      return Resolved{code_of(name, temporary->second, jars), "TEMPORARY"};
+    if (auto found = temporary_.find_function(name)) return Resolved{*found, "TEMPORARY"};
+    if (auto permanent = permanent_.find(name)) {
+      return Resolved{with_remedy(*permanent, [&] { return permanent_.class_of(*permanent); }),
+                      "PERSISTENT", permanent};
     }
-    jars.resize(host_->auxiliary_jars.size());
-    if (auto found = find_default_name(jars, name)) return Resolved{*found, "AUXPATH"};
+    if (auto found = temporary_.find_auxiliary(name)) return Resolved{*found, "AUXPATH"};
     return std::nullopt;
   }
 
-  static FoundClass code_of(const std::string& name, const TemporaryFunction& function,
-                            const std::vector<Jar>& jars) {
-    const auto own = std::ranges::find(jars, function.source, &Jar::source);
-    if (own != jars.end()) {
-      if (const ClassInfo* info = own->plugin->manifest().find(function.class_name))
-        return {*own, info};
-      fail("the function {} is the class '{}', which the new build of {} does not have", name,
-           function.class_name, function.source);
+  // A function's own files come before the session's.
+  std::shared_ptr<const Environment> environment_for(
+      const std::optional<FoundPermanent>& permanent) const {
+    Environment environment{host_->logger, settings_, {}, {}};
+    const auto offer = [&](const Source& source, const std::string& digest) {
+      if (environment.file_paths.contains(source.file_name())) return;
+      const Lease file = host_->resources.store().get(ResourceKind::File, digest);
+      environment.file_paths[source.file_name()] = file->path;
+      environment.leases.push_back(file);
+    };
+    if (permanent) {
+      with_remedy(*permanent, [&] {
+        for (const Pin& file : permanent->function->current.files)
+          offer(Source::parse(file.source), file.digest);
+      });
     }
-    if (auto found = find_class(jars, function.class_name);
-        found && found->info->class_name == function.class_name)
-      return *found;
-    fail("the function {} is the class '{}' of {}, which was deleted; use ADD JAR to bring it back",
-         name, function.class_name, function.source);
+    for (const Resource& file : temporary_.added(ResourceKind::File))
+      offer(file.source, file.digest);
+    return std::make_shared<const Environment>(std::move(environment));
   }
 
-  std::set<std::string> plugin_function_names() const {
-    std::set<std::string> names;
-    for (const auto& [name, function] : temporary_) names.insert(name);
-    for (const Jar& jar : host_->auxiliary_jars) {
-      for (const ClassInfo& info : jar.plugin->manifest().classes) names.insert(info.default_name);
+  std::map<std::string, std::string> classes_by_name(bool needs_metastore) const {
+    std::map<std::string, std::string> classes = temporary_.temporary_classes();
+    classes.merge(temporary_.auxiliary_classes());
+    if (const auto snapshot = permanent_.snapshot(); needs_metastore || snapshot->is_readable()) {
+      for (const auto& [name, function] : snapshot->state().functions)
+        classes[name] = function->current.class_name;
     }
-    names.erase("");
-    return names;
+    return classes;
   }
 
   Lines all_names() const {
-    std::set<std::string> names = plugin_function_names();
+    std::set<std::string> names;
+    for (const auto& [name, class_name] : classes_by_name(true)) names.insert(name);
     for (const auto& [name, function] : engine_functions()) names.insert(name);
     return {names.begin(), names.end()};
-  }
-
-  Lines synonyms(const std::string& name, const ClassInfo& info) const {
-    Lines others;
-    for (const std::string& other : plugin_function_names()) {
-      const auto temporary = temporary_.find(other);
-      const bool is_same = temporary != temporary_.end()
-                               ? temporary->second.class_name == info.class_name
-                               : other == info.default_name;
-      if (is_same && other != name) others.push_back(other);
-    }
-    return others;
   }
 
   std::map<std::string, EngineFunction> engine_functions() const {
@@ -225,8 +250,7 @@ class CatalogSession final : public Session {
   Lines describe_engine_function(const DescribeFunction& describe) const {
     const auto functions = engine_functions();
     const auto found = functions.find(to_lower(describe.name));
-    if (found == functions.end())
-      fail("there is no function '{}'{}", describe.name, did_you_mean(describe.name, all_names()));
+    if (found == functions.end()) refuse_unknown_function(describe.name, all_names());
     Lines lines;
     add_summary(lines, found->second.summary, describe.name);
     if (describe.is_extended) {
@@ -240,12 +264,21 @@ class CatalogSession final : public Session {
   const SessionOptions options_;
 
   mutable std::mutex mutex_;  // Guards all below.
-  std::vector<Jar> jars_;
-  std::map<std::string, TemporaryFunction> temporary_;
-  std::map<std::string, std::string> settings_;
+  TemporaryCatalog temporary_;
+  PermanentCatalog permanent_;
+  Settings settings_;
 };
 
 }  // namespace
+
+void refuse_unknown_function(std::string_view name,
+                             const std::vector<std::string>& function_names) {
+  const std::string ending = "." + to_lower(name.substr(name.find('.') + 1));
+  for (const std::string& other : function_names) {
+    if (other.ends_with(ending)) fail("there is no function '{}'; did you mean '{}'?", name, other);
+  }
+  fail("there is no function '{}'{}", name, did_you_mean(name, function_names));
+}
 
 std::shared_ptr<Session> Host::start_session(SessionOptions options) const {
   return std::make_shared<CatalogSession>(shared_, std::move(options));

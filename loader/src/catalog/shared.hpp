@@ -2,10 +2,10 @@
 #pragma once
 
 #include <memory>
-#include <string_view>
 #include <vector>
 
-#include "catalog/jars.hpp"
+#include "catalog/resources.hpp"
+#include "metastore/metastore.hpp"
 #include "udfkit/loader/host.hpp"
 
 namespace udfkit::loader {
@@ -13,12 +13,10 @@ namespace udfkit::loader {
 struct Host::Shared {
   explicit Shared(HostOptions options);
 
-  Jar load_jar(std::string_view typed_source);
-
   const std::shared_ptr<spdlog::logger> logger;
-  Store store;
-  Plugins plugins{store};
-  std::vector<Jar> auxiliary_jars;  // Fixed after construction.
+  Resources resources;
+  Metastore metastore;
+  const std::vector<Resource> auxiliary_jars;
 };
 
 }  // namespace udfkit::loader

@@ -6,6 +6,7 @@
 #include "manifest/notes.hpp"
 #include "store/files.hpp"
 #include "text/fail.hpp"
+#include "udfkit/loader/limits.hpp"
 
 namespace udfkit::loader {
 namespace {
@@ -39,57 +40,88 @@ void check_callbacks(const UdfkitFunction& function, const ClassInfo& info) {
   }
 }
 
-}  // namespace
-
-Plugin::Plugin(std::string digest, Manifest manifest, const UdfkitPlugin& table)
-    : digest_(std::move(digest)),
-      manifest_(std::move(manifest)),
-      callbacks_(manifest_.classes.size()) {
+// In the order of the manifest's classes.
+std::vector<const UdfkitFunction*> match_table(const UdfkitPlugin& table,
+                                               const Manifest& manifest) {
   if (table.size < first_plugin_size || table.functions == nullptr)
     fail("has a malformed function table");
+  std::vector<const UdfkitFunction*> callbacks(manifest.classes.size());
   for (std::int64_t index = 0; index < table.function_count; ++index) {
     const UdfkitFunction* function = table.functions[index];
     if (function == nullptr || function->size < first_function_size ||
         function->class_name == nullptr) {
       fail("has a malformed entry in its function table");
     }
-    const ClassInfo* info = manifest_.find(function->class_name);
+    const ClassInfo* info = manifest.find(function->class_name);
     if (info == nullptr)
       fail("does not match its manifest, which lacks the class '{}'", function->class_name);
     check_callbacks(*function, *info);
-    callbacks_[static_cast<std::size_t>(info - manifest_.classes.data())] = function;
+    callbacks[static_cast<std::size_t>(info - manifest.classes.data())] = function;
   }
-  for (std::size_t index = 0; index < callbacks_.size(); ++index) {
-    if (callbacks_[index] == nullptr)
+  for (std::size_t index = 0; index < callbacks.size(); ++index) {
+    if (callbacks[index] == nullptr)
       fail("does not match its manifest: it has no code for '{}'",
-           manifest_.classes[index].class_name);
+           manifest.classes[index].class_name);
+  }
+  return callbacks;
+}
+
+template <class Step>
+auto naming(std::string_view shown_name, Step step) {
+  try {
+    return step();
+  } catch (const Error& error) {
+    fail("{} {}", shown_name, error.what());
   }
 }
 
-std::shared_ptr<const Plugin> Plugins::load(std::string_view bytes, std::string_view shown_name) {
-  const auto naming_the_file = [&](auto step) {
-    try {
-      return step();
-    } catch (const Error& error) {
-      fail("{} {}", shown_name, error.what());
-    }
-  };
-  const std::string digest = sha256(bytes);
-  const std::lock_guard lock(mutex_);
-  if (const auto found = loaded_.find(digest); found != loaded_.end()) return found->second;
+}  // namespace
 
-  const ElfFile file = naming_the_file([&] { return read_elf_file(bytes); });
+Plugin::Plugin(std::string digest, Manifest manifest, std::vector<OwnSymbol> symbols,
+               std::shared_ptr<Store> store)
+    : digest_(std::move(digest)),
+      manifest_(std::move(manifest)),
+      symbols_(std::move(symbols)),
+      store_(std::move(store)) {}
+
+void Plugin::open(std::string_view shown_name) const {
+  const std::lock_guard lock(mutex_);
+  if (!callbacks_.empty()) return;
+  naming(shown_name, [&] { refuse_clashing_symbols(symbols_); });
+  const Lease copy = store_->get(ResourceKind::Jar, digest_);
+  callbacks_ = naming(shown_name, [&] { return match_table(open_library(copy->path), manifest_); });
+}
+
+const UdfkitFunction& Plugin::callbacks_of(const ClassInfo& info) const {
+  open("the plugin " + manifest_.name);
+  return *callbacks_[static_cast<std::size_t>(&info - manifest_.classes.data())];
+}
+
+std::shared_ptr<const Plugin> Plugins::find(const std::string& digest) {
+  const std::lock_guard lock(mutex_);
+  const auto found = known_.find(digest);
+  return found != known_.end() ? found->second : nullptr;
+}
+
+std::shared_ptr<const Plugin> Plugins::from_bytes(std::string_view bytes, const std::string& digest,
+                                                  std::string_view shown_name) {
+  if (auto known = find(digest)) return known;
+  ElfFile file = naming(shown_name, [&] { return read_elf_file(bytes); });
   if (file.manifest_notes.empty()) {
     throw NotAPlugin(fmt::format(
         "{} has no udfkit manifest; a plugin needs UDFKIT_PLUGIN and UDFKIT_FUNCTION", shown_name));
   }
-  Manifest manifest = naming_the_file([&] { return parse_manifest(file.manifest_notes); });
-  naming_the_file([&] { refuse_clashing_symbols(file.looked_up_symbols); });
-  const std::filesystem::path copy = store_.put(bytes, digest);
-  auto plugin = naming_the_file([&] {
-    return std::make_shared<const Plugin>(digest, std::move(manifest), open_library(copy));
-  });
-  return loaded_[digest] = std::move(plugin);
+  Manifest manifest = naming(shown_name, [&] { return parse_manifest(file.manifest_notes); });
+  auto plugin = std::make_shared<const Plugin>(digest, std::move(manifest),
+                                               std::move(file.looked_up_symbols), store_);
+  const std::lock_guard lock(mutex_);
+  return known_.try_emplace(digest, std::move(plugin)).first->second;
+}
+
+std::shared_ptr<const Plugin> Plugins::from_store(const std::string& digest) {
+  if (auto known = find(digest)) return known;
+  const Lease copy = store_->get(ResourceKind::Jar, digest);
+  return from_bytes(read_file(copy->path, max_file_size), digest, copy->path.string());
 }
 
 }  // namespace udfkit::loader

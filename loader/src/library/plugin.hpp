@@ -1,4 +1,4 @@
-// One build of a plugin, checked and loaded. Safe on any thread.
+// One build of a plugin, checked, and loaded when it is first needed. Safe on any thread.
 #pragma once
 
 #include <map>
@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "manifest/elf_file.hpp"
 #include "store/store.hpp"
 #include "udfkit/loader/error.hpp"
 #include "udfkit/loader/manifest.hpp"
@@ -16,19 +17,25 @@ namespace udfkit::loader {
 
 class Plugin {
  public:
-  Plugin(std::string digest, Manifest manifest, const UdfkitPlugin& table);
+  Plugin(std::string digest, Manifest manifest, std::vector<OwnSymbol> symbols,
+         std::shared_ptr<Store> store);
 
   const std::string& digest() const { return digest_; }
   const Manifest& manifest() const { return manifest_; }
+
+  // Runs the stored copy, unless that has been done. `shown_name` starts each error.
+  void open(std::string_view shown_name) const;
   // `info` is one of this manifest's classes.
-  const UdfkitFunction& callbacks_of(const ClassInfo& info) const {
-    return *callbacks_[static_cast<std::size_t>(&info - manifest_.classes.data())];
-  }
+  const UdfkitFunction& callbacks_of(const ClassInfo& info) const;
 
  private:
-  std::string digest_;
-  Manifest manifest_;
-  std::vector<const UdfkitFunction*> callbacks_;
+  const std::string digest_;
+  const Manifest manifest_;
+  const std::vector<OwnSymbol> symbols_;
+  const std::shared_ptr<Store> store_;
+
+  mutable std::mutex mutex_;  // Guards callbacks_, which is empty until it is open.
+  mutable std::vector<const UdfkitFunction*> callbacks_;
 };
 
 // A whole shared library that has no manifest.
@@ -37,18 +44,22 @@ class NotAPlugin : public Error {
   using Error::Error;
 };
 
-// Loads each build once.
+// Reads each build once. None of a plugin runs here.
 class Plugins {
  public:
-  explicit Plugins(Store& store) : store_(store) {}
+  explicit Plugins(std::shared_ptr<Store> store) : store_(std::move(store)) {}
 
-  // `shown_name` starts each error. Nothing runs or is stored unless the manifest is good.
-  std::shared_ptr<const Plugin> load(std::string_view bytes, std::string_view shown_name);
+  // `digest` is that of the bytes, and `shown_name` starts each error.
+  std::shared_ptr<const Plugin> from_bytes(std::string_view bytes, const std::string& digest,
+                                           std::string_view shown_name);
+  std::shared_ptr<const Plugin> from_store(const std::string& digest);
 
  private:
-  Store& store_;
-  std::mutex mutex_;  // Guards loaded_.
-  std::map<std::string, std::shared_ptr<const Plugin>> loaded_;
+  std::shared_ptr<const Plugin> find(const std::string& digest);
+
+  const std::shared_ptr<Store> store_;
+  std::mutex mutex_;  // Guards known_.
+  std::map<std::string, std::shared_ptr<const Plugin>> known_;
 };
 
 }  // namespace udfkit::loader

@@ -22,55 +22,95 @@ class Parser {
 
  private:
   std::optional<Statement> by_first_words() {
-    if (accept({"add", "jar"}) || accept({"add", "jars"})) return AddJars{paths(1)};
-    if (accept({"list", "jar"}) || accept({"list", "jars"})) return ListJars{};
-    if (accept({"delete", "jar"}) || accept({"delete", "jars"})) return DeleteJars{paths(0)};
+    if (const auto kind = resources("add")) return AddResources{*kind, paths(1)};
+    if (const auto kind = resources("list")) return ListResources{*kind};
+    if (const auto kind = resources("delete")) return DeleteResources{*kind, paths(0)};
+    if (accept({"create", "database"}) || accept({"create", "schema"})) return create_database();
+    if (accept({"drop", "database"}) || accept({"drop", "schema"})) return drop_database();
+    if (accept({"show", "databases"}) || accept({"show", "schemas"}))
+      return ShowDatabases{pattern()};
+    if (accept({"use"})) return unless_qualified(UseDatabase{name("a database name")});
     if (accept({"create"})) return create_function();
-    if (accept({"drop", "temporary", "function"}) || accept({"drop", "temp", "function"}))
-      return drop_function();
-    if (accept({"show", "functions"})) return show_functions();
+    if (accept({"drop"})) return drop_function();
+    if (accept({"reload"})) return reload();
+    if (accept({"rollback", "function"})) return RollbackFunction{function_name(false)};
+    if (accept({"show", "functions"})) return ShowFunctions{pattern()};
     if (accept({"describe", "function"}) || accept({"desc", "function"}))
       return describe_function();
     if (accept({"set"})) return set();
     return std::nullopt;
   }
 
+  std::optional<ResourceKind> resources(std::string_view verb) {
+    if (accept({verb, "jar"}) || accept({verb, "jars"})) return ResourceKind::Jar;
+    if (accept({verb, "file"}) || accept({verb, "files"})) return ResourceKind::File;
+    return std::nullopt;
+  }
+
   std::optional<Statement> create_function() {
     CreateFunction create;
     if (accept({"or", "replace"})) create.on_conflict = OnConflict::Replace;
-    if (!accept({"temporary", "function"}) && !accept({"temp", "function"})) return std::nullopt;
+    create.is_temporary = accept({"temporary"}) || accept({"temp"});
+    if (!accept({"function"})) return std::nullopt;
     if (accept({"if", "not", "exists"})) {
       if (create.on_conflict == OnConflict::Replace)
         refuse_at(next_ - 3, "OR REPLACE and IF NOT EXISTS exclude each other");
       create.on_conflict = OnConflict::Keep;
     }
-    create.name = temporary_name();
+    create.name = function_name(create.is_temporary);
     if (accept({"("})) return std::nullopt;  // The engine's own kind, such as a macro.
     if (!accept({"as"})) expected("AS 'class'");
     create.class_name = take({Kind::String}, "the class in quotes");
-    if (accept({"using"})) {
-      do {
-        if (!accept({"jar"})) expected("JAR");
-        create.jars.push_back(path());
-      } while (accept({","}));
-    }
+    if (!accept({"using"})) return create;
+    do {
+      const bool is_jar = accept({"jar"});
+      if (!is_jar && !accept({"file"})) expected("JAR or FILE");
+      (is_jar ? create.jars : create.files).push_back(path());
+    } while (accept({","}));
     return create;
   }
 
-  DropFunction drop_function() {
+  std::optional<Statement> drop_function() {
+    const bool is_temporary = accept({"temporary"}) || accept({"temp"});
+    if (!accept({"function"})) return std::nullopt;
     const bool if_exists = accept({"if", "exists"});
-    return {temporary_name(), if_exists};
+    return DropFunction{function_name(is_temporary), is_temporary, if_exists};
   }
 
-  ShowFunctions show_functions() {
-    if (!accept({"like"}) && at_end()) return {};
-    return {take({Kind::String, Kind::Word, Kind::QuotedName}, "a pattern in quotes")};
+  Statement reload() {
+    if (accept({"functions"})) return ListChangedFunctions{};
+    if (!accept({"function"})) expected("FUNCTION");
+    return at_end() ? Statement(ListChangedFunctions{}) : ReloadFunction{function_name(false)};
+  }
+
+  std::optional<Statement> create_database() {
+    const bool if_not_exists = accept({"if", "not", "exists"});
+    return unless_qualified(CreateDatabase{name("a database name"), if_not_exists});
+  }
+
+  std::optional<Statement> drop_database() {
+    const bool if_exists = accept({"if", "exists"});
+    const std::string database = name("a database name");
+    return unless_qualified(
+        DropDatabase{database, if_exists, !accept({"restrict"}) && accept({"cascade"})});
+  }
+
+  // `catalog.schema` is the engine's.
+  std::optional<Statement> unless_qualified(Statement statement) {
+    if (accept({"."})) return std::nullopt;
+    return statement;
+  }
+
+  std::optional<std::string> pattern() {
+    if (!accept({"like"}) && at_end()) return std::nullopt;
+    return take({Kind::String, Kind::Word, Kind::QuotedName}, "a pattern in quotes");
   }
 
   DescribeFunction describe_function() {
-    const bool is_extended = next_ + 1 < tokens_.size() && accept({"extended"});
-    return {take({Kind::Word, Kind::QuotedName, Kind::String, Kind::Symbol}, "a function name"),
-            is_extended};
+    const bool is_extended =
+        next_ + 1 < tokens_.size() && !tokens_[next_ + 1].is(".") && accept({"extended"});
+    if (!at_end() && tokens_[next_].is_name()) return {function_name(false), is_extended};
+    return {take({Kind::String, Kind::Symbol}, "a function name"), is_extended};
   }
 
   // Other forms, such as SET x TO y, are the engine's.
@@ -96,11 +136,14 @@ class Parser {
     return setting;
   }
 
-  std::string temporary_name() {
-    std::string name = take({Kind::Word, Kind::QuotedName}, "a function name");
-    if (accept({"."}))
+  std::string name(std::string_view what) { return take({Kind::Word, Kind::QuotedName}, what); }
+
+  std::string function_name(bool is_temporary) {
+    std::string first = name("a function name");
+    if (!accept({"."})) return first;
+    if (is_temporary)
       refuse_at(next_ - 2, "a temporary function belongs to no database; leave this part out");
-    return name;
+    return first + "." + name("a function name");
   }
 
   std::string path() { return take({Kind::Bare, Kind::String}, "a path"); }

@@ -89,7 +89,7 @@ std::string_view unfinished_cause(const Token& token) {
 }  // namespace
 
 SyntaxError::SyntaxError(const std::string& cause, std::string_view text, std::size_t position)
-    : Error(with_place(cause, text, position)) {}
+    : Error(with_place(mask_credentials(cause), mask_credentials(text), position)) {}
 
 bool Token::is(std::string_view keyword_or_symbol) const {
   return (kind == Kind::Word || kind == Kind::Symbol) &&

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <system_error>
 #include <utility>
@@ -23,6 +24,11 @@ bool write_all(int descriptor, std::string_view bytes) {
   return true;
 }
 
+FileStamp stamp_of(const struct stat& status) {
+  const auto nanoseconds = [](timespec time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; };
+  return {status.st_ino, status.st_size, nanoseconds(status.st_mtim), nanoseconds(status.st_ctim)};
+}
+
 }  // namespace
 
 Descriptor::Descriptor(Descriptor&& other) noexcept
@@ -37,9 +43,31 @@ void fail_on_file(std::string_view action, const std::filesystem::path& path) {
   fail("cannot {} {}: {}", action, path.string(), reason);
 }
 
-std::string read_file(const std::filesystem::path& path, std::size_t limit) {
+Descriptor open_to_read(const std::filesystem::path& path) {
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+}
+
+FileStamp stamp_of(const std::filesystem::path& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 ? stamp_of(status) : FileStamp();
+}
+
+FileStamp stamp_of(const Descriptor& file) {
+  struct stat status {};
+  return fstat(file.get(), &status) == 0 ? stamp_of(status) : FileStamp();
+}
+
+bool is_draft(const std::filesystem::path& path) {
+  return path.extension().string().starts_with(".draft-");
+}
+
+std::string read_file(const std::filesystem::path& path, std::size_t limit) {
+  return read_file(open_to_read(path), path, limit);
+}
+
+std::string read_file(const Descriptor& file, const std::filesystem::path& path,
+                      std::size_t limit) {
   struct stat status {};
   if (!file.is_open() || fstat(file.get(), &status) != 0) fail_on_file("read", path);
   if (!S_ISREG(status.st_mode))
@@ -71,8 +99,18 @@ void replace_file(const std::filesystem::path& path, std::string_view bytes,
     errno = reason;
     fail_on_file("write", path);
   }
-  const Descriptor folder(open(path.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
-  if (!folder.is_open() || fsync(folder.get()) != 0) fail_on_file("flush", path.parent_path());
+  flush_folder(path.parent_path());
+}
+
+void flush_folder(const std::filesystem::path& path) {
+  const Descriptor folder = open_to_read(path);
+  if (!folder.is_open() || fsync(folder.get()) != 0) fail_on_file("flush", path);
+}
+
+bool is_sha256(std::string_view text) {
+  const auto is_digit = [](char c) { return ('0' <= c && c <= '9') || ('a' <= c && c <= 'f'); };
+  return text.size() == std::size_t{2} * SHA256_DIGEST_LENGTH &&
+         std::ranges::all_of(text, is_digit);
 }
 
 std::string sha256(std::string_view bytes) {

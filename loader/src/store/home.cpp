@@ -1,5 +1,7 @@
 #include "store/home.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -29,17 +31,17 @@ Home::Home(const fs::path& path) {
 }
 
 void Home::check() const {
-  for (const fs::path& folder : {path_, plugins()}) {
+  for (const fs::path& part : {path_, plugins(), metastore()}) {
     std::error_code missing;
-    const fs::file_status status = fs::status(folder, missing);
-    if (missing) return;
-    if (!fs::is_directory(status))
-      fail("{} is not a folder, so it cannot be udfkit's home", folder.string());
+    const fs::file_status status = fs::status(part, missing);
+    if (missing) continue;
+    if (part != metastore() && !fs::is_directory(status))
+      fail("{} is not a folder, so it cannot be udfkit's home", part.string());
     if ((status.permissions() & fs::perms::others_write) != fs::perms::none) {
       fail(
           "anybody may write to {}, and so could plant code in it; run `chmod o-w` on it, or "
           "choose another home",
-          folder.string());
+          part.string());
     }
   }
 }
@@ -47,11 +49,20 @@ void Home::check() const {
 bool Home::prepare() const {
   std::error_code read_only;
   fs::create_directories(path_.parent_path(), read_only);
-  mkdir(path_.c_str(), S_IRWXU);
+  if (mkdir(path_.c_str(), S_IRWXU) == 0) flush_folder(path_.parent_path());
   check();
   if (mkdir(plugins().c_str(), S_IRWXU) == 0)
     fs::permissions(plugins(), fs::status(path_).permissions(), read_only);
-  return access(plugins().c_str(), W_OK) == 0;
+  return access(path_.c_str(), W_OK) == 0 && access(plugins().c_str(), W_OK) == 0;
+}
+
+Descriptor Home::lock() const {
+  if (!prepare()) fail_on_file("write to the home", path_);
+  const fs::path path = path_ / "lock";
+  Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (!file.is_open() || flock(file.get(), LOCK_EX) != 0) fail_on_file("lock", path);
+  fchmod(file.get(), static_cast<mode_t>(file_permissions()));  // Only its owner can.
+  return file;
 }
 
 fs::perms Home::file_permissions() const {

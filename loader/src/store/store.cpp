@@ -1,8 +1,12 @@
 #include "store/store.hpp"
 
+#include <sys/file.h>
+#include <sys/mman.h>
+
 #include <cstdlib>
 
-#include "store/files.hpp"
+#include "text/fail.hpp"
+#include "udfkit/loader/limits.hpp"
 
 namespace udfkit::loader {
 
@@ -10,9 +14,21 @@ namespace fs = std::filesystem;
 
 namespace {
 
-bool holds(const fs::path& path, std::string_view bytes) {
-  std::error_code missing;
-  return fs::file_size(path, missing) == bytes.size() && read_file(path, bytes.size()) == bytes;
+// A lease is a shared lock. A mapping keeps the lock after the descriptor is closed, so a session
+// with thousands of files needs no descriptor for any.
+Lease make_lease(const Descriptor& file, const fs::path& path) {
+  if (flock(file.get(), LOCK_SH) != 0) fail_on_file("lock", path);
+  void* mapping = mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE, file.get(), 0);
+  if (mapping == MAP_FAILED) fail_on_file("map", path);
+  return {new StoredFile{path}, [mapping](const StoredFile* stored) {
+            munmap(mapping, 1);
+            delete stored;
+          }};
+}
+
+bool is_stored_name(const fs::path& path) {
+  return is_sha256(path.stem().string()) &&
+         (path.extension() == ".so" || path.extension() == ".data");
 }
 
 }  // namespace
@@ -22,20 +38,68 @@ Store::~Store() {
   if (!temporary_folder_.empty()) fs::remove_all(temporary_folder_, ignored);
 }
 
-fs::path Store::put(std::string_view bytes, const std::string& digest) {
+fs::path Store::path_in_home(ResourceKind kind, const std::string& digest) const {
+  return home_.plugins() / (digest + (kind == ResourceKind::Jar ? ".so" : ".data"));
+}
+
+Lease Store::put(ResourceKind kind, std::string_view bytes, const std::string& digest) {
+  fs::path path = path_in_home(kind, digest);
   const bool is_writable = home_.prepare();
-  fs::path path = home_.plugins() / (digest + ".so");
-  if (holds(path, bytes)) return path;
-  if (!is_writable) path = temporary_folder() / path.filename();
+  const Descriptor lock = is_writable ? home_.lock() : Descriptor(-1);
+  if (Lease lease = is_writable ? lease_if_intact(path, digest) : find(kind, digest)) return lease;
+  if (!is_writable) path = temporary_folder(true) / path.filename();
   replace_file(path, bytes,
                is_writable ? home_.file_permissions() & static_cast<fs::perms>(0444)
                            : fs::perms::owner_read);
-  return path;
+  return get(kind, digest);
 }
 
-fs::path Store::temporary_folder() {
+Lease Store::find(ResourceKind kind, const std::string& digest) {
+  home_.check();
+  const fs::path path = path_in_home(kind, digest);
+  if (Lease lease = lease_if_intact(path, digest)) return lease;
+  const fs::path folder = temporary_folder(false);
+  return folder.empty() ? nullptr : lease_if_intact(folder / path.filename(), digest);
+}
+
+Lease Store::get(ResourceKind kind, const std::string& digest) {
+  if (Lease lease = find(kind, digest)) return lease;
+  const fs::path path = path_in_home(kind, digest);
+  if (!open_to_read(path).is_open()) fail_on_file("read the stored file", path);
+  fail("the stored file {} no longer matches its digest, so it is not used", path.string());
+}
+
+Lease Store::lease_if_intact(const fs::path& path, const std::string& digest) {
+  const Descriptor file = open_to_read(path);
+  if (!file.is_open()) return nullptr;
+  Lease lease = make_lease(file, path);
+  const FileStamp stamp = stamp_of(file);
+  // It may have been collected between the opening and the lock.
+  if (stamp != stamp_of(path) || stamp.size > static_cast<std::int64_t>(max_file_size))
+    return nullptr;
+  if (const std::lock_guard lock(mutex_); verified_[path] == stamp) return lease;
+  if (sha256(read_file(file, path, max_file_size)) != digest) return nullptr;
   const std::lock_guard lock(mutex_);
-  if (temporary_folder_.empty()) {
+  verified_[path] = stamp;
+  return lease;
+}
+
+std::vector<RemovedFile> Store::remove_all_but(const std::set<fs::path>& kept) const {
+  std::vector<RemovedFile> removed;
+  for (const fs::path& path : fs::directory_iterator(home_.plugins())) {
+    if (kept.contains(path) || !is_stored_name(is_draft(path) ? path.stem() : path)) continue;
+    const Descriptor file = open_to_read(path);
+    if (file.is_open() && flock(file.get(), LOCK_EX | LOCK_NB) != 0) continue;
+    const auto size = static_cast<std::uintmax_t>(stamp_of(path).size);
+    if (unlink(path.c_str()) != 0) fail_on_file("remove", path);
+    removed.push_back({path, size});
+  }
+  return removed;
+}
+
+fs::path Store::temporary_folder(bool makes_it) {
+  const std::lock_guard lock(mutex_);
+  if (temporary_folder_.empty() && makes_it) {
     const char* parent = std::getenv("TMPDIR");
     std::string name =
         fs::absolute(parent != nullptr && *parent != '\0' ? parent : P_tmpdir) / "udfkit-XXXXXX";

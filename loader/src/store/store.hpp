@@ -1,14 +1,26 @@
-// Private copies of users' files, named by their SHA-256. Safe on any thread.
+// Private copies of users' files, named by their SHA-256. Safe on any thread, and beside other
+// processes.
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
 
 #include "store/home.hpp"
+#include "udfkit/loader/host.hpp"
 
 namespace udfkit::loader {
+
+struct StoredFile {
+  std::filesystem::path path;
+};
+
+// While one lives, no process's garbage collection removes the file.
+using Lease = std::shared_ptr<const StoredFile>;
 
 class Store {
  public:
@@ -17,16 +29,28 @@ class Store {
   Store& operator=(const Store&) = delete;
   ~Store();
 
-  // The path of a copy that holds exactly these bytes. If the home is read-only, the copy goes to a
-  // temporary folder that lasts as long as this store.
-  std::filesystem::path put(std::string_view bytes, const std::string& digest);
+  // Makes or mends the copy. If the home is read-only, it goes to a temporary folder that lasts as
+  // long as this store.
+  Lease put(ResourceKind kind, std::string_view bytes, const std::string& digest);
+
+  // Null if there is no copy, or if its bytes no longer have this digest.
+  Lease find(ResourceKind kind, const std::string& digest);
+  // The same, with an Error that says which.
+  Lease get(ResourceKind kind, const std::string& digest);
+
+  std::filesystem::path path_in_home(ResourceKind kind, const std::string& digest) const;
+
+  // The caller holds the home's lock.
+  std::vector<RemovedFile> remove_all_but(const std::set<std::filesystem::path>& kept) const;
 
  private:
-  std::filesystem::path temporary_folder();
+  Lease lease_if_intact(const std::filesystem::path& path, const std::string& digest);
+  std::filesystem::path temporary_folder(bool makes_it);
 
   const Home home_;
-  std::mutex mutex_;  // Guards temporary_folder_.
+  std::mutex mutex_;  // Guards all below.
   std::filesystem::path temporary_folder_;
+  std::map<std::filesystem::path, FileStamp> verified_;  // So that a file is hashed once.
 };
 
 }  // namespace udfkit::loader

@@ -1,6 +1,7 @@
 // Reading JSON that others wrote, with errors that name the key.
 #pragma once
 
+#include <map>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
@@ -9,7 +10,18 @@
 
 namespace udfkit::loader {
 
-using Json = nlohmann::json;
+// The parser adds members through operator[], and would keep only the last of two equal keys.
+template <class Key, class Value, class... Rest>
+struct UniqueMembers : std::map<Key, Value, Rest...> {
+  using std::map<Key, Value, Rest...>::map;
+  Value& operator[](const Key& key) {
+    const auto [member, is_new] = this->try_emplace(key);
+    if (!is_new) fail("the key \"{}\" stands twice in one object", key);
+    return member->second;
+  }
+};
+
+using Json = nlohmann::basic_json<UniqueMembers>;
 
 // Without the library's own prefix.
 inline std::string_view reason_of(const Json::exception& error) {

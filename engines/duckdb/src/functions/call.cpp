@@ -9,7 +9,6 @@
 #include <list>
 
 #include "functions/dispatchers.hpp"
-#include "udfkit/loader/text.hpp"
 #include "vectors/types.hpp"
 
 namespace udfkit::duck {
@@ -48,9 +47,7 @@ SessionState& state_of(duckdb::ClientContext& context) {
 loader::Function find_function(const loader::Session& session, const std::string& name,
                                loader::FunctionKind kind) {
   std::optional<loader::Function> function = session.find_function(name);
-  if (!function)
-    throw loader::Error("there is no function '" + name + "'" +
-                        loader::did_you_mean(name, session.function_names()));
+  if (!function) loader::refuse_unknown_function(name, session.function_names());
   if (function->info->kind != kind) {
     throw loader::Error(name + " is used as a function of the kind " + std::string(name_of(kind)) +
                         ", but its kind is " + std::string(name_of(function->info->kind)));

@@ -1,5 +1,6 @@
 #include "sql/rewrite.hpp"
 
+#include <duckdb/parser/expression/columnref_expression.hpp>
 #include <duckdb/parser/expression/constant_expression.hpp>
 #include <duckdb/parser/expression/star_expression.hpp>
 #include <duckdb/parser/expression/window_expression.hpp>
@@ -98,17 +99,24 @@ class CallRewriter final : public Walker {
     if (join != nullptr) regroup_around_view(*join);
     if (join != nullptr && is_view(*join->right)) {
       walk(join->left);
-      Walker::visit_table(join->right);
-      table = dispatch_lateral_view(std::move(join->left),
-                                    join->right->Cast<duckdb::TableFunctionRef>());
+      table = dispatch_view(std::move(join->left), join->right);
     } else if (is_view(*table)) {
-      Walker::visit_table(table);
-      table = dispatch_lateral_view(duckdb::make_uniq<duckdb::EmptyTableRef>(),
-                                    table->Cast<duckdb::TableFunctionRef>());
+      table = dispatch_view(duckdb::make_uniq<duckdb::EmptyTableRef>(), table);
     } else {
       Walker::visit_table(table);
     }
     may_be_correlated_ = outer;
+  }
+
+  TablePointer dispatch_view(TablePointer input, TablePointer& table) {
+    Walker::visit_table(table);
+    auto& view = table->Cast<duckdb::TableFunctionRef>();
+    duckdb::Value& name = view.function->Cast<FunctionExpression>()
+                              .children[0]
+                              ->Cast<duckdb::ConstantExpression>()
+                              .value;
+    if (const auto function = session_.find_function(name.ToString())) name = function->full_name;
+    return dispatch_lateral_view(std::move(input), view);
   }
 
   // `a, b LATERAL VIEW v` is parsed as a × (b × v), but the view is to see a too.
@@ -125,7 +133,10 @@ class CallRewriter final : public Walker {
     if (auto* call = dynamic_cast<duckdb::TableFunctionRef*>(&table);
         call != nullptr && !is_lateral_view(table)) {
       auto& function = call->function->Cast<FunctionExpression>();
-      if (const auto name = table_function_name(function)) mark_as_lateral_view(function, *name);
+      if (const auto name = table_function_name(function)) {
+        if (call->alias.empty()) call->alias = function.function_name;
+        mark_as_lateral_view(function, *name);
+      }
       if (loader::equals_ignoring_case(function.schema, engine_schema))
         function.schema = DEFAULT_SCHEMA;
     }
@@ -135,8 +146,9 @@ class CallRewriter final : public Walker {
   std::optional<std::string> table_function_name(const duckdb::ParsedExpression& expression) const {
     const auto* call = dynamic_cast<const FunctionExpression*>(&expression);
     const auto function = call != nullptr ? find(*call) : std::nullopt;
-    return function && function->info->kind == FunctionKind::Table ? std::optional(function->name)
-                                                                   : std::nullopt;
+    return function && function->info->kind == FunctionKind::Table
+               ? std::optional(function->full_name)
+               : std::nullopt;
   }
 
   template <class Call>
@@ -159,22 +171,40 @@ class CallRewriter final : public Walker {
           call, "%s is a scalar function, and takes no DISTINCT, FILTER, ORDER BY or OVER",
           function->name);
     }
-    rewritten_names_.emplace_back(call.function_name, function->name);
+    rewritten_names_.emplace_back(call.function_name,
+                                  function->name.substr(function->name.find('.') + 1));
+    if (is_column(call.schema))
+      call.children.insert(call.children.begin(),
+                           duckdb::make_uniq<duckdb::ColumnRefExpression>(call.schema));
     call.schema.clear();
     call.function_name = kind == FunctionKind::Scalar ? scalar_dispatcher
                          : call.distinct              ? distinct_dispatcher
                                                       : aggregate_dispatcher;
     call.children.insert(call.children.begin(),
-                         duckdb::make_uniq<duckdb::ConstantExpression>(function->name));
+                         duckdb::make_uniq<duckdb::ConstantExpression>(function->full_name));
   }
 
   template <class Call>
   std::optional<loader::Function> find(const Call& call) const {
     if (call.function_name.starts_with(mark))
       return session_.find_function(call.function_name.substr(mark.size()));
-    if (!call.schema.empty() || !is_typed_at(call.GetQueryLocation(), call.function_name))
+    if (!call.catalog.empty() ||
+        !is_typed_at(call.GetQueryLocation(),
+                     call.schema.empty() ? call.function_name : call.schema))
       return std::nullopt;
-    return session_.find_function(call.function_name);
+    if (call.schema.empty() || is_column(call.schema))
+      return session_.find_function(call.function_name);
+    return session_.find_function(database_of(call.schema) + "." + call.function_name);
+  }
+
+  static std::string database_of(const std::string& schema) {
+    return schema == DEFAULT_SCHEMA ? std::string(loader::default_database) : schema;
+  }
+
+  // DuckDB reads `s.f(x)` as f(s, x) unless s is a schema.
+  bool is_column(const std::string& qualifier) const {
+    return !qualifier.empty() && !session_.has_database(database_of(qualifier)) &&
+           !loader::equals_ignoring_case(qualifier, engine_schema);
   }
 
   // The parser makes calls of its own for syntax such as EXTRACT, and those stay DuckDB's.

@@ -91,7 +91,8 @@ void move_into_from_clause(duckdb::SelectNode& select, const std::string& name) 
                                   name);
   }
   auto view = make_uniq<duckdb::TableFunctionRef>();
-  view->alias = name;
+  const std::string view_name = name.substr(name.find('.') + 1);
+  view->alias = view_name;
   view->query_location = call.GetQueryLocation();
   if (!call.GetAlias().empty())
     view->column_name_alias = duckdb::StringUtil::Split(call.GetAlias(), alias_separator);
@@ -99,7 +100,8 @@ void move_into_from_clause(duckdb::SelectNode& select, const std::string& name) 
   auto join = make_uniq<duckdb::JoinRef>(duckdb::JoinRefType::CROSS);
   join->left = input_of(select, call);
   mark_as_lateral_view(call, name);
-  view->function = std::exchange(select.select_list[0], make_uniq<duckdb::StarExpression>(name));
+  view->function =
+      std::exchange(select.select_list[0], make_uniq<duckdb::StarExpression>(view_name));
   join->right = std::move(view);
   select.from_table = std::move(join);
 }

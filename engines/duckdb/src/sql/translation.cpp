@@ -71,12 +71,22 @@ class Translator {
     const Token& token = peek();
     if (token.is("lateral") && peek(1).is("view")) return translate_lateral_view();
     if (token.kind == Kind::String) return translate_strings();
+    if (token.is_name() && peek(1).is(".")) return translate_qualifier();
     if (token.is_name() && peek(1).is("(")) return translate_call();
     ++next_;
     // Every string has escapes here, so DuckDB's prefix for them says nothing.
     if (token.is("e") && peek().kind == Kind::String && peek().position == token.end()) return;
     emit(token,
          token.kind == Kind::QuotedName ? quoted_name(token.value()) : std::string(token.text));
+  }
+
+  void translate_qualifier() {
+    const bool is_first = next_ == 0 || !tokens_[next_ - 1].is(".");
+    const Token& name = tokens_[next_++];
+    const std::string lowered = loader::to_lower(name.value());
+    result_.qualifiers.insert(lowered);
+    if (is_first && lowered == loader::default_database) return emit(name, " " DEFAULT_SCHEMA);
+    emit(name, name.kind == Kind::QuotedName ? quoted_name(name.value()) : std::string(name.text));
   }
 
   // Strings side by side are one, as in Hive.
@@ -91,6 +101,9 @@ class Translator {
     const bool is_special =
         starts_expression() && std::ranges::find(special_calls, loader::to_lower(peek().value())) !=
                                    std::end(special_calls);
+    const bool is_qualified =
+        next_ >= 2 && tokens_[next_ - 1].is(".") && tokens_[next_ - 2].is_name();
+    const std::string qualifier = is_qualified ? tokens_[next_ - 2].value() + "." : "";
     const Token& name = tokens_[next_++];
     if (is_special && session_.find_function(name.value())) {
       emit(name, quoted_name(std::string(mark) + name.value()));
@@ -99,7 +112,8 @@ class Translator {
            name.kind == Kind::QuotedName ? quoted_name(name.value()) : std::string(name.text));
     }
     if (const std::size_t after = after_parentheses();
-        peek(after).is("as") && peek(after + 1).is("(") && is_table_function(name)) {
+        peek(after).is("as") && peek(after + 1).is("(") &&
+        is_table_function(qualifier + name.value())) {
       translate_tokens(after);
       translate_alias_list();
     }
@@ -114,8 +128,8 @@ class Translator {
            KeywordHelper::IsKeyword(std::string(before.text));
   }
 
-  bool is_table_function(const Token& name) const {
-    const auto function = session_.find_function(name.value());
+  bool is_table_function(const std::string& name) const {
+    const auto function = session_.find_function(name);
     return function && function->info->kind == loader::FunctionKind::Table;
   }
 

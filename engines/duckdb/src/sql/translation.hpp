@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -23,6 +24,9 @@ struct Translation {
   std::string sql;
   // Where each piece starts in `sql`, and where in the statement as typed.
   std::vector<std::pair<std::size_t, std::size_t>> origins;
+
+  // Each name before a dot, in lower case: it may be a database.
+  std::set<std::string> qualifiers;
 
   std::size_t typed_position(std::size_t position) const;
 };

@@ -71,11 +71,14 @@ class BoundFunction {
 struct Environment {
   std::shared_ptr<spdlog::logger> logger;
   std::map<std::string, std::string> settings;
-  std::map<std::string, std::string> file_paths;  // By file name.
+  std::map<std::string, std::string> file_paths;    // By file name.
+  std::vector<std::shared_ptr<const void>> leases;  // They keep those files in place.
 };
 
 struct Function {
   std::string name;
+  // For a view to keep: it finds a permanent function whatever the current database is.
+  std::string full_name;
   std::shared_ptr<const Plugin> plugin;
   const ClassInfo* info = nullptr;  // Lives as long as the plugin.
   std::shared_ptr<const Environment> environment;

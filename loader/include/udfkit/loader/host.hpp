@@ -2,6 +2,8 @@
 // Both are safe on any thread, and a session may outlive its host.
 #pragma once
 
+#include <chrono>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -19,12 +21,25 @@ namespace udfkit::loader {
 // UDFKIT_HOME, else $XDG_DATA_HOME/udfkit, else ~/.local/share/udfkit.
 std::filesystem::path default_home();
 
+inline constexpr std::string_view default_database = "default";
+
+struct FetchRequest {
+  std::string uri;  // It may hold a password or a token, which must reach no message.
+  std::size_t max_size = 0;
+  std::chrono::seconds time_limit{};
+};
+
+// Returns the file's bytes, or throws an Error that gives only the cause.
+using Fetcher = std::function<std::string(const FetchRequest&)>;
+
 struct HostOptions {
   std::filesystem::path home = default_home();
   // Plugins, or folders of them, whose functions every session can call by their default names.
   std::vector<std::filesystem::path> auxpath = {};
   // Without one the loader writes nothing.
   std::shared_ptr<spdlog::logger> logger = nullptr;
+  // By URI scheme, such as "https". The loader itself reads only local files.
+  std::map<std::string, Fetcher> fetchers = {};
 };
 
 // One of the engine's own functions, for SHOW FUNCTIONS and DESCRIBE FUNCTION.
@@ -45,13 +60,32 @@ class Session {
   // Returns the lines of the answer. A statement that fails changes nothing.
   virtual std::vector<std::string> execute(const Statement& statement) = 0;
 
-  // What a name in a query stands for. Nothing means that it is the engine's to resolve.
+  // While the answer is held, names keep the permanent functions that they have now. Hold it while
+  // a query is bound, so that all its calls get one version. Without it each lookup sees the
+  // latest.
+  virtual std::shared_ptr<const void> hold_catalog() = 0;
+
+  // What `name` or `database.name` in a query stands for. Nothing means that it is the engine's to
+  // resolve.
   virtual std::optional<Function> find_function(std::string_view name) const = 0;
 
   // Sorted, with the engine's own.
   virtual std::vector<std::string> function_names() const = 0;
 
+  // False for all but the default if the metastore cannot be read.
+  virtual bool has_database(std::string_view name) const = 0;
+  virtual std::string current_database() const = 0;
+
   virtual std::map<std::string, std::string> settings() const = 0;
+};
+
+// Throws the Error for a name that no function has, with the nearest that one does.
+[[noreturn]] void refuse_unknown_function(std::string_view name,
+                                          const std::vector<std::string>& function_names);
+
+struct RemovedFile {
+  std::filesystem::path path;
+  std::uintmax_t size = 0;
 };
 
 class Host {
@@ -59,6 +93,13 @@ class Host {
   explicit Host(HostOptions options = {});
 
   std::shared_ptr<Session> start_session(SessionOptions options = {}) const;
+
+  // Removes the stored files that no permanent function and no running session uses.
+  std::vector<RemovedFile> collect_garbage() const;
+
+  // Puts the last good state in place of a damaged or missing metastore. Returns where the damaged
+  // file is kept, if there was one.
+  std::optional<std::filesystem::path> restore_metastore() const;
 
   struct Shared;
 

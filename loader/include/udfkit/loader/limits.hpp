@@ -5,7 +5,8 @@
 
 namespace udfkit::loader {
 
-inline constexpr std::size_t max_plugin_size = std::size_t{512} << 20;
+// Of a plugin, a data file or the metastore.
+inline constexpr std::size_t max_file_size = std::size_t{512} << 20;
 inline constexpr std::size_t max_manifest_size = std::size_t{16} << 20;
 inline constexpr int max_type_depth = 64;
 

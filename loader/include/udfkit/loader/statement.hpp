@@ -9,28 +9,72 @@
 
 namespace udfkit::loader {
 
-struct AddJars {
+enum class ResourceKind { Jar, File };
+
+// A source is a path or a URI, and may end in #sha256=DIGEST.
+struct AddResources {
+  ResourceKind kind = ResourceKind::Jar;
   std::vector<std::string> sources;
 };
 
-struct ListJars {};
+struct ListResources {
+  ResourceKind kind = ResourceKind::Jar;
+};
 
-struct DeleteJars {
+struct DeleteResources {
+  ResourceKind kind = ResourceKind::Jar;
   std::vector<std::string> sources;  // None means all.
 };
 
 enum class OnConflict { Fail, Replace, Keep };
 
+// Here and below, a permanent function's name is `database.function`, or a bare name in the current
+// database.
 struct CreateFunction {
   std::string name;
   std::string class_name;
+  bool is_temporary = false;
   std::vector<std::string> jars = {};
+  std::vector<std::string> files = {};
   OnConflict on_conflict = OnConflict::Fail;
 };
 
 struct DropFunction {
   std::string name;
+  bool is_temporary = false;
   bool if_exists = false;
+};
+
+// Reads a permanent function's sources again.
+struct ReloadFunction {
+  std::string name;
+};
+
+// A bare RELOAD FUNCTIONS: names the permanent functions whose local source has changed.
+struct ListChangedFunctions {};
+
+// Swaps a permanent function with its version before the last replace.
+struct RollbackFunction {
+  std::string name;
+};
+
+struct CreateDatabase {
+  std::string name;
+  bool if_not_exists = false;
+};
+
+struct DropDatabase {
+  std::string name;
+  bool if_exists = false;
+  bool is_cascading = false;
+};
+
+struct ShowDatabases {
+  std::optional<std::string> pattern = std::nullopt;
+};
+
+struct UseDatabase {
+  std::string name;
 };
 
 struct ShowFunctions {
@@ -48,8 +92,10 @@ struct Set {
   std::optional<std::string> value = std::nullopt;
 };
 
-using Statement = std::variant<AddJars, ListJars, DeleteJars, CreateFunction, DropFunction,
-                               ShowFunctions, DescribeFunction, Set>;
+using Statement =
+    std::variant<AddResources, ListResources, DeleteResources, CreateFunction, DropFunction,
+                 ReloadFunction, ListChangedFunctions, RollbackFunction, ShowFunctions,
+                 DescribeFunction, CreateDatabase, DropDatabase, ShowDatabases, UseDatabase, Set>;
 
 // Nothing if the text is another kind of statement, which is then the engine's. A function
 // statement that is malformed is a SyntaxError.

@@ -19,6 +19,9 @@ std::size_t display_width(std::string_view text);
 // Letters, digits and _, as a function's name needs.
 bool is_plain_name(std::string_view text);
 
+// Puts a * for each byte of the user, password and query of every URI in the text.
+std::string mask_credentials(std::string_view text);
+
 // "; did you mean 'x'?" for the candidate that is near enough to be a typing slip, or else "".
 std::string did_you_mean(std::string_view typed, const std::vector<std::string>& candidates);
 

@@ -1,0 +1,103 @@
+#include "databases.hpp"
+
+#include <algorithm>
+#include <duckdb/main/client_context.hpp>
+#include <duckdb/main/database_manager.hpp>
+#include <duckdb/parser/keyword_helper.hpp>
+
+#include "udfkit/loader/error.hpp"
+#include "udfkit/loader/text.hpp"
+
+namespace udfkit::duck {
+namespace {
+
+std::string quoted(const std::string& name) {
+  return duckdb::KeywordHelper::WriteQuoted(name, '"');
+}
+
+bool is_default(const std::string& name) {
+  return loader::equals_ignoring_case(name, loader::default_database);
+}
+
+}  // namespace
+
+Databases::Databases(duckdb::Connection& connection, loader::Session& session)
+    : connection_(connection),
+      session_(session),
+      catalog_(duckdb::DatabaseManager::GetDefaultDatabase(*connection.context)) {}
+
+void Databases::run(const loader::CreateDatabase& create) {
+  const std::string taken[] = {
+      "duckdb", "information_schema",      "main", "memory", "pg_catalog", "system",
+      "temp",   loader::to_lower(catalog_)};
+  if (std::ranges::find(taken, loader::to_lower(create.name)) != std::end(taken)) {
+    throw loader::Error("DuckDB has a use of its own for the name '" + create.name +
+                        "'; choose another");
+  }
+  session_.execute(create);
+  provide_schema(create.name);
+}
+
+// The tables go only if the functions do, and the other way round.
+void Databases::run(const loader::DropDatabase& drop) {
+  if (is_default(drop.name) || !has_schema(drop.name)) {
+    session_.execute(drop);
+    return;
+  }
+  const bool is_current = loader::equals_ignoring_case(drop.name, session_.current_database());
+  if (connection_.HasActiveTransaction())
+    throw loader::Error("DROP DATABASE cannot be rolled back; end the transaction first");
+  query("BEGIN");
+  try {
+    const auto dropped = connection_.Query("DROP SCHEMA " + schema_of(drop.name) +
+                                           (drop.is_cascading ? " CASCADE" : ""));
+    if (dropped->HasError() && dropped->GetErrorType() == duckdb::ExceptionType::DEPENDENCY) {
+      throw loader::Error("the database '" + drop.name +
+                          "' has tables or views; drop them first, or add CASCADE");
+    }
+    if (dropped->HasError()) dropped->ThrowError();
+    session_.execute(loader::DropDatabase{drop.name, true, drop.is_cascading});
+  } catch (...) {
+    query("ROLLBACK");
+    throw;
+  }
+  query("COMMIT");
+  if (is_current) run(loader::UseDatabase{std::string(loader::default_database)});
+}
+
+void Databases::run(const loader::UseDatabase& use) {
+  // An attached file, or a schema that only the data file knows, has no functions of its own.
+  if (!session_.has_database(use.name) &&
+      !connection_.Query("USE " + quoted(use.name))->HasError()) {
+    session_.execute(loader::UseDatabase{std::string(loader::default_database)});
+    return;
+  }
+  provide_schema(use.name);
+  if (session_.has_database(use.name)) query("USE " + schema_of(use.name));
+  session_.execute(use);
+}
+
+void Databases::provide_schema(const std::string& name) {
+  if (!is_default(name) && session_.has_database(name))
+    query("CREATE SCHEMA IF NOT EXISTS " + schema_of(loader::to_lower(name)));
+}
+
+std::string Databases::schema_of(const std::string& database) const {
+  return quoted(catalog_) + "." + quoted(is_default(database) ? DEFAULT_SCHEMA : database);
+}
+
+bool Databases::has_schema(const std::string& name) const {
+  const auto rows = connection_.Query(
+      "FROM duckdb_schemas() WHERE NOT internal AND database_name = ? AND lower(schema_name) = "
+      "lower(?)",
+      catalog_.c_str(), name.c_str());
+  if (rows->HasError()) rows->ThrowError();
+  const auto chunk = rows->Fetch();
+  return chunk && chunk->size() > 0;
+}
+
+void Databases::query(const std::string& sql) const {
+  if (const auto result = connection_.Query(sql); result->HasError()) result->ThrowError();
+}
+
+}  // namespace udfkit::duck

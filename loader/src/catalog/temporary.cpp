@@ -1,0 +1,96 @@
+#include "catalog/temporary.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "text/fail.hpp"
+
+namespace udfkit::loader {
+namespace {
+
+const std::string& place_of(const Resource& resource) { return resource.source.place; }
+
+}  // namespace
+
+void TemporaryCatalog::add(ResourceKind kind, const std::vector<Resource>& resources) {
+  if (kind == ResourceKind::Jar) {
+    for (const Resource& jar : resources) add_or_replace(jars_, jar);
+    return;
+  }
+  std::vector<Resource> files = files_;
+  for (const Resource& file : resources) add_or_replace(files, file);
+  files_ = std::move(files);
+}
+
+void TemporaryCatalog::remove(const DeleteResources& deletion) {
+  std::set<std::string> places;
+  for (const std::string& typed : deletion.sources) places.insert(Source::parse(typed).place);
+  std::erase_if(deletion.kind == ResourceKind::Jar ? jars_ : files_, [&](const Resource& added) {
+    return places.empty() || places.contains(place_of(added));
+  });
+}
+
+void TemporaryCatalog::follow(const Resource& jar) {
+  if (const auto same = std::ranges::find(jars_, place_of(jar), place_of); same != jars_.end())
+    *same = jar;
+}
+
+FoundClass TemporaryCatalog::require_class(std::string_view class_name) const {
+  if (auto found = find_class(jars_, class_name)) return *found;
+  return loader::require_class(visible_jars(), class_name);
+}
+
+void TemporaryCatalog::create_function(const std::string& name, const FoundClass& found) {
+  functions_[name] = {found.info->class_name, place_of(found.jar)};
+}
+
+std::optional<FoundClass> TemporaryCatalog::find_function(const std::string& name) const {
+  const auto entry = functions_.find(name);
+  if (entry == functions_.end()) return std::nullopt;
+  const auto& [class_name, place] = entry->second;
+  for (const std::span<const Resource> jars : {std::span(jars_), auxiliary_jars_}) {
+    const auto own = std::ranges::find(jars, place, place_of);
+    if (own == jars.end()) continue;
+    if (const ClassInfo* info = own->plugin->manifest().find(class_name))
+      return FoundClass{*own, info};
+    fail("the function {} is the class '{}', which the new build of {} does not have", name,
+         class_name, place);
+  }
+  if (auto found = find_class(visible_jars(), class_name);
+      found && found->info->class_name == class_name)
+    return found;
+  fail("the function {} is the class '{}' of {}, which was deleted; use ADD JAR to bring it back",
+       name, class_name, place);
+}
+
+std::optional<FoundClass> TemporaryCatalog::find_auxiliary(const std::string& name) const {
+  std::vector<Resource> jars = auxiliary_jars_.empty() ? std::vector<Resource>() : visible_jars();
+  jars.resize(auxiliary_jars_.size());
+  return find_default_name(jars, name);
+}
+
+std::map<std::string, std::string> TemporaryCatalog::temporary_classes() const {
+  std::map<std::string, std::string> classes;
+  for (const auto& [name, function] : functions_) classes[name] = function.class_name;
+  return classes;
+}
+
+std::map<std::string, std::string> TemporaryCatalog::auxiliary_classes() const {
+  std::map<std::string, std::string> classes;
+  const std::vector<Resource> jars = visible_jars();
+  for (const Resource& jar : std::span(jars).first(auxiliary_jars_.size())) {
+    for (const ClassInfo& info : jar.plugin->manifest().classes)
+      classes[info.default_name] = info.class_name;
+  }
+  classes.erase("");
+  return classes;
+}
+
+// The auxpath, with this session's newer builds in their place, and then the session's other jars.
+std::vector<Resource> TemporaryCatalog::visible_jars() const {
+  std::vector<Resource> jars(auxiliary_jars_.begin(), auxiliary_jars_.end());
+  for (const Resource& jar : jars_) add_or_replace(jars, jar);
+  return jars;
+}
+
+}  // namespace udfkit::loader

@@ -1,0 +1,58 @@
+// What one session has added, and its temporary functions. Used by one thread at a time.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "catalog/jars.hpp"
+
+namespace udfkit::loader {
+
+class TemporaryCatalog {
+ public:
+  explicit TemporaryCatalog(std::span<const Resource> auxiliary_jars)
+      : auxiliary_jars_(auxiliary_jars) {}
+
+  const std::vector<Resource>& added(ResourceKind kind) const {
+    return kind == ResourceKind::Jar ? jars_ : files_;
+  }
+  // All of them, or after an Error none.
+  void add(ResourceKind kind, const std::vector<Resource>& resources);
+  void remove(const DeleteResources& deletion);
+  // Moves on to a newer build, if its source is added.
+  void follow(const Resource& jar);
+
+  // Among the added jars, and else in the auxpath.
+  FoundClass require_class(std::string_view class_name) const;
+
+  // Names are in lower case.
+  bool has_function(const std::string& name) const { return functions_.contains(name); }
+  void create_function(const std::string& name, const FoundClass& found);
+  void drop_function(const std::string& name) { functions_.erase(name); }
+  // An Error if its code is no longer added.
+  std::optional<FoundClass> find_function(const std::string& name) const;
+  std::optional<FoundClass> find_auxiliary(const std::string& name) const;
+
+  // Each name, with its class.
+  std::map<std::string, std::string> temporary_classes() const;
+  std::map<std::string, std::string> auxiliary_classes() const;
+
+ private:
+  // It names its code rather than holding it, so that it follows an ADD JAR of a new build.
+  struct TemporaryFunction {
+    std::string class_name;
+    std::string place;
+  };
+
+  std::vector<Resource> visible_jars() const;
+
+  std::span<const Resource> auxiliary_jars_;
+  std::vector<Resource> jars_;
+  std::vector<Resource> files_;
+  std::map<std::string, TemporaryFunction> functions_;
+};
+
+}  // namespace udfkit::loader

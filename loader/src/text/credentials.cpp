@@ -1,0 +1,46 @@
+#include "text/credentials.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "udfkit/loader/text.hpp"
+
+namespace udfkit::loader {
+
+UriParts split_uri(std::string_view after_scheme) {
+  constexpr std::size_t none = std::string_view::npos;
+  // People paste passwords with a / or a ? in them, so a colon before those may start one. An @ in
+  // a query, after a port and a path, is no such sign.
+  const std::string_view authority = after_scheme.substr(0, after_scheme.find_first_of("/?#"));
+  const std::size_t colon = authority.starts_with('[') ? none : authority.find(':');
+  const bool has_port =
+      colon != none && authority.find_first_not_of("0123456789", colon + 1) == none;
+  const bool is_plain = colon == none || authority.find('@') != none;
+  const std::string_view reach = is_plain   ? authority
+                                 : has_port ? after_scheme.substr(0, after_scheme.find('?'))
+                                            : after_scheme;
+  const std::size_t at = reach.rfind('@');
+
+  const std::string_view rest = after_scheme.substr(at + 1);
+  const std::size_t end = std::min(rest.find_first_of("?#"), rest.size());
+  return {after_scheme.substr(0, at == none ? 0 : at), rest.substr(0, end),
+          rest.substr(std::min(end + 1, rest.size()))};
+}
+
+std::string mask_credentials(std::string_view text) {
+  std::string masked(text);
+  for (std::size_t start = 0; (start = text.find("://", start)) != std::string_view::npos;) {
+    start += 3;
+    std::string_view uri = text.substr(start, text.find_first_of(" \t\r\n'\"", start) - start);
+    start += uri.size();
+    uri = uri.substr(0, uri.rfind("#sha256="));
+    const UriParts parts = split_uri(uri);
+    for (const std::string_view secret : {parts.user_and_password, parts.query}) {
+      masked.replace(static_cast<std::size_t>(secret.data() - text.data()), secret.size(),
+                     secret.size(), '*');
+    }
+  }
+  return masked;
+}
+
+}  // namespace udfkit::loader
