@@ -1,3 +1,4 @@
+find_package(Boost REQUIRED)
 find_package(doctest REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
@@ -5,7 +6,7 @@ add_subdirectory(plugins)
 
 add_library(udfkit_test_support STATIC support/arrays.cpp support/files.cpp support/main.cpp support/process.cpp)
 target_include_directories(udfkit_test_support PUBLIC .)
-target_link_libraries(udfkit_test_support PUBLIC udfkit::loader doctest::doctest nlohmann_json::nlohmann_json)
+target_link_libraries(udfkit_test_support PUBLIC udfkit::loader Boost::headers doctest::doctest nlohmann_json::nlohmann_json)
 target_compile_definitions(udfkit_test_support PUBLIC
   UDFKIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   UDFKIT_BINARY_DIR="${PROJECT_BINARY_DIR}"
@@ -36,5 +37,7 @@ udfkit_add_suite(loader_tests loader)
 set_target_properties(loader_tests PROPERTIES ENABLE_EXPORTS ON)
 if(UDFKIT_WITH_DUCKDB)
   udfkit_add_suite(duckdb_tests engines/duckdb udfkit::duckdb)
-  udfkit_add_suite(tool_tests tools)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+  udfkit_add_suite(tool_tests tools PkgConfig::httplib)
 endif()

@@ -110,7 +110,7 @@ TEST_CASE_FIXTURE(Loading, "the function table is held against the manifest") {
 }
 
 TEST_CASE_FIXTURE(Loading, "a plugin or a manifest past its limit is refused") {
-  fs::resize_file(folder.write("huge.so", ""), loader::max_plugin_size + 1);
+  fs::resize_file(folder.write("huge.so", ""), loader::max_file_size + 1);
   CHECK_FAILS(add(folder / "huge.so"), "the limit is 512 MiB");
   const std::string padding = folder.write("padding.c", R"(#include "udfkit/manifest.h"
     UDFKIT_NOTE_ATTRIBUTES static const struct { uint32_t sizes[3]; char owner[8], text[16 << 20]; } note = {{7, 16 << 20, 1}, "udfkit", "{}"};)");

@@ -64,9 +64,9 @@ TEST_CASE("curly quotes get an error that says so") {
 }
 
 TEST_CASE("function statements parse") {
-  CHECK(parsed<AddJars>("ADD JARS a.so 'b c.so' \"d.so\" ../e-1,2.so;").sources ==
+  CHECK(parsed<AddResources>("ADD JARS a.so 'b c.so' \"d.so\" ../e-1,2.so;").sources ==
         Texts{"a.so", "b c.so", "d.so", "../e-1,2.so"});
-  CHECK(parsed<DeleteJars>("delete jar").sources.empty());
+  CHECK(parsed<DeleteResources>("delete jar").sources.empty());
   const auto create = parsed<CreateFunction>(
       "Create Temporary Function If Not Exists `f` As \"a.B\" Using Jar x/y.so, JAR 'z.so'");
   CHECK(create.name == "f");

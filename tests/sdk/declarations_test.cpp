@@ -71,7 +71,7 @@ TEST_CASE_FIXTURE(WithPlugins, "the manifest comes from the declarations") {
   CHECK(function("sequence_number").info->is_stateful);
   CHECK_FALSE(function("ticket").info->is_deterministic);
   CHECK(function("csm_explode").info->examples.at(0).result == "rock\npop");
-  CHECK_HAS(run("describe function extended echo").at(5), "kinds 0.1 \"quoted\"");
+  CHECK_HAS(run("describe function extended echo").back(), "kinds 0.1 \"quoted\"");
 }
 
 }  // namespace udfkit::test

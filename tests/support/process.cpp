@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <csignal>
 #include <fstream>
 #include <utility>
@@ -101,8 +102,10 @@ bool OnTerminal::read_more() {
 }
 
 std::string OnTerminal::await(const std::string& text) {
-  while (unread_.find(text) == std::string::npos) {
-    if (!read_more())
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(40);
+  for (std::size_t from = 0; unread_.find(text, from) == std::string::npos;) {
+    from = unread_.size() - std::min(unread_.size(), text.size());
+    if (!read_more() || std::chrono::steady_clock::now() > deadline)
       throw std::runtime_error("waited for '" + text + "', but saw only: " + unread_);
   }
   std::string seen = unread_.substr(0, unread_.find(text) + text.size());

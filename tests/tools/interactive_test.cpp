@@ -44,6 +44,29 @@ TEST_CASE_FIXTURE(WithShell, "editing handles Chinese text, and Tab completes fu
   shell.await("test_add  test_add_struct");
 }
 
+TEST_CASE_FIXTURE(WithShell, "one shell replaces a plugin while another's query runs the old one") {
+  const fs::path source = source_dir / "tests/plugins/versioned.cpp";
+  const auto build = [&](const std::string& version) {
+    return folder.compile("v.so", source,
+                          {"-fvisibility=hidden", "-fno-gnu-unique", "-DVERSION=" + version});
+  };
+  OnTerminal author = start();
+  author.await_prompt(prompt);
+  CHECK_HAS(answer_to(author, "create function v as 'Version' using jar " + build("1") +
+                                  "; select v(0);\n"),
+            "| version 1 |");
+  // The query cannot end while its rows are not read.
+  OnTerminal reader(command({"--format", "tsv", "-e",
+                             "select v(i) || if(i = 299999, '!', '') from range(300000) t(i); "
+                             "select v(0) || '?'"}),
+                    {});
+  reader.await("version 1");
+  build("2");
+  CHECK_HAS(answer_to(author, "reload function v; select v(0);\n"), "| version 2 |");
+  CHECK(reader.await("!").find('2') == std::string::npos);
+  CHECK_HAS(reader.await("?"), "version 2");
+}
+
 TEST_CASE_FIXTURE(WithShell, "history outlives the shell") {
   {
     OnTerminal first = start();
@@ -66,7 +89,8 @@ TEST_CASE_FIXTURE(
   OnTerminal shell = start();
   shell.await_prompt(prompt);
   shell.type(
-      "create table kept as select 42 n; select max(strip(i)) from range(100000000000) r(i);\n");
+      "create table kept as select 42 n from range(1000000); "
+      "select max(strip(a.n + b.n)) from kept a, kept b;\n");
   shell.await("% ");
   shell.type("\x03");
   shell.await("error: cancelled");
@@ -77,7 +101,7 @@ TEST_CASE_FIXTURE(
   shell.await("x");
   shell.type("\x03");
   shell.await_prompt(prompt);
-  CHECK_HAS(answer_to(shell, "from kept;\n"), "| 42 |");
+  CHECK_HAS(answer_to(shell, "from kept limit 1;\n"), "| 42 |");
 }
 
 }  // namespace udfkit::test

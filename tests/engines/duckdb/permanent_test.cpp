@@ -1,0 +1,70 @@
+#include "support/sql.hpp"
+
+namespace udfkit::test {
+namespace {
+
+struct WithDatabase : WithSql {
+  WithDatabase() {
+    const std::string jar = " using jar " + plugin("tutorial") + ";";
+    elsewhere("create database d; create function d.s as 'Strip'" + jar +
+              "create function d.m as 'Mean'" + jar + "create function d.x as 'CsmExplode'" + jar);
+  }
+  void elsewhere(const std::string& script) const {
+    const auto other = loader::Host({.home = folder / "home"}).start_session();
+    for (const std::string_view statement : loader::split_script(script).statements)
+      other->execute(loader::parse_statement(statement).value());
+  }
+  std::string build(const std::string& name) const {
+    return folder.write("v.so", read_file(plugin(name)));
+  }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(WithDatabase, "another host's function works in every position") {
+  CHECK(sql("select D.S(' a ') where d.s(' b') = 'b'") == "a");
+  CHECK(sql("select d.m(distinct i % 2) from range(5) t(i) having d.m(i) = 2") == "0.5");
+  CHECK(sql("select d.m(i) over (order by i) from range(2) t(i)") == "0.0; 0.5");
+  CHECK(sql("select d.x('a|b') as (c)") == "a; b");
+  CHECK(sql("select * from d.x('a|b')") == "a; b");
+  CHECK(sql("select c from (select 'a|b' t) lateral view d.x(t) v as c") == "a; b");
+  CHECK_FAILS(sql("select s(' a')"), "did you mean 'd.s'");
+  CHECK(sql("use d; select s(' a')") == "a");
+  CHECK(sql("select t.strip() from (select ' a' t)") == "a");
+}
+
+TEST_CASE_FIXTURE(WithDatabase, "views and prepared statements follow a replace") {
+  elsewhere("create function d.v as 'Version' using jar " + build("version1"));
+  sql("use d; create view default.w as select v(1); use default; prepare p as select d.v(1)");
+  CHECK(sql("from w; execute p") == "version 1; version 1");
+  build("version2");
+  elsewhere("reload function d.v");
+  CHECK(sql("from w; execute p") == "version 2; version 2");
+  elsewhere("drop function d.v");
+  CHECK_FAILS(sql("from w"), "d.v");
+}
+
+TEST_CASE_FIXTURE(WithDatabase, "a permanent function hides a built-in") {
+  elsewhere("create function upper as 'Strip' using jar " + plugin("tutorial"));
+  CHECK(sql("select upper(' a'), default.upper(' a'), duckdb.upper('a')") == "a a A");
+}
+
+TEST_CASE_FIXTURE(WithDatabase, "a database is a schema for tables") {
+  sql("create table d.t as select 1; create table t as select 2");
+  CHECK(sql("use d; from t; from default.t; use default; from t") == "1; 2; 2");
+  sql("create database e; create table e.t(i int)");
+  CHECK_FAILS(sql("drop database e"), "has tables or views");
+  sql("drop table d.t");
+  CHECK_FAILS(sql("drop database d"), "has 3 function(s)");
+  CHECK(sql("use e; drop database e cascade; show databases; from t") == "d; default; 2");
+  CHECK_FAILS(sql("from e.t"), "does not exist");
+  CHECK_FAILS(sql("create database temp"), "choose another");
+}
+
+TEST_CASE_FIXTURE(WithDatabase, "beside a damaged metastore the rest still runs") {
+  folder.write("home/metastore.json", "{");
+  CHECK(sql("select upper(strip(' a'))") == "A");
+  CHECK_FAILS(sql("select d.s(' a')"), "metastore.json is damaged");
+}
+
+}  // namespace udfkit::test
