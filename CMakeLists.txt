@@ -16,6 +16,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow)
 # g++ 12 reports an overlap in every "text" + std::string (its bug 105329).
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(UnityByFolder)
 
 add_subdirectory(abi)
 add_subdirectory(sdk)

@@ -18,3 +18,4 @@ target_link_libraries(udfkit_loader
   PUBLIC udfkit::abi spdlog::spdlog
   PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::libelf
           PkgConfig::utf8proc simdjson::simdjson ${CMAKE_DL_LIBS})
+udfkit_unity_by_folder(udfkit_loader)

@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 
 add_subdirectory(plugins)
 
-add_library(udfkit_test_support STATIC support/arrays.cpp support/files.cpp support/main.cpp support/process.cpp)
+add_library(udfkit_test_support STATIC support/arrays.cpp support/files.cpp support/process.cpp)
 target_include_directories(udfkit_test_support PUBLIC .)
 target_link_libraries(udfkit_test_support PUBLIC udfkit::loader Boost::headers doctest::doctest nlohmann_json::nlohmann_json)
 target_compile_definitions(udfkit_test_support PUBLIC
@@ -14,6 +14,8 @@ target_compile_definitions(udfkit_test_support PUBLIC
   UDFKIT_CXX_COMPILER="${CMAKE_CXX_COMPILER}")
 # Optimising the tests would double the time that they take to build.
 target_compile_options(udfkit_test_support PUBLIC -O0)
+udfkit_unity_by_folder(udfkit_test_support)
+target_sources(udfkit_test_support PRIVATE support/main.cpp)
 
 # One program a folder, and one CTest test a file.
 function(udfkit_add_suite name folder)
@@ -21,6 +23,7 @@ function(udfkit_add_suite name folder)
   add_executable(${name} ${sources})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(${name} PRIVATE udfkit_test_support ${ARGN})
+  udfkit_unity_by_folder(${name})
   add_dependencies(${name} udfkit test_plugins)
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM stem)

@@ -55,6 +55,11 @@ TEST_CASE_FIXTURE(WithSession, "a source may be a file URI, and may name its dig
   CHECK_FAILS(run("add jar a.so#sha256=12"), "64 hexadecimal digits");
   CHECK_FAILS(run("add jar ftp://u:secret@example.invalid/a.so"),
               "cannot fetch ftp://***@example.invalid/a.so: the kinds of URI here are file");
+  const std::pair<std::string, std::string> shown[] = {
+      {" ftp://u:se cret@example.invalid/a?secret", "ftp://***@example.invalid/a?***:"},
+      {"ftp://example.invalid/a;jsessionid=secret", "ftp://example.invalid/a?***:"},
+      {"ftp://example.invalid:21/pkg@1.0/a", "ftp://example.invalid:21/pkg@1.0/a:"}};
+  for (const auto& uri : shown) CHECK_FAILS(run("add jar '" + uri.first + "'"), uri.second);
 }
 
 }  // namespace udfkit::test

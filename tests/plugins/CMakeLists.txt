@@ -7,4 +7,4 @@ foreach(version 1 2)
   target_compile_definitions(version${version} PRIVATE VERSION=${version})
 endforeach()
 
-add_custom_target(test_plugins DEPENDS tutorial dictionary kinds faulty minimal version1 version2)
+add_custom_target(test_plugins DEPENDS tutorial conditional dictionary hive kinds faulty minimal version1 version2)

@@ -12,6 +12,9 @@ namespace udfkit::test {
 // Writes rows as "a b; c d".
 class Collector final : public duck::ResultSink {
  public:
+  explicit Collector(const char* between_cells = " ", const char* between_rows = "; ")
+      : between_cells_(between_cells), between_rows_(between_rows) {}
+
   void begin(std::span<const std::string> names, std::span<const loader::Type>) override {
     for (const std::string& name : names) header += (header.empty() ? "" : " | ") + name;
   }
@@ -19,7 +22,7 @@ class Collector final : public duck::ResultSink {
   void rows(std::span<const loader::ColumnView> columns) override {
     for (std::int64_t row = 0; row < columns[0].size(); ++row) {
       for (const loader::ColumnView& column : columns) {
-        text += &column != columns.data() ? " " : row_count++ > 0 ? "; " : "";
+        text += &column != columns.data() ? between_cells_ : row_count++ > 0 ? between_rows_ : "";
         loader::append_value(text, column, row);
       }
     }
@@ -34,6 +37,10 @@ class Collector final : public duck::ResultSink {
   std::string header;
   std::string text;
   std::int64_t row_count = 0;
+
+ private:
+  const char* between_cells_;
+  const char* between_rows_;
 };
 
 struct WithSql {
@@ -55,8 +62,10 @@ struct WithSql {
   }
 
   TemporaryFolder folder;
-  loader::Host host{{.home = folder / "home",
-                     .auxpath = {plugin("tutorial"), plugin("kinds"), plugin("faulty")}}};
+  loader::Host host{
+      {.home = folder / "home",
+       .auxpath = {plugin("tutorial"), plugin("kinds"), plugin("faulty"), plugin("conditional")},
+       .built_ins = {plugin("hive")}}};
   duck::Engine engine{host};
 };
 

@@ -7,3 +7,4 @@ target_compile_definitions(udfkit_bench PRIVATE UDFKIT_PLUGINS="${PROJECT_BINARY
 target_link_libraries(udfkit_bench PRIVATE udfkit::duckdb DuckDB::DuckDB CLI11::CLI11
   nlohmann_json::nlohmann_json)
 add_dependencies(udfkit_bench tutorial)
+udfkit_unity_by_folder(udfkit_bench)

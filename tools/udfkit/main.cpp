@@ -20,10 +20,18 @@ std::shared_ptr<spdlog::logger> make_logger(const Options& options) {
   return logger;
 }
 
+std::filesystem::path shipped_plugin(const std::string& name) {
+  return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "plugins" /
+         (name + ".so");
+}
+
 bool run_shell(const Options& options) {
   Terminal terminal;
-  const loader::Host host(
-      {options.home, options.auxpath, make_logger(options), make_fetchers(terminal)});
+  const loader::Host host({options.home,
+                           options.auxpath,
+                           make_logger(options),
+                           make_fetchers(terminal),
+                           {shipped_plugin("hive")}});
   duck::Engine engine(host, options.data_file);
   for (const auto& [key, value] : options.settings)
     engine.session().execute(loader::Set{key, value});
@@ -50,6 +58,8 @@ ExitStatus run(int count, char** arguments) try {
   const auto& options = std::get<Options>(parsed);
   if (options.command == Command::Shell)
     return run_shell(options) ? ExitStatus::Success : ExitStatus::Failure;
+  if (!std::filesystem::exists(options.home))
+    throw loader::Error("there is no home " + options.home.string());
   const loader::Host host({.home = options.home, .logger = make_logger(options)});
   options.command == Command::Restore ? restore_metastore(host) : collect_garbage(host);
   return ExitStatus::Success;

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "udfkit/loader/host.hpp"
+#include "udfkit/loader/text.hpp"
 
 namespace udfkit::tool {
 namespace {
@@ -80,7 +81,9 @@ std::variant<Options, ExitStatus> parse_options(int count, char** arguments) {
     if (options.command != Command::Shell && (options.sql || options.script))
       throw CLI::ValidationError("-e and -f go with no other command");
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? ExitStatus::Success : ExitStatus::WrongUsage;
+    const CLI::Error masked(error.get_name(), loader::mask_credentials(error.what()),
+                            error.get_exit_code());
+    return app.exit(masked) == 0 ? ExitStatus::Success : ExitStatus::WrongUsage;
   }
   options.format = formats.at(format);
   std::erase(auxpath, "");

@@ -10,6 +10,7 @@
 
 #include "interrupts.hpp"
 #include "printers.hpp"
+#include "udfkit/loader/text.hpp"
 #include "udfkit/loader/tokens.hpp"
 
 namespace udfkit::tool {
@@ -36,7 +37,9 @@ void watch(const std::stop_token& stop, duck::Engine& engine, Terminal& terminal
 
 }  // namespace
 
-void print_error(std::string_view message) { fmt::print(stderr, "error: {}\n", message); }
+void print_error(std::string_view message) {
+  fmt::print(stderr, "error: {}\n", loader::mask_credentials(message));
+}
 
 bool Runner::run_script(std::string_view bytes, const std::string& origin) {
   std::string text;

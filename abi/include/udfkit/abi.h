@@ -209,6 +209,12 @@ typedef struct UdfkitCall {
   int32_t is_distinct;   /* The engine removes duplicates of the whole argument list. */
   int32_t prefers_views; /* The engine's strings cost less as views than with offsets. */
   void* shared;          /* What the bind's first instance put in UdfkitBinding.shared. */
+
+  /* For a class without signatures: asks that an argument be converted to this type, as it would be
+   * for a signature. initialize then cleans up and returns UDFKIT_MORE. The host calls it again
+   * with the new types, or refuses the call if there is no such conversion. */
+  void (*request_type)(const struct UdfkitCall* call, int64_t argument, const char* spelling);
+  void* host_data;
 } UdfkitCall;
 
 /* Host-owned and zeroed; initialize fills it in. Every instance of a bind gives the same answers.

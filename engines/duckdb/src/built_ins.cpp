@@ -2,6 +2,8 @@
 
 #include <duckdb/main/connection.hpp>
 
+#include "udfkit/duckdb/hive_names.hpp"
+
 namespace udfkit::duck {
 
 std::map<std::string, loader::EngineFunction> list_built_ins(duckdb::DatabaseInstance& database) {
@@ -20,6 +22,18 @@ std::map<std::string, loader::EngineFunction> list_built_ins(duckdb::DatabaseIns
   for (const auto& row : *rows)
     functions[row.GetValue<std::string>(0)] = {row.GetValue<std::string>(1),
                                                row.GetValue<std::string>(2)};
+  for (const HiveName& shared : hive_names()) {
+    const std::string name(shared.name);
+    if (shared.treatment == HiveName::Treatment::Refused) {
+      functions[name].summary =
+          "Only duckdb." + name + "(...) can be called: " + functions[name].summary;
+    } else if (shared.treatment == HiveName::Treatment::Expression &&
+               shared.text.find("$0") == std::string_view::npos) {
+      functions[name] = {"_FUNC_ - Hive's function, which is " + std::string(shared.text), ""};
+    } else {
+      functions.try_emplace(name);  // DuckDB does not list its window functions.
+    }
+  }
   return functions;
 }
 

@@ -3,17 +3,12 @@
 #include <algorithm>
 #include <duckdb/main/client_context.hpp>
 #include <duckdb/main/database_manager.hpp>
-#include <duckdb/parser/keyword_helper.hpp>
 
-#include "udfkit/loader/error.hpp"
+#include "sql/cursor.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::duck {
 namespace {
-
-std::string quoted(const std::string& name) {
-  return duckdb::KeywordHelper::WriteQuoted(name, '"');
-}
 
 bool is_default(const std::string& name) {
   return loader::equals_ignoring_case(name, loader::default_database);
@@ -47,8 +42,7 @@ void Databases::run(const loader::DropDatabase& drop) {
   const bool is_current = loader::equals_ignoring_case(drop.name, session_.current_database());
   if (connection_.HasActiveTransaction())
     throw loader::Error("DROP DATABASE cannot be rolled back; end the transaction first");
-  query("BEGIN");
-  try {
+  in_transaction([&] {
     const auto dropped = connection_.Query("DROP SCHEMA " + schema_of(drop.name) +
                                            (drop.is_cascading ? " CASCADE" : ""));
     if (dropped->HasError() && dropped->GetErrorType() == duckdb::ExceptionType::DEPENDENCY) {
@@ -57,18 +51,14 @@ void Databases::run(const loader::DropDatabase& drop) {
     }
     if (dropped->HasError()) dropped->ThrowError();
     session_.execute(loader::DropDatabase{drop.name, true, drop.is_cascading});
-  } catch (...) {
-    query("ROLLBACK");
-    throw;
-  }
-  query("COMMIT");
+  });
   if (is_current) run(loader::UseDatabase{std::string(loader::default_database)});
 }
 
 void Databases::run(const loader::UseDatabase& use) {
   // An attached file, or a schema that only the data file knows, has no functions of its own.
   if (!session_.has_database(use.name) &&
-      !connection_.Query("USE " + quoted(use.name))->HasError()) {
+      !connection_.Query("USE " + quoted_name(use.name))->HasError()) {
     session_.execute(loader::UseDatabase{std::string(loader::default_database)});
     return;
   }
@@ -83,17 +73,42 @@ void Databases::provide_schema(const std::string& name) {
 }
 
 std::string Databases::schema_of(const std::string& database) const {
-  return quoted(catalog_) + "." + quoted(is_default(database) ? DEFAULT_SCHEMA : database);
+  return quoted_name(catalog_) + "." +
+         quoted_name(is_default(database) ? DEFAULT_SCHEMA : database);
+}
+
+void Databases::qualify(std::string& schema, const std::string& table) const {
+  const std::string database = session_.current_database();
+  if (!schema.empty() || is_default(database)) return;
+  const std::string tables =
+      "FROM information_schema.tables WHERE table_schema = 'main' AND lower(table_name) = lower(" +
+      quoted_text(table) + ")";
+  if (has_rows("SELECT 1 " + tables + " HAVING bool_and(table_catalog != 'temp')"))
+    schema = database;
+}
+
+void Databases::in_transaction(const std::function<void()>& work) const {
+  if (connection_.HasActiveTransaction()) return work();
+  query("BEGIN");
+  try {
+    work();
+  } catch (...) {
+    query("ROLLBACK");
+    throw;
+  }
+  query("COMMIT");
 }
 
 bool Databases::has_schema(const std::string& name) const {
-  const auto rows = connection_.Query(
-      "FROM duckdb_schemas() WHERE NOT internal AND database_name = ? AND lower(schema_name) = "
-      "lower(?)",
-      catalog_.c_str(), name.c_str());
+  return has_rows(
+      "FROM duckdb_schemas() WHERE NOT internal AND database_name = " + quoted_text(catalog_) +
+      " AND lower(schema_name) = lower(" + quoted_text(name) + ")");
+}
+
+bool Databases::has_rows(const std::string& sql) const {
+  const auto rows = connection_.Query(sql);
   if (rows->HasError()) rows->ThrowError();
-  const auto chunk = rows->Fetch();
-  return chunk && chunk->size() > 0;
+  return rows->RowCount() > 0;
 }
 
 void Databases::query(const std::string& sql) const {

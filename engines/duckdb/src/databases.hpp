@@ -20,10 +20,17 @@ class Databases {
   // Makes the schema if the name is a database's, which another process may have created.
   void provide_schema(const std::string& name);
 
+  // DuckDB would look for a table that the current schema lacks in `main`, and drop it there.
+  void qualify(std::string& schema, const std::string& table) const;
+
+  void query(const std::string& sql) const;
+  // All of the work, or after an exception none.
+  void in_transaction(const std::function<void()>& work) const;
+
  private:
   std::string schema_of(const std::string& database) const;
   bool has_schema(const std::string& name) const;
-  void query(const std::string& sql) const;
+  bool has_rows(const std::string& sql) const;
 
   duckdb::Connection& connection_;
   loader::Session& session_;

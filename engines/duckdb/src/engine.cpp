@@ -10,10 +10,16 @@
 
 #include "built_ins.hpp"
 #include "databases.hpp"
+#include "dialect/typed_functions.hpp"
+#include "files/csv_file.hpp"
+#include "files/table_files.hpp"
 #include "functions/dispatchers.hpp"
+#include "hive_tables.hpp"
 #include "plan/operators.hpp"
 #include "results.hpp"
+#include "sql/missing_clauses.hpp"
 #include "sql/rewrite.hpp"
+#include "sql/tables.hpp"
 #include "udfkit/loader/text.hpp"
 #include "udfkit/loader/tokens.hpp"
 
@@ -29,6 +35,9 @@ loader::Error to_loader_error(const std::exception& exception, std::string_view 
   const std::string& raw = error.RawMessage();
   if (error.Type() == duckdb::ExceptionType::INTERNAL)
     return loader::Error("INTERNAL error in DuckDB: " + raw.substr(0, raw.find("\n\nStack Trace")));
+  if (raw.starts_with("The CSV Parser state machine reached an invalid state"))
+    return loader::Error(
+        "a text file mixes its line ends (LF, CRLF, CR); make them alike, as with dos2unix");
   const std::string cause(loader::trim(std::string_view(raw).substr(0, raw.rfind("\n\nLINE "))));
   const auto position = error.ExtraInfo().find("position");
   if (translation == nullptr || position == error.ExtraInfo().end())
@@ -45,8 +54,10 @@ duckdb::DuckDB open_database(const std::filesystem::path& data_file) {
   duckdb::DBConfig config;
   config.options.autoinstall_known_extensions = false;
   config.options.autoload_known_extensions = false;
+  config.SetOptionByName("ieee_floating_point_ops", false);  // Division by zero is NULL.
   duckdb::DuckDB database(data_file.empty() ? "" : std::filesystem::absolute(data_file).string(),
                           &config);
+  database.instance->config.optimizer_extensions.push_back(make_implicit_cast_rules());
   database.instance->config.optimizer_extensions.push_back(make_plan_finisher());
   duckdb::ExtensionLoader functions(*database.instance, "udfkit");
   functions.RegisterFunction(make_scalar_dispatcher());
@@ -54,6 +65,11 @@ duckdb::DuckDB open_database(const std::filesystem::path& data_file) {
   functions.RegisterFunction(make_aggregate_dispatcher(true));
   functions.RegisterFunction(make_or_empty_function());
   functions.RegisterFunction(make_table_dispatcher());
+  for (const duckdb::ScalarFunction& function : make_typed_functions())
+    functions.RegisterFunction(function);
+  functions.RegisterFunction(make_csv_file_function());
+  functions.RegisterFunction(make_shape_function());
+  functions.RegisterFunction(make_table_files_function());
   return database;
 }
 
@@ -65,7 +81,8 @@ class Engine::Implementation {
       : database(open_database(data_file)),
         connection(database),
         session(host.start_session({[this] { return built_ins(); }})),
-        databases_(connection, *session) {
+        databases_(connection, *session),
+        tables_(connection, databases_) {
     attach_session(*connection.context, session);
     duckdb::ClientConfig& config = duckdb::ClientConfig::GetConfig(*connection.context);
     config.enable_progress_bar = true;
@@ -75,10 +92,12 @@ class Engine::Implementation {
   void run(std::string_view typed, ResultSink& sink) {
     const std::string text = loader::substitute_variables(typed, session->settings());
     const std::optional<loader::Statement> statement = loader::parse_statement(text);
-    if (!statement) return run_sql(text, sink);
     try {
+      if (!statement) return tables_.run(text) ? void() : run_sql(text, sink);
       std::visit([&](const auto& each) { run_statement(each, sink); }, *statement);
-    } catch (const duckdb::Exception& exception) {
+    } catch (const loader::Error&) {
+      throw;
+    } catch (const std::exception& exception) {
       throw to_loader_error(exception);
     }
   }
@@ -135,13 +154,19 @@ class Engine::Implementation {
       duckdb::Parser parser(connection.context->GetParserOptions());
       parser.ParseQuery(translation.sql);
       for (auto& statement : parser.statements) {
+        resolve_tables(*statement, [&](std::string& schema, const std::string& name) {
+          databases_.qualify(schema, name);
+        });
+        tables_.adjust_drop(*statement);
         rewrite_calls(*statement, translation, *session);
         execute(std::move(statement), sink);
       }
     } catch (const loader::Error&) {
       throw;
     } catch (const std::exception& exception) {
-      explain_unknown_function(duckdb::ErrorData(exception));
+      const duckdb::ErrorData error(exception);
+      if (error.Type() == duckdb::ExceptionType::PARSER) refuse_missing_clauses(text);
+      explain_unknown_function(error);
       throw to_loader_error(exception, text, &translation);
     }
   }
@@ -180,6 +205,7 @@ class Engine::Implementation {
   }
 
   Databases databases_;
+  HiveTables tables_;
   std::vector<std::string> display_strings_;
   std::map<std::string, loader::EngineFunction> built_ins_;
 };

@@ -1,4 +1,5 @@
 #include "bind/overloads.hpp"
+#include "bind/reflection.hpp"
 #include "call/instances.hpp"
 #include "columns/converter.hpp"
 #include "library/plugin.hpp"
@@ -67,26 +68,43 @@ BoundArgument bind_argument(const Argument& argument, const Type& target) {
   return bound;
 }
 
-void plan_arguments(CallSite::Plan& plan, std::span<const Argument> arguments) {
-  const ClassInfo& info = *plan.function.info;
+// The types that the plugin is to see, as far as the manifest says.
+std::vector<Type> plan_types(const ClassInfo& info, std::span<const Argument> arguments,
+                             std::optional<std::size_t>& chosen) {
   std::vector<Type> types;
   for (const Argument& argument : arguments) types.push_back(argument.type);
-  if (!info.signatures.empty()) plan.signature = choose_signature(info.signatures, types);
-  const Signature* signature = plan.signature ? &info.signatures[*plan.signature] : nullptr;
-
+  if (!info.signatures.empty()) chosen = choose_signature(info.signatures, types);
+  const Signature* signature = chosen ? &info.signatures[*chosen] : nullptr;
   for (const std::size_t index : signature != nullptr ? signature->constants : info.constants) {
     if (index < arguments.size() && !arguments[index].constant) {
       throw Error(fmt::format("argument {} must be a constant", index + 1), UDFKIT_BAD_ARGUMENT);
     }
   }
-  for (std::size_t index = 0; index < arguments.size(); ++index) {
-    try {
-      plan.arguments.push_back(
-          bind_argument(arguments[index],
-                        signature != nullptr ? parameter_for(*signature, index) : types[index]));
-    } catch (const Error& error) {
-      throw Error(fmt::format("argument {} {}", index + 1, error.what()), error.status());
-    }
+  for (std::size_t index = 0; signature != nullptr && index < types.size(); ++index)
+    types[index] = parameter_for(*signature, index);
+  return types;
+}
+
+std::vector<BoundArgument> bind_arguments(std::span<const Argument> arguments,
+                                          const std::vector<Type>& targets) {
+  std::vector<BoundArgument> bound;
+  try {
+    for (const Argument& argument : arguments)
+      bound.push_back(bind_argument(argument, targets[bound.size()]));
+  } catch (const Error& error) {
+    throw Error(fmt::format("argument {} {}", bound.size() + 1, error.what()), error.status());
+  }
+  return bound;
+}
+
+void grant(const TypeRequests& requests, std::span<const Argument> arguments,
+           std::vector<Type>& targets) {
+  for (const auto& [argument, spelling] : requests.spellings) {
+    const auto index = static_cast<std::size_t>(argument);
+    if (index >= arguments.size())
+      fail("initialize asked to convert an argument that is not there");
+    targets[index] = Type::parse(spelling);
+    require_conversion(index, arguments[index].type, targets[index]);
   }
 }
 
@@ -98,10 +116,20 @@ std::shared_ptr<const BoundFunction> Function::bind(std::span<const Argument> ar
   for (const Argument& argument : arguments) spellings.emplace_back(argument.type.spelling());
   const std::string call_text = fmt::format("{}({})", name, fmt::join(spellings, ", "));
   try {
-    CallSite::Plan plan{
-        *this, &plugin->callbacks_of(*info), call_text, std::nullopt, {}, std::move(options)};
-    plan_arguments(plan, arguments);
-    return std::make_shared<Bound>(std::move(plan));
+    if (find_class) return bind_reflection(*this, call_text, arguments, std::move(options));
+    std::optional<std::size_t> signature;
+    std::vector<Type> targets = plan_types(*info, arguments, signature);
+    // Each round may settle one argument, and change its mind once.
+    for (std::size_t round = 0; round <= (signature ? 0 : 2 * arguments.size()); ++round) {
+      try {
+        return std::make_shared<Bound>(CallSite::Plan{*this, &plugin->callbacks_of(*info),
+                                                      call_text, signature,
+                                                      bind_arguments(arguments, targets), options});
+      } catch (const TypeRequests& requests) {
+        grant(requests, arguments, targets);
+      }
+    }
+    fail("initialize keeps asking for other argument types");
   } catch (const Error& error) {
     throw Error(call_text + ": " + error.what(), error.status());
   }

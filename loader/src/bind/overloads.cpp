@@ -100,6 +100,11 @@ bool differ_only_at_nulls(const Signature& left, const Signature& right,
 
 [[noreturn]] void refuse(const std::string& message) { throw Error(message, UDFKIT_BAD_ARGUMENT); }
 
+std::string mismatch(std::size_t argument, const Type& given, const Type& wanted) {
+  return fmt::format("argument {} must be {}, but is {}", argument + 1, wanted.spelling(),
+                     given.spelling());
+}
+
 [[noreturn]] void refuse_all(const std::vector<Signature>& signatures,
                              std::span<const Type> arguments) {
   std::vector<std::string> choices;
@@ -113,13 +118,18 @@ bool differ_only_at_nulls(const Signature& left, const Signature& right,
   for (std::size_t index = arguments.size(); of_this_count.size() == 1 && index-- > 0;) {
     const Type& parameter = parameter_for(*of_this_count[0], index);
     if (fit_of(arguments[index], parameter) != Fit::None) continue;
-    cause = fmt::format("argument {} must be {}, but is {}", index + 1, parameter.spelling(),
-                        arguments[index].spelling());
+    cause = mismatch(index, arguments[index], parameter);
   }
   refuse(fmt::format("{}; the function takes {}", cause, fmt::join(choices, " or ")));
 }
 
 }  // namespace
+
+void require_conversion(std::size_t argument, const Type& given, const Type& wanted) {
+  const bool is_flag_as_text = given.id() == TypeId::Boolean && wanted.id() == TypeId::String;
+  if (!is_flag_as_text && fit_of(given, wanted) == Fit::None)
+    refuse(mismatch(argument, given, wanted));
+}
 
 const Type& parameter_for(const Signature& signature, std::size_t argument) {
   return signature.parameters[std::min(argument, signature.parameters.size() - 1)];

@@ -13,6 +13,9 @@ namespace udfkit::loader {
 std::size_t choose_signature(const std::vector<Signature>& signatures,
                              std::span<const Type> arguments);
 
+// For a conversion that a generic function asks for. It may also have a boolean as text.
+void require_conversion(std::size_t argument, const Type& given, const Type& wanted);
+
 // The parameter that an argument of a matching call goes to.
 const Type& parameter_for(const Signature& signature, std::size_t argument);
 

@@ -129,6 +129,7 @@ CallSite::CallSite(Plan plan) : plan_(std::move(plan)), host_(make_host(*this)) 
 }
 
 PluginInstance CallSite::initialize(Binding& binding, UdfkitBinding& answers) const {
+  TypeRequests requests;
   const UdfkitCall call{
       .size = sizeof call,
       .host = &host_,
@@ -138,13 +139,20 @@ PluginInstance CallSite::initialize(Binding& binding, UdfkitBinding& answers) co
       .constants = constants_.data(),
       .is_distinct = plan_.options.is_distinct,
       .prefers_views = plan_.options.prefers_views,
-      .shared = shared_.get()};
+      .shared = shared_.get(),
+      .request_type =
+          [](const UdfkitCall* self, std::int64_t argument, const char* spelling) noexcept {
+            static_cast<TypeRequests*>(self->host_data)->spellings[argument] =
+                as_valid_text(spelling);
+          },
+      .host_data = &requests};
   binding.accepts_null.assign(types_.size(), plan_.function.info->handles_null);
   answers.size = sizeof answers;
   answers.accepts_null = binding.accepts_null.data();
   ErrorSlot error;
   const UdfkitStatus status =
       plan_.callbacks->initialize(plan_.callbacks, &call, &answers, error.fresh());
+  if (status == UDFKIT_MORE && &binding == &binding_) throw TypeRequests(std::move(requests));
   if (status != UDFKIT_OK) throw error.to_error(status);
   return {answers.instance, [release = plan_.callbacks->release](void* instance) {
             if (release != nullptr) release(instance);

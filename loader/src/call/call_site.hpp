@@ -32,6 +32,11 @@ struct Binding {
   bool operator==(const Binding&) const = default;
 };
 
+// Thrown when the first `initialize` wants other argument types.
+struct TypeRequests {
+  std::map<std::int64_t, std::string> spellings;  // By argument.
+};
+
 // The error memory for one call into a plugin.
 class ErrorSlot {
  public:

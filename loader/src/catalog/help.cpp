@@ -88,6 +88,7 @@ void add_origin(std::vector<std::string>& lines, const FoundClass& found, std::s
                 const PermanentFunction* permanent) {
   lines.push_back("Function class:" + found.info->class_name);
   lines.push_back(fmt::format("Function type:{}", scope));
+  if (!found.jar.plugin) return;
   add_pins(lines, permanent != nullptr
                       ? permanent->current.jars
                       : std::vector<Pin>{{found.jar.source.shown(), found.jar.digest}});

@@ -52,7 +52,8 @@ Host::Shared::Shared(HostOptions options)
                             : std::make_shared<spdlog::logger>("udfkit")),
       resources(Home(options.home), std::move(options.fetchers), logger),
       metastore(Home(options.home), logger),
-      auxiliary_jars(load_auxpath(options.auxpath, resources, *logger)) {}
+      auxiliary_jars(load_auxpath(options.auxpath, resources, *logger)),
+      built_in_jars(resources.read_in_place(options.built_ins)) {}
 
 Host::Host(HostOptions options) : shared_(std::make_shared<Shared>(std::move(options))) {}
 

@@ -52,6 +52,16 @@ std::optional<FoundClass> find_default_name(std::span<const Resource> jars, std:
       [&](const ClassInfo& info) { return !name.empty() && info.default_name == name; });
 }
 
+std::map<std::string, std::string> default_names(std::span<const Resource> jars) {
+  std::map<std::string, std::string> classes;
+  for (const Resource& jar : jars) {
+    for (const ClassInfo& info : jar.plugin->manifest().classes)
+      classes[info.default_name] = info.class_name;
+  }
+  classes.erase("");
+  return classes;
+}
+
 FoundClass require_class(std::span<const Resource> jars, std::string_view class_name) {
   if (auto found = find_class(jars, class_name)) return *found;
   if (jars.empty())

@@ -25,6 +25,9 @@ std::optional<FoundClass> find_class(std::span<const Resource> jars, std::string
 // By its default SQL name, in lower case. An Error if several fit.
 std::optional<FoundClass> find_default_name(std::span<const Resource> jars, std::string_view name);
 
+// Each, with its class.
+std::map<std::string, std::string> default_names(std::span<const Resource> jars);
+
 // As find_class, with an Error that names the nearest class if there is none.
 FoundClass require_class(std::span<const Resource> jars, std::string_view class_name);
 

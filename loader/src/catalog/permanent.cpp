@@ -227,9 +227,10 @@ Lines PermanentCatalog::run(const ListChangedFunctions&) const {
       for (const Pin& pin : *pins) {
         const auto [entry, is_new] = compared.try_emplace({pin.source, pin.digest});
         if (is_new) entry->second = compare_source(Source::parse(pin.source), pin.digest);
-        if (entry->second == SourceState::Changed)
-          lines.push_back(fmt::format("{}: {} has changed; RELOAD FUNCTION {} takes it", name,
-                                      pin.source, name));
+        if (entry->second != SourceState::Changed) continue;
+        lines.push_back(fmt::format(
+            "{}: {} has changed; {} FUNCTION {} takes it", name, pin.source,
+            Source::parse(pin.source).digest.empty() ? "RELOAD" : "CREATE OR REPLACE", name));
       }
     }
   }

@@ -60,8 +60,28 @@ Resources::Resources(const Home& home, std::map<std::string, Fetcher> fetchers,
 std::vector<Resource> Resources::load(ResourceKind kind, std::span<const std::string> sources,
                                       const Settings& settings) {
   std::vector<Resource> loaded;
-  for (const std::string& typed : sources) add_or_replace(loaded, load_one(kind, typed, settings));
+  for (const std::string& typed : sources) {
+    Resource resource = load_one(kind, typed, settings);
+    for (const Resource& other : loaded) {
+      if (other.source.place == resource.source.place && other.digest != resource.digest)
+        fail("two different files have the source {}; a query does not tell them apart",
+             other.source.place);
+    }
+    add_or_replace(loaded, std::move(resource));
+  }
   return loaded;
+}
+
+std::vector<Resource> Resources::read_in_place(std::span<const std::filesystem::path> paths) {
+  std::vector<Resource> jars;
+  for (const std::filesystem::path& path : paths) {
+    const Source source = Source::parse(path.string());
+    const std::string bytes = read_file(source.place, max_file_size);
+    const std::string digest = sha256(bytes);
+    jars.push_back(
+        {source, digest, plugins_.from_bytes(bytes, digest, source.place, source.place), nullptr});
+  }
+  return jars;
 }
 
 Resource Resources::load_one(ResourceKind kind, const std::string& typed,

@@ -39,6 +39,9 @@ class Resources {
   std::vector<Resource> load(ResourceKind kind, std::span<const std::string> sources,
                              const Settings& settings);
 
+  // For plugins of the host's own, which need no home.
+  std::vector<Resource> read_in_place(std::span<const std::filesystem::path> paths);
+
   Store& store() { return *store_; }
   Plugins& plugins() { return plugins_; }
 

@@ -1,6 +1,9 @@
 #include <mutex>
 #include <set>
 
+#include <spdlog/logger.h>
+
+#include "bind/reflection.hpp"
 #include "catalog/help.hpp"
 #include "catalog/permanent.hpp"
 #include "catalog/temporary.hpp"
@@ -31,7 +34,7 @@ class CatalogSession final : public Session {
   CatalogSession(std::shared_ptr<Host::Shared> host, SessionOptions options)
       : host_(std::move(host)),
         options_(std::move(options)),
-        temporary_(host_->auxiliary_jars),
+        temporary_(host_->auxiliary_jars, host_->built_in_jars),
         permanent_(*host_) {}
 
   Lines execute(const Statement& statement) override {
@@ -52,12 +55,27 @@ class CatalogSession final : public Session {
     const std::lock_guard lock(mutex_);
     const std::optional<Resolved> resolved = resolve(to_lower(name));
     if (!resolved) return std::nullopt;
+    const bool is_shipped = resolved->scope == "BUILTIN";
     const std::string full_name =
         resolved->permanent ? resolved->permanent->full_name : to_lower(name);
     const bool is_at_hand = full_name.starts_with(permanent_.current_database() + ".");
-    return Function{is_at_hand ? full_name.substr(full_name.find('.') + 1) : full_name, full_name,
-                    resolved->found.jar.plugin, resolved->found.info,
-                    environment_for(resolved->permanent)};
+    Function function{full_name.substr(is_shipped   ? full_name.find(':') + 1
+                                       : is_at_hand ? full_name.find('.') + 1
+                                                    : 0),
+                      full_name,
+                      resolved->found.jar.plugin,
+                      resolved->found.info,
+                      environment_for(resolved->permanent),
+                      is_shipped};
+    if (!function.plugin) {
+      function.find_class = [find = temporary_.class_finder(),
+                             plain = function](const std::string& class_name) {
+        const FoundClass found = find(class_name);
+        return Function{found.info->class_name, class_name, found.jar.plugin, found.info,
+                        plain.environment};
+      };
+    }
+    return function;
   }
 
   Lines function_names() const override {
@@ -114,12 +132,15 @@ class CatalogSession final : public Session {
         host_->resources.load(ResourceKind::Jar, create.jars, settings_);
     const std::vector<Resource> files =
         host_->resources.load(ResourceKind::File, create.files, settings_);
-    const FoundClass found = jars.empty() ? temporary_.require_class(create.class_name)
+    const FoundClass found = jars.empty() ? temporary_.class_finder()(create.class_name)
                                           : require_class(jars, create.class_name);
     if (create.is_temporary) {
       temporary_.add(ResourceKind::File, files);
       temporary_.create_function(name, found);
     } else {
+      if (!found.jar.lease)
+        fail("{} is built in; to pin this build of it, name {} with USING JAR",
+             found.info->class_name, found.jar.source.place);
       if (jars.empty() &&
           compare_source(found.jar.source, found.jar.digest) == SourceState::Changed) {
         fail(
@@ -128,6 +149,9 @@ class CatalogSession final : public Session {
             found.jar.source.place);
       }
       permanent_.create(create, found, jars, files);
+      if (temporary_.has_function(name))
+        host_->logger->warn("the temporary function {} hides the permanent one in this session",
+                            name);
     }
     temporary_.add(ResourceKind::Jar, jars);
     return {};
@@ -136,6 +160,8 @@ class CatalogSession final : public Session {
   Lines run(const DropFunction& drop) {
     const std::string name = to_lower(drop.name);
     const bool is_temporary = temporary_.has_function(name);
+    if (!is_temporary && !permanent_.find(name) && is_built_in(name))
+      fail("{} is built in, and cannot be dropped", name);
     if (!drop.is_temporary) {
       if (is_temporary && !drop.if_exists && !permanent_.find(name))
         fail("{} is a temporary function; use DROP TEMPORARY FUNCTION", name);
@@ -201,7 +227,17 @@ class CatalogSession final : public Session {
                       "PERSISTENT", permanent};
     }
     if (auto found = temporary_.find_auxiliary(name)) return Resolved{*found, "AUXPATH"};
+    const std::string_view bare = std::string_view(name).substr(
+        name.starts_with(built_in_prefix) ? built_in_prefix.size() : 0);
+    if (auto found = find_default_name(host_->built_in_jars, bare))
+      return Resolved{*found, "BUILTIN"};
+    if (!host_->built_in_jars.empty() && (bare == "reflect" || bare == "java_method"))
+      return Resolved{{{}, &reflection_info()}, "BUILTIN"};
     return std::nullopt;
+  }
+
+  bool is_built_in(const std::string& name) const {
+    return resolve(std::string(built_in_prefix) + name) || engine_functions().contains(name);
   }
 
   // A function's own files come before the session's.
@@ -228,6 +264,11 @@ class CatalogSession final : public Session {
   std::map<std::string, std::string> classes_by_name(bool needs_metastore) const {
     std::map<std::string, std::string> classes = temporary_.temporary_classes();
     classes.merge(temporary_.auxiliary_classes());
+    for (const Resource& jar : host_->built_in_jars) {
+      classes.merge(default_names({&jar, 1}));
+      for (const char* name : {"reflect", "java_method"})
+        classes.emplace(name, reflection_info().class_name);
+    }
     if (const auto snapshot = permanent_.snapshot(); needs_metastore || snapshot->is_readable()) {
       for (const auto& [name, function] : snapshot->state().functions)
         classes[name] = function->current.class_name;
@@ -277,7 +318,12 @@ void refuse_unknown_function(std::string_view name,
   for (const std::string& other : function_names) {
     if (other.ends_with(ending)) fail("there is no function '{}'; did you mean '{}'?", name, other);
   }
-  fail("there is no function '{}'{}", name, did_you_mean(name, function_names));
+  std::string hint = did_you_mean(name, function_names);
+  for (const std::string& other : function_names) {
+    if (hint.empty() && !did_you_mean(name, {other.substr(other.find('.') + 1)}).empty())
+      hint = "; did you mean '" + other + "'?";
+  }
+  fail("there is no function '{}'{}", name, hint);
 }
 
 std::shared_ptr<Session> Host::start_session(SessionOptions options) const {

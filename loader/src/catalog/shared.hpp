@@ -17,6 +17,7 @@ struct Host::Shared {
   Resources resources;
   Metastore metastore;
   const std::vector<Resource> auxiliary_jars;
+  const std::vector<Resource> built_in_jars;
 };
 
 }  // namespace udfkit::loader

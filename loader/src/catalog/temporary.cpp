@@ -35,9 +35,15 @@ void TemporaryCatalog::follow(const Resource& jar) {
     *same = jar;
 }
 
-FoundClass TemporaryCatalog::require_class(std::string_view class_name) const {
-  if (auto found = find_class(jars_, class_name)) return *found;
-  return loader::require_class(visible_jars(), class_name);
+std::function<FoundClass(std::string_view)> TemporaryCatalog::class_finder() const {
+  return [added = jars_, visible = visible_jars(),
+          built_in = std::vector(built_in_jars_.begin(), built_in_jars_.end())](
+             std::string_view class_name) {
+    for (const std::vector<Resource>* jars : {&added, &visible, &built_in}) {
+      if (auto found = find_class(*jars, class_name)) return *found;
+    }
+    return require_class(visible, class_name);
+  };
 }
 
 void TemporaryCatalog::create_function(const std::string& name, const FoundClass& found) {
@@ -48,7 +54,7 @@ std::optional<FoundClass> TemporaryCatalog::find_function(const std::string& nam
   const auto entry = functions_.find(name);
   if (entry == functions_.end()) return std::nullopt;
   const auto& [class_name, place] = entry->second;
-  for (const std::span<const Resource> jars : {std::span(jars_), auxiliary_jars_}) {
+  for (const std::span<const Resource> jars : {std::span(jars_), auxiliary_jars_, built_in_jars_}) {
     const auto own = std::ranges::find(jars, place, place_of);
     if (own == jars.end()) continue;
     if (const ClassInfo* info = own->plugin->manifest().find(class_name))
@@ -76,14 +82,8 @@ std::map<std::string, std::string> TemporaryCatalog::temporary_classes() const {
 }
 
 std::map<std::string, std::string> TemporaryCatalog::auxiliary_classes() const {
-  std::map<std::string, std::string> classes;
   const std::vector<Resource> jars = visible_jars();
-  for (const Resource& jar : std::span(jars).first(auxiliary_jars_.size())) {
-    for (const ClassInfo& info : jar.plugin->manifest().classes)
-      classes[info.default_name] = info.class_name;
-  }
-  classes.erase("");
-  return classes;
+  return default_names(std::span(jars).first(auxiliary_jars_.size()));
 }
 
 // The auxpath, with this session's newer builds in their place, and then the session's other jars.

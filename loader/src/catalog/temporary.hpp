@@ -1,6 +1,7 @@
 // What one session has added, and its temporary functions. Used by one thread at a time.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -13,8 +14,9 @@ namespace udfkit::loader {
 
 class TemporaryCatalog {
  public:
-  explicit TemporaryCatalog(std::span<const Resource> auxiliary_jars)
-      : auxiliary_jars_(auxiliary_jars) {}
+  TemporaryCatalog(std::span<const Resource> auxiliary_jars,
+                   std::span<const Resource> built_in_jars)
+      : auxiliary_jars_(auxiliary_jars), built_in_jars_(built_in_jars) {}
 
   const std::vector<Resource>& added(ResourceKind kind) const {
     return kind == ResourceKind::Jar ? jars_ : files_;
@@ -25,8 +27,8 @@ class TemporaryCatalog {
   // Moves on to a newer build, if its source is added.
   void follow(const Resource& jar);
 
-  // Among the added jars, and else in the auxpath.
-  FoundClass require_class(std::string_view class_name) const;
+  // Among the added jars, else in the auxpath, else among the built-ins. It keeps the jars of now.
+  std::function<FoundClass(std::string_view class_name)> class_finder() const;
 
   // Names are in lower case.
   bool has_function(const std::string& name) const { return functions_.contains(name); }
@@ -50,6 +52,7 @@ class TemporaryCatalog {
   std::vector<Resource> visible_jars() const;
 
   std::span<const Resource> auxiliary_jars_;
+  std::span<const Resource> built_in_jars_;
   std::vector<Resource> jars_;
   std::vector<Resource> files_;
   std::map<std::string, TemporaryFunction> functions_;

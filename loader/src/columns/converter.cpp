@@ -136,16 +136,10 @@ const ArrowArray& Converter::convert_children(const ColumnView& source) {
 }
 
 const ArrowArray& Converter::to_string(const ColumnView& source) {
-  // Hive prints a decimal at its scale, but converts it without the zeros at its end.
-  const bool has_padding = source.type().scale() > 0;
   auto* offsets = values_.grow<std::int32_t>(source.size() + 1);
   bytes_.clear();
   for (std::int64_t row = 0; row < source.size(); ++row) {
-    if (!source.is_null(row)) {
-      append_value(bytes_, source, row);
-      if (has_padding) bytes_.erase(bytes_.find_last_not_of('0') + 1);
-      if (has_padding && bytes_.ends_with('.')) bytes_.pop_back();
-    }
+    if (!source.is_null(row)) append_text(bytes_, source, row);
     if (std::ssize(bytes_) > max_offset)
       throw Error("becomes 2 GiB or more of text", UDFKIT_TOO_LARGE);
     offsets[row + 1] = static_cast<std::int32_t>(bytes_.size());

@@ -43,6 +43,11 @@ void append_decimal(std::string& out, Int128 unscaled, int scale) {
   if (scale > 0) out.insert(out.end() - scale, '.');
 }
 
+void drop_trailing_zeros(std::string& out) {
+  out.erase(out.find_last_not_of('0') + 1);
+  if (out.ends_with('.')) out.pop_back();
+}
+
 // Engines mark an endless date or timestamp with the largest value.
 template <class T>
 bool append_if_infinite(std::string& out, T value) {
@@ -131,6 +136,7 @@ class JsonWriter {
       return append_json_string(out_, base64(column.bytes(row)));
     const std::size_t start = out_.size();
     append_primitive(out_, column, row);
+    if (!is_strict_ && column.type().scale() > 0) drop_trailing_zeros(out_);
     const bool is_no_number = column.type().is_number() && out_.back() > '9';
     if (id == TypeId::Date || id == TypeId::Timestamp || (is_strict_ && is_no_number))
       quote_from(start);
@@ -182,6 +188,11 @@ void append_value(std::string& out, const ColumnView& column, std::int64_t row) 
   } else {
     append_primitive(out, column, row);
   }
+}
+
+void append_text(std::string& out, const ColumnView& column, std::int64_t row) {
+  append_value(out, column, row);
+  if (column.type().scale() > 0) drop_trailing_zeros(out);
 }
 
 void append_json(std::string& out, const ColumnView& column, std::int64_t row) {

@@ -78,17 +78,23 @@ auto naming(std::string_view shown_name, Step step) {
 }  // namespace
 
 Plugin::Plugin(std::string digest, Manifest manifest, std::vector<OwnSymbol> symbols,
-               std::shared_ptr<Store> store)
+               std::shared_ptr<Store> store, std::filesystem::path in_place)
     : digest_(std::move(digest)),
       manifest_(std::move(manifest)),
       symbols_(std::move(symbols)),
-      store_(std::move(store)) {}
+      store_(std::move(store)),
+      in_place_(std::move(in_place)) {}
+
+Lease Plugin::file() const {
+  return in_place_.empty() ? store_->get(ResourceKind::Jar, digest_)
+                           : std::make_shared<StoredFile>(StoredFile{in_place_});
+}
 
 void Plugin::open(std::string_view shown_name) const {
   const std::lock_guard lock(mutex_);
   if (!callbacks_.empty()) return;
   naming(shown_name, [&] { refuse_clashing_symbols(symbols_); });
-  const Lease copy = store_->get(ResourceKind::Jar, digest_);
+  const Lease copy = file();
   callbacks_ = naming(shown_name, [&] { return match_table(open_library(copy->path), manifest_); });
 }
 
@@ -104,7 +110,8 @@ std::shared_ptr<const Plugin> Plugins::find(const std::string& digest) {
 }
 
 std::shared_ptr<const Plugin> Plugins::from_bytes(std::string_view bytes, const std::string& digest,
-                                                  std::string_view shown_name) {
+                                                  std::string_view shown_name,
+                                                  const std::filesystem::path& in_place) {
   if (auto known = find(digest)) return known;
   ElfFile file = naming(shown_name, [&] { return read_elf_file(bytes); });
   if (file.manifest_notes.empty()) {
@@ -113,7 +120,7 @@ std::shared_ptr<const Plugin> Plugins::from_bytes(std::string_view bytes, const 
   }
   Manifest manifest = naming(shown_name, [&] { return parse_manifest(file.manifest_notes); });
   auto plugin = std::make_shared<const Plugin>(digest, std::move(manifest),
-                                               std::move(file.looked_up_symbols), store_);
+                                               std::move(file.looked_up_symbols), store_, in_place);
   const std::lock_guard lock(mutex_);
   return known_.try_emplace(digest, std::move(plugin)).first->second;
 }

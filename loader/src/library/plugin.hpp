@@ -18,11 +18,13 @@ namespace udfkit::loader {
 class Plugin {
  public:
   Plugin(std::string digest, Manifest manifest, std::vector<OwnSymbol> symbols,
-         std::shared_ptr<Store> store);
+         std::shared_ptr<Store> store, std::filesystem::path in_place);
 
   const std::string& digest() const { return digest_; }
   const Manifest& manifest() const { return manifest_; }
 
+  // The file to run.
+  Lease file() const;
   // Runs the stored copy, unless that has been done. `shown_name` starts each error.
   void open(std::string_view shown_name) const;
   // `info` is one of this manifest's classes.
@@ -33,6 +35,7 @@ class Plugin {
   const Manifest manifest_;
   const std::vector<OwnSymbol> symbols_;
   const std::shared_ptr<Store> store_;
+  const std::filesystem::path in_place_;
 
   mutable std::mutex mutex_;  // Guards callbacks_, which is empty until it is open.
   mutable std::vector<const UdfkitFunction*> callbacks_;
@@ -49,9 +52,11 @@ class Plugins {
  public:
   explicit Plugins(std::shared_ptr<Store> store) : store_(std::move(store)) {}
 
-  // `digest` is that of the bytes, and `shown_name` starts each error.
+  // `digest` is that of the bytes, and `shown_name` starts each error. The plugin runs from the
+  // store unless it is given a file `in_place`.
   std::shared_ptr<const Plugin> from_bytes(std::string_view bytes, const std::string& digest,
-                                           std::string_view shown_name);
+                                           std::string_view shown_name,
+                                           const std::filesystem::path& in_place = {});
   std::shared_ptr<const Plugin> from_store(const std::string& digest);
 
  private:

@@ -66,6 +66,7 @@ std::string scheme_of(std::string_view text) {
 
 Source Source::parse(std::string_view typed) {
   Source source;
+  if (!scheme_of(trim(typed)).empty()) typed = trim(typed);
   if (const std::size_t mark = to_lower(typed).rfind(digest_mark); mark != std::string::npos) {
     source.digest = to_lower(typed.substr(mark + digest_mark.size()));
     if (!is_sha256(source.digest)) fail("after #sha256= a source needs 64 hexadecimal digits");

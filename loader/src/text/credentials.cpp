@@ -15,14 +15,17 @@ UriParts split_uri(std::string_view after_scheme) {
   const std::size_t colon = authority.starts_with('[') ? none : authority.find(':');
   const bool has_port =
       colon != none && authority.find_first_not_of("0123456789", colon + 1) == none;
-  const bool is_plain = colon == none || authority.find('@') != none;
+  const std::string_view host = authority.substr(0, colon);
+  const bool names_host = has_port && (host.find('.') != none || host == "localhost");
+  const bool is_plain = colon == none || authority.find('@') != none || names_host;
   const std::string_view reach = is_plain   ? authority
                                  : has_port ? after_scheme.substr(0, after_scheme.find('?'))
                                             : after_scheme;
   const std::size_t at = reach.rfind('@');
 
   const std::string_view rest = after_scheme.substr(at + 1);
-  const std::size_t end = std::min(rest.find_first_of("?#"), rest.size());
+  const std::size_t end =
+      std::min({rest.find_first_of("?#"), to_lower(rest).find(";jsessionid="), rest.size()});
   return {after_scheme.substr(0, at == none ? 0 : at), rest.substr(0, end),
           rest.substr(std::min(end + 1, rest.size()))};
 }
@@ -31,7 +34,11 @@ std::string mask_credentials(std::string_view text) {
   std::string masked(text);
   for (std::size_t start = 0; (start = text.find("://", start)) != std::string_view::npos;) {
     start += 3;
-    std::string_view uri = text.substr(start, text.find_first_of(" \t\r\n'\"", start) - start);
+    // In quotes it may have spaces.
+    const std::size_t before = text.find_last_of(" \t\r\n'\"", start - 1);
+    const bool is_quoted = before != std::string_view::npos && text[before] > ' ';
+    std::string_view uri =
+        text.substr(start, text.find_first_of(is_quoted ? "\r\n'\"" : " \t\r\n'\"", start) - start);
     start += uri.size();
     uri = uri.substr(0, uri.rfind("#sha256="));
     const UriParts parts = split_uri(uri);

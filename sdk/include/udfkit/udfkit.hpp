@@ -12,6 +12,8 @@
 #include "udfkit/sdk/call.hpp"
 #include "udfkit/sdk/containers.hpp"
 #include "udfkit/sdk/declare.hpp"
+#include "udfkit/sdk/generic.hpp"
 #include "udfkit/sdk/nested.hpp"
+#include "udfkit/sdk/packing.hpp"
 #include "udfkit/sdk/value.hpp"
 #include "udfkit/sdk/writers.hpp"

@@ -61,6 +61,21 @@ TEST_CASE_FIXTURE(WithDatabase, "a database is a schema for tables") {
   CHECK_FAILS(sql("create database temp"), "choose another");
 }
 
+TEST_CASE_FIXTURE(WithDatabase, "a bare name never reaches another database's table") {
+  sql("create table t as select 1 i; use d; drop table if exists t");
+  for (const char* statement :
+       {"from t", "insert into t values (2)", "delete from t", "alter table t add j int"})
+    CHECK_FAILS(sql(statement), "does not exist");
+  CHECK(
+      sql("with t as (select 3) from t; from default.t; create temp table t as select 4; from t") ==
+      "3; 1; 4");
+}
+
+TEST_CASE_FIXTURE(WithDatabase, "an index cannot hold what a replace would change") {
+  CHECK_FAILS(sql("create table t(k string); create unique index i on t(d.s(k))"),
+              "an index cannot call");
+}
+
 TEST_CASE_FIXTURE(WithDatabase, "beside a damaged metastore the rest still runs") {
   folder.write("home/metastore.json", "{");
   CHECK(sql("select upper(strip(' a'))") == "A");

@@ -9,6 +9,7 @@
 #include <list>
 
 #include "functions/dispatchers.hpp"
+#include "udfkit/duckdb/hive_names.hpp"
 #include "vectors/types.hpp"
 
 namespace udfkit::duck {
@@ -125,10 +126,16 @@ BoundCall bind_call(duckdb::ClientContext& context, const std::string& name,
                           error.what());
     }
   }
-  call.function = function.bind(
-      prepared, {.is_distinct = is_distinct, .prefers_views = true, .is_cancelled = [&context] {
-                   return context.interrupted.load();
-                 }});
+  try {
+    call.function = function.bind(
+        prepared, {.is_distinct = is_distinct, .prefers_views = true, .is_cancelled = [&context] {
+                     return context.interrupted.load();
+                   }});
+  } catch (const loader::Error& error) {
+    if (!function.is_built_in || find_hive_name(function.name) == nullptr) throw;
+    throw loader::Error(std::string(error.what()) + ". This is Hive's " + function.name +
+                        "; duckdb." + function.name + "(...) is DuckDB's");
+  }
   if (state.display_strings != nullptr)
     state.display_strings->push_back(call.function->display_string(texts));
   return call;

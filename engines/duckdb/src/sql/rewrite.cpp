@@ -5,10 +5,12 @@
 #include <duckdb/parser/expression/star_expression.hpp>
 #include <duckdb/parser/expression/window_expression.hpp>
 #include <duckdb/parser/parsed_expression_iterator.hpp>
+#include <duckdb/parser/statement/create_statement.hpp>
 #include <duckdb/parser/tableref/emptytableref.hpp>
 #include <duckdb/parser/tableref/joinref.hpp>
 
 #include "functions/dispatchers.hpp"
+#include "sql/hive_meaning.hpp"
 #include "sql/table_calls.hpp"
 #include "udfkit/loader/text.hpp"
 
@@ -44,7 +46,7 @@ class CallRewriter final : public Walker {
  public:
   // In any statement but a plain query, a SELECT may end up inside another.
   CallRewriter(const Translation& translation, const loader::Session& session, bool is_query)
-      : sql_(translation.sql), session_(session), select_depth_(is_query ? 0 : 1) {}
+      : translation_(translation), session_(session), select_depth_(is_query ? 0 : 1) {}
 
  private:
   void visit_output(ExpressionPointer& expression) override {
@@ -54,8 +56,10 @@ class CallRewriter final : public Walker {
     const bool needs_name = expression->GetAlias().empty() && !has_star;
     std::string typed = needs_name ? expression->ToString() : "";
     const std::size_t calls_before = rewritten_names_.size();
+    const std::size_t changes_before = changes_;
     walk(expression);
-    if (!needs_name || rewritten_names_.size() == calls_before) return;
+    if (!needs_name || (rewritten_names_.size() == calls_before && changes_ == changes_before))
+      return;
     for (const auto& [parsed, name] : std::span(rewritten_names_).subspan(calls_before)) {
       typed = duckdb::StringUtil::Replace(typed, '"' + parsed + "\"(", name + "(");
     }
@@ -64,17 +68,43 @@ class CallRewriter final : public Walker {
 
   void visit_expression(ExpressionPointer& expression) override {
     Walker::visit_expression(expression);
-    if (auto* call = dynamic_cast<FunctionExpression*>(expression.get())) {
+    if (apply_hive_syntax(expression, translation_)) {
+      ++changes_;
+    } else if (auto* call = dynamic_cast<FunctionExpression*>(expression.get())) {
+      // Without a seed it needs no order, and so can run on all threads.
+      if (const auto rand = call->children.empty() ? find(*call) : std::nullopt;
+          rand && rand->is_built_in && rand->name == "rand") {
+        call->function_name = "random";
+        return void(++changes_);
+      }
       const bool is_like_aggregate =
           call->distinct || call->filter || !call->order_bys->orders.empty();
-      dispatch(*call, is_like_aggregate);
-      const bool is_aggregate =
-          call->function_name == aggregate_dispatcher || call->function_name == distinct_dispatcher;
-      if (is_aggregate && may_be_correlated_)
+      if (!dispatch(*call, is_like_aggregate)) return apply_name(expression, *call);
+      if (call->function_name != scalar_dispatcher && may_be_correlated_)
         expression = with_answer_for_no_rows(std::move(expression));
     } else if (auto* window = dynamic_cast<duckdb::WindowExpression*>(expression.get())) {
-      dispatch(*window, true);
+      if (!dispatch(*window, true)) apply_name(expression, *window);
     }
+  }
+
+  template <class Call>
+  void apply_name(ExpressionPointer& expression, const Call& call) {
+    if (call.schema.empty() && translation_.has_at(call, call.function_name) &&
+        apply_hive_name(expression))
+      ++changes_;
+  }
+
+  void visit_order(duckdb::OrderByNode& order) override {
+    if (order.null_order != duckdb::OrderByNullType::ORDER_DEFAULT) return;
+    order.null_order = order.type == duckdb::OrderType::DESCENDING
+                           ? duckdb::OrderByNullType::NULLS_LAST
+                           : duckdb::OrderByNullType::NULLS_FIRST;
+  }
+
+  void visit_statement(duckdb::SQLStatement& statement) override {
+    const auto* create = dynamic_cast<duckdb::CreateStatement*>(&statement);
+    is_in_index_ = create != nullptr && create->info->type == duckdb::CatalogType::INDEX_ENTRY;
+    Walker::visit_statement(statement);
   }
 
   void visit_select(duckdb::SelectNode& select) override {
@@ -151,14 +181,19 @@ class CallRewriter final : public Walker {
                : std::nullopt;
   }
 
+  // Returns whether it is one of the session's functions.
   template <class Call>
-  void dispatch(Call& call, bool is_like_aggregate) {
+  bool dispatch(Call& call, bool is_like_aggregate) {
     if (loader::equals_ignoring_case(call.schema, engine_schema)) {
       call.schema = DEFAULT_SCHEMA;
-      return;
+      return false;
     }
     const std::optional<loader::Function> function = find(call);
-    if (!function) return;
+    if (!function) return false;
+    if (is_in_index_ && !function->is_built_in)
+      throw BinderException(call,
+                            "an index cannot call %s, since its keys would not follow a new build",
+                            function->name);
     const FunctionKind kind = function->info->kind;
     if (kind == FunctionKind::Table) {
       throw BinderException(call,
@@ -182,6 +217,7 @@ class CallRewriter final : public Walker {
                                                       : aggregate_dispatcher;
     call.children.insert(call.children.begin(),
                          duckdb::make_uniq<duckdb::ConstantExpression>(function->full_name));
+    return true;
   }
 
   template <class Call>
@@ -189,8 +225,7 @@ class CallRewriter final : public Walker {
     if (call.function_name.starts_with(mark))
       return session_.find_function(call.function_name.substr(mark.size()));
     if (!call.catalog.empty() ||
-        !is_typed_at(call.GetQueryLocation(),
-                     call.schema.empty() ? call.function_name : call.schema))
+        !translation_.has_at(call, call.schema.empty() ? call.function_name : call.schema))
       return std::nullopt;
     if (call.schema.empty() || is_column(call.schema))
       return session_.find_function(call.function_name);
@@ -207,17 +242,11 @@ class CallRewriter final : public Walker {
            !loader::equals_ignoring_case(qualifier, engine_schema);
   }
 
-  // The parser makes calls of its own for syntax such as EXTRACT, and those stay DuckDB's.
-  bool is_typed_at(duckdb::optional_idx location, const std::string& name) const {
-    if (!location.IsValid()) return true;
-    std::string_view text = sql_.substr(std::min<std::size_t>(location.GetIndex(), sql_.size()));
-    if (text.starts_with('"')) text.remove_prefix(1);
-    return loader::equals_ignoring_case(text.substr(0, name.size()), name);
-  }
-
-  std::string_view sql_;
+  const Translation& translation_;
   const loader::Session& session_;
   int select_depth_;
+  std::size_t changes_ = 0;
+  bool is_in_index_ = false;
   bool may_be_correlated_ = false;
   std::vector<std::pair<std::string, std::string>> rewritten_names_;  // As parsed, and as typed.
 };

@@ -8,8 +8,8 @@ class SQLStatement;
 
 namespace udfkit::duck {
 
-// Points each call of one of the session's functions at its dispatcher. Result columns keep the
-// names that they have as typed.
+// Points each call of one of the session's functions at its dispatcher, and gives the rest Hive's
+// meaning. Result columns keep the names that they have as typed.
 void rewrite_calls(duckdb::SQLStatement& statement, const Translation& translation,
                    const loader::Session& session);
 

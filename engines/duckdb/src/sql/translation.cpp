@@ -2,61 +2,56 @@
 
 #include <algorithm>
 #include <duckdb/parser/keyword_helper.hpp>
+#include <duckdb/parser/parsed_expression.hpp>
 #include <duckdb/parser/simplified_token.hpp>
 #include <map>
 
+#include "sql/cursor.hpp"
 #include "udfkit/loader/text.hpp"
-#include "udfkit/loader/tokens.hpp"
 
 namespace udfkit::duck {
 namespace {
 
 using duckdb::KeywordHelper;
-using loader::Token;
-using Kind = Token::Kind;
 
 // DuckDB's parser turns a call by one of these names into something else.
 constexpr std::string_view special_calls[] = {
-    "array",   "coalesce",  "columns",      "count",       "cume_dist", "date",      "dense_rank",
-    "extract", "fill",      "first",        "first_value", "grouping",  "if",        "ifnull",
-    "lag",     "last",      "last_value",   "lead",        "map",       "nth_value", "ntile",
-    "nullif",  "overlay",   "percent_rank", "position",    "rank",      "row",       "row_number",
-    "struct",  "substring", "trim",         "try"};
+    "array",      "coalesce", "columns",    "count",   "cume_dist",    "date",
+    "dense_rank", "extract",  "fill",       "first",   "first_value",  "grouping",
+    "if",         "ifnull",   "lag",        "last",    "last_value",   "lead",
+    "nth_value",  "ntile",    "nullif",     "overlay", "percent_rank", "position",
+    "rank",       "row",      "row_number", "struct",  "substring",    "trim",
+    "try"};
 
-std::string quoted_name(const std::string& name) { return KeywordHelper::WriteQuoted(name, '"'); }
+constexpr std::pair<std::string_view, std::string_view> number_suffixes[] = {
+    {"bd", ""}, {"y", "TINYINT"}, {"s", "SMALLINT"}, {"l", "BIGINT"}, {"d", "DOUBLE"}};
 
-std::string quoted_text(const std::string& text) {
-  std::string quoted = KeywordHelper::WriteQuoted(text, '\'');
-  if (text.find('\0') == std::string::npos) return quoted;
-  // DuckDB's parser would take a NUL for the end of the query.
-  std::string joined = "(";
-  for (const char c : quoted)
-    joined += c == '\0' ? std::string("' || chr(0) || '") : std::string(1, c);
-  return joined + ")";
+bool is_reserved(const loader::Token& token) {
+  return token.kind == Cursor::Kind::Word &&
+         KeywordHelper::KeywordCategoryType(std::string(token.text)) ==
+             duckdb::KeywordCategory::KEYWORD_RESERVED;
 }
 
-class Translator {
+class Translator : Cursor {
  public:
-  Translator(std::string_view text, const loader::Session& session)
-      : text_(text), tokens_(loader::tokenize(text)), session_(session) {}
+  Translator(std::string_view statement, const loader::Session& session)
+      : Cursor(statement), session_(session) {
+    std::vector<std::size_t> open;
+    for (std::size_t index = 0; index < tokens.size(); ++index) {
+      if (tokens[index].is("(")) open.push_back(index);
+      if (!tokens[index].is(")") || open.empty()) continue;
+      closings_[open.back()] = index;
+      open.pop_back();
+    }
+  }
 
   Translation run() {
-    while (next_ < tokens_.size()) translate_next();
-    result_.origins.emplace_back(result_.sql.size(), text_.size());
+    while (!at_end()) translate_next();
+    result_.origins.emplace_back(result_.sql.size(), text.size());
     return std::move(result_);
   }
 
  private:
-  const Token& peek(std::size_t ahead = 0) const {
-    return next_ + ahead < tokens_.size() ? tokens_[next_ + ahead] : end_;
-  }
-
-  bool accept(std::string_view word) {
-    if (!peek().is(word)) return false;
-    ++next_;
-    return true;
-  }
-
   // Tokens that touch stay together, since operators such as <= are several.
   void emit(const Token& origin, std::string_view sql) {
     if (origin.position != emitted_end_ || origin.kind == Kind::String ||
@@ -67,65 +62,169 @@ class Translator {
     emitted_end_ = origin.end();
   }
 
-  void translate_next() {
-    const Token& token = peek();
-    if (token.is("lateral") && peek(1).is("view")) return translate_lateral_view();
-    if (token.kind == Kind::String) return translate_strings();
-    if (token.is_name() && peek(1).is(".")) return translate_qualifier();
-    if (token.is_name() && peek(1).is("(")) return translate_call();
-    ++next_;
-    // Every string has escapes here, so DuckDB's prefix for them says nothing.
-    if (token.is("e") && peek().kind == Kind::String && peek().position == token.end()) return;
+  void copy(const Token& token) {
     emit(token,
          token.kind == Kind::QuotedName ? quoted_name(token.value()) : std::string(token.text));
   }
 
+  void translate_next() {
+    const Token& token = peek();
+    if (sees("lateral view")) return translate_lateral_view();
+    if (token.kind == Kind::String) return translate_strings();
+    if (token.kind == Kind::Number) return translate_number();
+    if (starts_hive_type()) return emit(token, take_type(*this) + " ");
+    if (translate_keywords()) return;
+    if (token.is_name() && peek(1).is(".")) return translate_qualifier();
+    if (token.is_name() && peek(1).is("(")) return translate_call();
+    take();
+    // Every string has escapes here, so DuckDB's prefix for them says nothing.
+    if (token.is("e") && peek().kind == Kind::String && peek().position == token.end()) return;
+    copy(token);
+  }
+
+  bool translate_keywords() {
+    const Token& token = peek();
+    const auto swap = [&](std::string_view words, std::string_view sql) {
+      const bool is_there = accept(words);
+      if (is_there) emit(token, " " + std::string(sql) + " ");
+      return is_there;
+    };
+    const Token& before = behind(behind(1).is("not") ? 2 : 1);
+    const bool follows_value = before.kind == Kind::Symbol
+                                   ? before.is(")") || before.is("]")
+                                   : !is_reserved(before) || before.is("null") || before.is("end");
+    const bool precedes_value =
+        peek(1).kind == Kind::Symbol
+            ? peek(1).is("(")
+            : !is_reserved(peek(1)) || peek(1).is("cast") || peek(1).is("case");
+    if (follows_value && precedes_value && !before.is("function") && !before.is("by") &&
+        (swap("rlike", rlike_operator) || swap("regexp", rlike_operator)))
+      return true;
+    return swap("< = >", "IS NOT DISTINCT FROM") || swap("left semi join", "SEMI JOIN") ||
+           swap("insert into table", "INSERT INTO");
+  }
+
+  // `map < 3` compares a column, and `x AS decimal,` names one.
+  bool starts_hive_type() const {
+    const bool defines_column = (tokens[0].is("create") || tokens[0].is("alter")) &&
+                                behind(1).is_name() && !is_reserved(behind(1)) &&
+                                (behind(2).is("(") || behind(2).is(",") || behind(2).is("column") ||
+                                 behind(2).is("add") || behind(1).is("type"));
+    const bool ends_cast =
+        behind(1).is("as") && (peek(1).is(")") || peek(1).is("<") || peek(1).is("["));
+    if (!defines_column && !ends_cast && !(behind(1).is(":") && behind(2).is(":"))) return false;
+    return sees("array <") || sees("map <") || sees("struct <") || sees("uniontype <") ||
+           ((sees("decimal") || sees("numeric")) && !peek(1).is("("));
+  }
+
+  // DuckDB would take the L of 1L for an alias.
+  void translate_number() {
+    const Token& number = take();
+    const std::string lowered = loader::to_lower(number.text);
+    for (const auto& [suffix, type] : number_suffixes) {
+      const std::string digits = lowered.substr(0, lowered.size() - suffix.size());
+      if (!lowered.ends_with(suffix) ||
+          digits.find_first_not_of("0123456789.e+-") != std::string::npos)
+        continue;
+      if (behind(2).is(".")) refuse("write a 0 before the point of this number");
+      if (type.empty())
+        return emit(number,
+                    digits + (digits.find_first_of(".e") == std::string::npos ? ". " : " "));
+      return emit(number, "CAST(" + digits + " AS " + std::string(type) + ")");
+    }
+    copy(number);
+  }
+
   void translate_qualifier() {
-    const bool is_first = next_ == 0 || !tokens_[next_ - 1].is(".");
-    const Token& name = tokens_[next_++];
+    const bool is_first = !behind(1).is(".");
+    const Token& name = take();
     const std::string lowered = loader::to_lower(name.value());
     result_.qualifiers.insert(lowered);
     if (is_first && lowered == loader::default_database) return emit(name, " " DEFAULT_SCHEMA);
-    emit(name, name.kind == Kind::QuotedName ? quoted_name(name.value()) : std::string(name.text));
+    copy(name);
   }
 
   // Strings side by side are one, as in Hive.
   void translate_strings() {
     const Token& first = peek();
-    std::string text;
-    while (peek().kind == Kind::String) text += tokens_[next_++].value();
-    emit(first, quoted_text(text));
+    std::string joined;
+    while (peek().kind == Kind::String) joined += take().value();
+    // DuckDB's parser would read escapes of its own in a literal that is cast to bytes.
+    emit(first, quoted_text(joined) + (sees("as binary )") ? " || ''" : ""));
   }
 
   void translate_call() {
-    const bool is_special =
-        starts_expression() && std::ranges::find(special_calls, loader::to_lower(peek().value())) !=
-                                   std::end(special_calls);
-    const bool is_qualified =
-        next_ >= 2 && tokens_[next_ - 1].is(".") && tokens_[next_ - 2].is_name();
-    const std::string qualifier = is_qualified ? tokens_[next_ - 2].value() + "." : "";
-    const Token& name = tokens_[next_++];
-    if (is_special && session_.find_function(name.value())) {
+    if ((sees("cast") || sees("try_cast")) && translate_cast_to_varchar()) return;
+    if ((sees("first_value") || sees("last_value")) && translate_null_flag()) return;
+    const bool is_special = starts_expression() &&
+                            std::ranges::count(special_calls, loader::to_lower(peek().value())) > 0;
+    const std::string qualifier =
+        behind(1).is(".") && behind(2).is_name() ? behind(2).value() + "." : "";
+    const Token& name = take();
+    if (is_special && !has_keyword_syntax() && session_.find_function(name.value())) {
       emit(name, quoted_name(std::string(mark) + name.value()));
     } else {
-      emit(name,
-           name.kind == Kind::QuotedName ? quoted_name(name.value()) : std::string(name.text));
+      copy(name);
     }
     if (const std::size_t after = after_parentheses();
-        peek(after).is("as") && peek(after + 1).is("(") &&
-        is_table_function(qualifier + name.value())) {
+        sees("as (", after) && is_table_function(qualifier + name.value())) {
       translate_tokens(after);
       translate_alias_list();
     }
   }
 
+  // first_value(x, true) is Hive's way to ignore NULLs.
+  bool translate_null_flag() {
+    const Token& name = take();
+    const std::size_t flag = after_parentheses() - 3;
+    if (!sees(", true ) over", flag) && !sees(", false ) over", flag)) {
+      --next;
+      return false;
+    }
+    copy(name);
+    translate_tokens(flag);
+    emit(peek(), sees(", true") ? " IGNORE NULLS" : "");
+    next += 2;
+    return true;
+  }
+
+  // DuckDB ignores the length, and Hive cuts the text to it.
+  bool translate_cast_to_varchar() {
+    constexpr std::size_t type_tokens = 6;
+    const Token& cast = take();
+    const std::size_t type = std::max(after_parentheses(), type_tokens) - type_tokens;
+    if (sees("as char (", type))
+      refuse("a cast to char(n) is not supported; use varchar(n) or rpad");
+    if (!sees("as varchar (", type)) {
+      --next;
+      return false;
+    }
+    emit(cast, "main.left(CAST");
+    translate_tokens(type + 2);
+    emit(peek(1), "), " + std::string(peek(1).text) + ")");
+    next += type_tokens - 2;
+    return true;
+  }
+
+  // As in array(SELECT ...) and substring(s FROM 2), which only DuckDB has.
+  bool has_keyword_syntax() const {
+    for (std::size_t ahead = 1, after = after_parentheses(); ahead < after; ++ahead) {
+      if (peek(ahead).is("(")) ahead = closings_.at(next + ahead) - next;
+      if (peek(ahead).is("select") || peek(ahead).is("for") ||
+          (peek(ahead).is("from") && !peek(ahead - 1).is("distinct")))
+        return true;
+    }
+    return false;
+  }
+
   // As against a type or an alias, which may also be a name and a parenthesis.
   bool starts_expression() const {
-    if (next_ == 0) return false;
-    const Token& before = tokens_[next_ - 1];
-    if (before.kind == Kind::Symbol) return !before.is(".") && !before.is(":") && !before.is(")");
+    const Token& before = behind(1);
+    if (before.kind == Kind::Symbol)
+      return !before.is(".") && !(before.is(":") && behind(2).is(":")) && !before.is(")");
     return before.kind == Kind::Word && !before.is("as") &&
-           KeywordHelper::IsKeyword(std::string(before.text));
+           (KeywordHelper::IsKeyword(std::string(before.text)) || before.is("rlike") ||
+            before.is("regexp"));
   }
 
   bool is_table_function(const std::string& name) const {
@@ -134,64 +233,52 @@ class Translator {
   }
 
   // How far ahead the token after the parentheses that open here is.
-  std::size_t after_parentheses() {
-    if (closings_.empty()) {
-      std::vector<std::size_t> open;
-      for (std::size_t index = 0; index < tokens_.size(); ++index) {
-        if (tokens_[index].is("(")) open.push_back(index);
-        if (!tokens_[index].is(")") || open.empty()) continue;
-        closings_[open.back()] = index;
-        open.pop_back();
-      }
-    }
-    const auto closing = closings_.find(next_);
+  std::size_t after_parentheses() const {
+    const auto closing = closings_.find(next);
     if (closing == closings_.end()) refuse("this parenthesis is not closed");
-    return closing->second + 1 - next_;
+    return closing->second + 1 - next;
   }
 
   void translate_tokens(std::size_t count) {
     constexpr int deepest = 200;
-    if (++depth_ > deepest) refuse("table functions are nested too deeply");
-    for (const std::size_t end = next_ + count; next_ < end;) translate_next();
+    if (++depth_ > deepest) refuse("calls are nested too deeply");
+    for (const std::size_t last = next + count; next < last;) translate_next();
     --depth_;
   }
 
   void translate_alias_list() {
     const Token& as = peek();
-    next_ += 2;
+    next += 2;
     std::string names = take_name("a column name");
     while (accept(",")) names += alias_separator + take_name("a column name");
-    if (!accept(")")) refuse("expected )");
+    expect(")");
     emit(as, " AS " + quoted_name(names) + " ");
   }
 
   void translate_lateral_view() {
     const Token& lateral = peek();
-    next_ += 2;
+    next += 2;
     const bool is_outer = !peek(1).is("(") && accept("outer");
     const Token& name = peek();
     std::string function = take_name("a table function");
     if (accept(".")) function += "." + take_name("a table function");
     if (!peek().is("(")) refuse("expected (");
     const std::size_t argument_tokens = after_parentheses() - 2;
-    ++next_;
+    take();
+
     emit(lateral, " CROSS JOIN ");
     emit(name, quoted_name(std::string(lateral_view_mark)) + "(" + quoted_text(function) +
                    (is_outer ? ", true" : ", false") + (argument_tokens > 0 ? ", " : ""));
     translate_tokens(argument_tokens);
-    const Token& closing = tokens_[next_++];
+    const Token& closing = take();
     emit(closing, ") " + lateral_view_aliases(function) + " ");
   }
 
   std::string lateral_view_aliases(const std::string& function) {
-    const bool is_reserved =
-        peek().kind == Kind::Word && KeywordHelper::KeywordCategoryType(std::string(peek().text)) ==
-                                         duckdb::KeywordCategory::KEYWORD_RESERVED;
-    if (is_reserved && !peek().is("as"))
-      refuse("expected a name for the view, as in LATERAL VIEW f(x) v AS c");
-    std::string aliases = quoted_name(
-        peek().is("as") ? function + std::to_string(next_)
-                        : take_name("a name for the view, as in LATERAL VIEW f(x) v AS c"));
+    const std::string view = "a name for the view, as in LATERAL VIEW f(x) v AS c";
+    if (is_reserved(peek()) && !sees("as")) refuse("expected " + view);
+    std::string aliases =
+        quoted_name(sees("as") ? function + std::to_string(next) : take_name(view));
     if (!accept("as")) return aliases;
     aliases += "(" + quoted_name(take_name("a column name"));
     while (peek(1).is_name() && !peek(2).is(".") && !peek(2).is("(") && accept(","))
@@ -199,21 +286,8 @@ class Translator {
     return aliases + ")";
   }
 
-  std::string take_name(const std::string& what) {
-    if (!peek().is_name()) refuse("expected " + what);
-    return tokens_[next_++].value();
-  }
-
-  [[noreturn]] void refuse(const std::string& cause) const {
-    throw loader::SyntaxError(cause, text_, peek().position);
-  }
-
-  const std::string_view text_;
-  const std::vector<Token> tokens_;
-  const Token end_{Kind::Symbol, text_.size(), ""};
   const loader::Session& session_;
   std::map<std::size_t, std::size_t> closings_;
-  std::size_t next_ = 0;
   std::size_t emitted_end_ = 0;
   int depth_ = 0;
   Translation result_;
@@ -225,6 +299,14 @@ std::size_t Translation::typed_position(std::size_t position) const {
   const auto after =
       std::ranges::upper_bound(origins, position, {}, &std::pair<std::size_t, std::size_t>::first);
   return after == origins.begin() ? 0 : std::prev(after)->second;
+}
+
+bool Translation::has_at(const duckdb::ParsedExpression& expression, std::string_view start) const {
+  if (!expression.GetQueryLocation().IsValid()) return false;
+  std::string_view rest = std::string_view(sql).substr(
+      std::min<std::size_t>(expression.GetQueryLocation().GetIndex(), sql.size()));
+  if (rest.starts_with('"')) rest.remove_prefix(1);
+  return loader::equals_ignoring_case(rest.substr(0, start.size()), start);
 }
 
 Translation translate(std::string_view statement, const loader::Session& session) {

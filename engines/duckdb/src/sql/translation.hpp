@@ -12,6 +12,10 @@
 
 #include "udfkit/loader/host.hpp"
 
+namespace duckdb {
+class ParsedExpression;
+}
+
 namespace udfkit::duck {
 
 inline constexpr std::string_view mark = "udfkit:";
@@ -19,6 +23,9 @@ inline constexpr std::string_view mark = "udfkit:";
 inline constexpr std::string_view lateral_view_mark = "udfkit:lateral view";
 // Between the names of `AS (a, b)`, which become one alias.
 inline constexpr char alias_separator = '\x1F';
+
+// RLIKE becomes this, which binds as tightly. The comment tells it from one that the user typed.
+inline constexpr std::string_view rlike_operator = "SIMILAR /**/ TO";
 
 struct Translation {
   std::string sql;
@@ -29,6 +36,8 @@ struct Translation {
   std::set<std::string> qualifiers;
 
   std::size_t typed_position(std::size_t position) const;
+  // Whether an expression was typed so. The parser makes others of its own, as for EXTRACT.
+  bool has_at(const duckdb::ParsedExpression& expression, std::string_view start) const;
 };
 
 Translation translate(std::string_view statement, const loader::Session& session);

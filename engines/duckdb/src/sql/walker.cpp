@@ -5,6 +5,7 @@
 #include <duckdb/parser/constraints/check_constraint.hpp>
 #include <duckdb/parser/expression/function_expression.hpp>
 #include <duckdb/parser/expression/subquery_expression.hpp>
+#include <duckdb/parser/expression/window_expression.hpp>
 #include <duckdb/parser/parsed_data/alter_table_info.hpp>
 #include <duckdb/parser/parsed_data/create_index_info.hpp>
 #include <duckdb/parser/parsed_data/create_macro_info.hpp>
@@ -23,7 +24,7 @@ namespace udfkit::duck {
 using duckdb::ParsedExpressionIterator;
 using duckdb::StatementType;
 
-void Walker::walk(duckdb::SQLStatement& statement) {
+void Walker::visit_statement(duckdb::SQLStatement& statement) {
   switch (statement.type) {
     case StatementType::SELECT_STATEMENT:
       return walk(statement.Cast<duckdb::SelectStatement>().node);
@@ -60,13 +61,13 @@ void Walker::walk_change(duckdb::SQLStatement& statement) {
       walk_all(insert->on_conflict_info->set_info, insert->on_conflict_info->condition);
     walk_outputs(insert->returning_list);
   } else if (auto* update = dynamic_cast<duckdb::UpdateStatement*>(&statement)) {
-    walk_all(update->cte_map, update->from_table, update->set_info);
+    walk_all(update->cte_map, update->table, update->from_table, update->set_info);
     walk_outputs(update->returning_list);
   } else if (auto* deletion = dynamic_cast<duckdb::DeleteStatement*>(&statement)) {
-    walk_all(deletion->cte_map, deletion->using_clauses, deletion->condition);
+    walk_all(deletion->cte_map, deletion->table, deletion->using_clauses, deletion->condition);
     walk_outputs(deletion->returning_list);
   } else if (auto* merge = dynamic_cast<duckdb::MergeIntoStatement*>(&statement)) {
-    walk_all(merge->cte_map, merge->source, merge->join_condition);
+    walk_all(merge->cte_map, merge->target, merge->source, merge->join_condition);
     for (auto& [when, actions] : merge->actions) {
       for (auto& action : actions)
         walk_all(action->condition, action->update_info, action->expressions);
@@ -125,7 +126,10 @@ void Walker::walk(duckdb::ColumnDefinition& column) {
 void Walker::walk(duckdb::UpdateSetInfo& update) { walk_all(update.condition, update.expressions); }
 
 void Walker::walk(duckdb::CommonTableExpressionMap& ctes) {
-  for (auto& [name, cte] : ctes.map) walk(cte->query);
+  for (auto& [name, cte] : ctes.map) {
+    visit_subquery_name(name);
+    walk(cte->query);
+  }
 }
 
 void Walker::walk(duckdb::QueryNode& node) {
@@ -135,6 +139,10 @@ void Walker::walk(duckdb::QueryNode& node) {
   if (auto* recursive = dynamic_cast<duckdb::RecursiveCTENode*>(&node))
     walk_all(recursive->left, recursive->right);
   if (auto* cte = dynamic_cast<duckdb::CTENode*>(&node)) walk_all(cte->query, cte->child);
+  for (auto& modifier : node.modifiers) {
+    if (auto* order = dynamic_cast<duckdb::OrderModifier*>(modifier.get()))
+      walk_orders(order->orders);
+  }
   ParsedExpressionIterator::EnumerateQueryNodeModifiers(
       node, [this](ExpressionPointer& part) { walk(part); });
 }
@@ -143,6 +151,10 @@ void Walker::visit_select(duckdb::SelectNode& select) {
   walk_outputs(select.select_list);
   walk_all(select.from_table, select.where_clause, select.groups.group_expressions, select.having,
            select.qualify);
+}
+
+void Walker::walk_orders(duckdb::vector<duckdb::OrderByNode>& orders) {
+  for (duckdb::OrderByNode& order : orders) visit_order(order);
 }
 
 void Walker::walk_outputs(duckdb::vector<ExpressionPointer>& outputs) {
@@ -179,6 +191,12 @@ void Walker::walk(ExpressionPointer& expression) {
 void Walker::visit_expression(ExpressionPointer& expression) {
   if (auto* subquery = dynamic_cast<duckdb::SubqueryExpression*>(expression.get()))
     walk(subquery->subquery);
+  if (auto* call = dynamic_cast<duckdb::FunctionExpression*>(expression.get()))
+    walk_orders(call->order_bys->orders);
+  if (auto* window = dynamic_cast<duckdb::WindowExpression*>(expression.get())) {
+    walk_orders(window->orders);
+    walk_orders(window->arg_orders);
+  }
   ParsedExpressionIterator::EnumerateChildren(*expression,
                                               [this](ExpressionPointer& part) { walk(part); });
 }

@@ -24,12 +24,16 @@ class Walker {
  public:
   virtual ~Walker() = default;
 
-  void walk(duckdb::SQLStatement& statement);
+  void walk(duckdb::SQLStatement& statement) { visit_statement(statement); }
 
  protected:
+  virtual void visit_statement(duckdb::SQLStatement& statement);
   virtual void visit_expression(ExpressionPointer& expression);
   virtual void visit_table(TablePointer& table);
   virtual void visit_select(duckdb::SelectNode& select);
+  virtual void visit_order(duckdb::OrderByNode&) {}
+  // Of a WITH clause.
+  virtual void visit_subquery_name(const std::string&) {}
   // An expression that names a column of a result.
   virtual void visit_output(ExpressionPointer& expression) { walk(expression); }
 
@@ -44,6 +48,7 @@ class Walker {
   void walk(duckdb::AlterInfo& alter);
   void walk(duckdb::ColumnDefinition& column);
   void walk_change(duckdb::SQLStatement& statement);
+  void walk_orders(duckdb::vector<duckdb::OrderByNode>& orders);
   void walk_outputs(duckdb::vector<ExpressionPointer>& outputs);
 
   template <class T>

@@ -82,6 +82,9 @@ struct Function {
   std::shared_ptr<const Plugin> plugin;
   const ClassInfo* info = nullptr;  // Lives as long as the plugin.
   std::shared_ptr<const Environment> environment;
+  bool is_built_in = false;
+  // Only for `reflect`, which has no plugin of its own. An Error if no plugin has the class.
+  std::function<Function(const std::string& class_name)> find_class = nullptr;
 
   // Picks an overload, plans the conversions and runs the function's `initialize`.
   std::shared_ptr<const BoundFunction> bind(std::span<const Argument> arguments,

@@ -23,6 +23,9 @@ std::filesystem::path default_home();
 
 inline constexpr std::string_view default_database = "default";
 
+// Before a name, it finds the built-in function whatever else has that name.
+inline constexpr std::string_view built_in_prefix = "built-in:";
+
 struct FetchRequest {
   std::string uri;  // It may hold a password or a token, which must reach no message.
   std::size_t max_size = 0;
@@ -40,6 +43,9 @@ struct HostOptions {
   std::shared_ptr<spdlog::logger> logger = nullptr;
   // By URI scheme, such as "https". The loader itself reads only local files.
   std::map<std::string, Fetcher> fetchers = {};
+  // Plugins that come with the host, such as hive.so. They run in place, like its own libraries,
+  // and any other function hides theirs. With any, `reflect` is built in too.
+  std::vector<std::filesystem::path> built_ins = {};
 };
 
 // One of the engine's own functions, for SHOW FUNCTIONS and DESCRIBE FUNCTION.

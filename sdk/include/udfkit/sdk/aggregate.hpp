@@ -117,7 +117,7 @@ class Aggregate final : public InstanceOf<F, AggregateCalls> {
   using Result = typename Output::Result;
 
   Aggregate(const UdfkitCall& call, UdfkitBinding& binding) {
-    this->template initialize<List>(call, binding);
+    this->template initialize<List, Result>(call, binding);
     if constexpr (IsDynamic<typename Partial<F>::Result>::value) {
       partial_type_ = Type(this->function().partial_type(Call(call, binding))).spelling();
     } else {
@@ -143,12 +143,11 @@ class Aggregate final : public InstanceOf<F, AggregateCalls> {
     for (void* state : states) Storage::destroy(state);
   }
 
-  [[gnu::flatten]] void iterate(const UdfkitBatch& batch, States states,
-                                UdfkitError& error) override {
+  void iterate(const UdfkitBatch& batch, States states, UdfkitError& error) override {
     F& function = this->function();
     std::int64_t row = 0;
-    const auto iterate_into = [&](auto state_of_row) {
-      const auto iterate_row = [&](const auto&... values) {
+    const auto iterate_into = [&](auto state_of_row) __attribute__((always_inline)) {
+      const auto iterate_row = [&](const auto&... values) __attribute__((always_inline)) {
         function.iterate(state_of_row(), values...);
         return true;
       };

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "udfkit/abi.h"
 #include "udfkit/sdk/value.hpp"
@@ -84,6 +85,31 @@ class Call {
   template <detail::SqlType T>
   void require(std::size_t argument) const {
     if (!detail::can_read<T>(raw_type(argument))) refuse_type(argument, detail::spelling_of<T>());
+  }
+
+  // For a generic function: has the host convert arguments as it would for a typed parameter, or
+  // refuse the call. If one has another type, initialize ends here and starts again on a new
+  // object.
+  void convert(const std::vector<std::size_t>& arguments, const Type& wanted) const {
+    bool has_asked = false;
+    for (const std::size_t argument : arguments) {
+      if (wanted.spelling() == raw_type(argument).spelling) continue;
+      call_->request_type(call_, static_cast<std::int64_t>(argument), wanted.spelling().c_str());
+      has_asked = true;
+    }
+    if (has_asked) throw Error("", UDFKIT_MORE);
+  }
+
+  template <detail::SqlType T>
+  void convert(std::size_t argument) const {
+    convert({argument}, Type::of<T>());
+  }
+
+  // The positions first, first + step and so on, to the last argument.
+  std::vector<std::size_t> arguments_from(std::size_t first, std::size_t step = 1) const {
+    std::vector<std::size_t> positions;
+    for (; first < size(); first += step) positions.push_back(first);
+    return positions;
   }
 
   [[noreturn]] void refuse_type(std::size_t argument, const std::string& wanted) const {

@@ -11,7 +11,9 @@
 
 namespace udfkit {
 
-// Several typed classes of one kind under one name. The host picks one by Hive's rules.
+// Several classes of one kind under one name. Among typed ones the host picks by Hive's rules. If
+// any is generic, the call goes to the first that fits the arguments as they are, or else to the
+// last.
 template <class... Classes>
 struct Overloads {};
 
@@ -195,18 +197,27 @@ constexpr bool is_well_declared() {
 }
 
 template <class F>
+bool accepts(const Call& call) {
+  if constexpr (requires { F::accepts(call); }) {
+    return F::accepts(call);
+  } else {
+    return ListOf<F>::fit(call);
+  }
+}
+
+template <class F>
 struct FunctionClass : FunctionClass<Overloads<F>> {};
 
 template <class... F>
 struct FunctionClass<Overloads<F...>> {
   static constexpr int kind() { return (kind_of<F>(), ...); }
   static constexpr bool is_generic() { return (Generic<F> || ...); }
+  static constexpr std::size_t count() { return sizeof...(F); }
 
   static constexpr bool is_valid() {
     if constexpr ((is_well_declared<F>() && ...)) {
-      constexpr bool agree =
-          ((kind_of<F>() == kind()) && ...) && (sizeof...(F) == 1 || !is_generic());
-      static_assert(agree, "udfkit: overloads must be typed classes of one kind");
+      constexpr bool agree = ((kind_of<F>() == kind()) && ...);
+      static_assert(agree, "udfkit: overloads must be classes of one kind");
       return agree;
     }
     return false;
@@ -240,9 +251,15 @@ struct FunctionClass<Overloads<F...>> {
   static UdfkitStatus initialize(const UdfkitFunction*, const UdfkitCall* call,
                                  UdfkitBinding* binding, UdfkitError* error) {
     const UdfkitStatus status = guarded_step(error, [&] {
-      std::int64_t signature = is_generic() ? -1 : 0;
+      std::int64_t signature = 0;
       for_each([&]<class Each>(std::type_identity<Each>) {
-        if (signature++ != call->signature) return;
+        const bool is_last = ++signature == sizeof...(F);
+        if constexpr (is_generic()) {
+          if (binding->instance != nullptr || !(is_last || accepts<Each>(Call(*call, *binding))))
+            return;
+        } else if (signature - 1 != call->signature) {
+          return;
+        }
         binding->instance =
             static_cast<Instance*>(new typename Implementation<Each>::type(*call, *binding));
       });

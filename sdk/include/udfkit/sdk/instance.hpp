@@ -30,7 +30,8 @@ struct Producer {
   using Result = typename Shape::Return;
   using List = typename Shape::List;
 
-  static void produce(UdfkitColumn& column, std::int64_t row, SliceSource source, auto method) {
+  [[gnu::always_inline]] static void produce(UdfkitColumn& column, std::int64_t row,
+                                             SliceSource source, auto method) {
     write_or_point<Result>(column, row, method(), source);
   }
 };
@@ -42,7 +43,8 @@ struct Producer<Shape> {
   using Result = typename Output::Result;
   using List = typename SplitFirst<typename Shape::List>::Rest;
 
-  static void produce(UdfkitColumn& column, std::int64_t row, SliceSource, auto method) {
+  [[gnu::always_inline]] static void produce(UdfkitColumn& column, std::int64_t row, SliceSource,
+                                             auto method) {
     Output writer(column, row);
     method(writer);
   }
@@ -82,15 +84,16 @@ class InstanceOf : public Calls {
   }
 
  protected:
-  template <class List>
+  template <class List, class Result>
   void initialize(const UdfkitCall& raw_call, UdfkitBinding& binding) {
     Call call(raw_call, binding);
     if constexpr (Generic<F>) {
       result_type_ = Type(function_.initialize(call)).spelling();
-      binding.result_type = result_type_.c_str();
-    } else if constexpr (HasInitialize<F>) {
-      function_.initialize(call);
+    } else {
+      if constexpr (HasInitialize<F>) function_.initialize(call);
+      result_type_ = spelling_of<Result>();
     }
+    if (raw_call.signature < 0) binding.result_type = result_type_.c_str();
     List::bind(call, binding);
     argument_count_ = call.size();
     uses_views_ = raw_call.prefers_views != 0;

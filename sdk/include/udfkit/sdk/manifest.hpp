@@ -166,7 +166,7 @@ constexpr void write_behaviour(TextSink& out, const FunctionOptions& options) {
     if constexpr (Class::kind() == UDFKIT_KIND_TABLE)
       forwards_on_close = forwards_on_close || ForwardsOnClose<F>;
     if constexpr (Class::is_generic()) {
-      write_constants<ListOf<F>>(out);
+      if (Class::count() == 1) write_constants<ListOf<F>>(out);
     } else {
       if (count++ != 0) out += ',';
       write_signature<F>(out);

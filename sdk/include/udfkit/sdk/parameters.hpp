@@ -153,6 +153,16 @@ struct Parameters {
     (visit(Parameter<P>(), position++), ...);
   }
 
+  static bool fit(const Call& call) {
+    bool all_fit = is_variadic() ? call.size() + 1 >= count() : call.size() == count();
+    for_each([&]<class Each>(Each, std::size_t position) {
+      const std::size_t end = Each::is_variadic ? call.size() : position + 1;
+      for (; all_fit && position < end; ++position)
+        all_fit = call.type(position).template is<typename Each::Type>();
+    });
+    return all_fit;
+  }
+
   // Refuses arguments that the parameters cannot read, and tells the host which may be NULL.
   static void bind(const Call& call, UdfkitBinding& binding) {
     call.require_count(count() - is_variadic(), is_variadic() ? Call::any_number() : count());
@@ -160,6 +170,7 @@ struct Parameters {
       const std::size_t end = Each::is_variadic ? call.size() : position + 1;
       for (std::size_t argument = position; argument < end; ++argument) {
         call.require<typename Each::Type>(argument);
+        if (Each::is_constant) call.constant<Value>(argument);
         if (!IsNullable<typename Each::Type>::value) binding.accepts_null[argument] = 0;
       }
     });
@@ -167,16 +178,19 @@ struct Parameters {
 
   // Visits the rows from `row` on: on_row(values...) for an active one, which returns whether to go
   // on, and on_skip() for the others. Leaves `row` after the last one visited, or at the one that
-  // threw.
+  // threw. It is inlined so that `row` stays in a register; flattening the callers instead would
+  // inline whole libraries that a function uses, and take minutes to compile.
   template <class OnRow, class OnSkip>
-  static void for_each_row(Arguments arguments, std::int64_t& row, OnRow on_row, OnSkip on_skip) {
+  [[gnu::always_inline]] static void for_each_row(Arguments arguments, std::int64_t& row,
+                                                  OnRow on_row, OnSkip on_skip) {
     for_each_row(arguments, row, on_row, on_skip, std::index_sequence_for<P...>());
   }
 
  private:
   template <class OnRow, class OnSkip, std::size_t... Index>
-  static void for_each_row(Arguments arguments, std::int64_t& row, OnRow& on_row, OnSkip& on_skip,
-                           std::index_sequence<Index...>) {
+  [[gnu::always_inline]] static void for_each_row(Arguments arguments, std::int64_t& row,
+                                                  OnRow& on_row, OnSkip& on_skip,
+                                                  std::index_sequence<Index...>) {
     [[maybe_unused]] const std::tuple<typename Parameter<P>::Source...> sources{
         typename Parameter<P>::Source(arguments, Index)...};
     const std::int64_t end = arguments.batch->row_count;

@@ -23,11 +23,11 @@ class Scalar final : public InstanceOf<F, ScalarCalls> {
   using Result = typename Producer<Shape>::Result;
 
   Scalar(const UdfkitCall& call, UdfkitBinding& binding) {
-    this->template initialize<List>(call, binding);
+    this->template initialize<List, Result>(call, binding);
   }
 
-  [[gnu::flatten]] UdfkitStatus evaluate(const UdfkitBatch& batch, UdfkitResult& result,
-                                         UdfkitError& error) override {
+  UdfkitStatus evaluate(const UdfkitBatch& batch, UdfkitResult& result,
+                        UdfkitError& error) override {
     if constexpr (Generic<F>) check_result_type<Result>(*result.column);
     std::int64_t row = 0;
     try {
@@ -41,17 +41,19 @@ class Scalar final : public InstanceOf<F, ScalarCalls> {
   }
 
  private:
-  void evaluate_rows(Arguments arguments, UdfkitResult& result, std::int64_t& row) {
+  [[gnu::always_inline]] void evaluate_rows(Arguments arguments, UdfkitResult& result,
+                                            std::int64_t& row) {
     F& function = this->function();
     UdfkitColumn& column = *result.column;
     if constexpr (FixedWidth<Result>) {
-      const auto evaluate_row = [&, output = column.values](const auto&... values) {
+      const auto evaluate_row =
+          [&, output = column.values ](const auto&... values) __attribute__((always_inline)) {
         Codec<Result>::store(output, row, function.evaluate(values...));
         return true;
       };
       List::for_each_row(arguments, row, evaluate_row, [] {});
     } else {
-      const auto evaluate_row = [&](const auto&... values) {
+      const auto evaluate_row = [&](const auto&... values) __attribute__((always_inline)) {
         Producer<Shape>::produce(column, row, slice_source_of(values...),
                                  [&](auto&... writer) -> decltype(auto) {
                                    return function.evaluate(writer..., values...);
@@ -83,7 +85,7 @@ class Scalar<F, MethodShape<void, std::span<R>, std::span<const P>...>> final
   using Result = R;
 
   Scalar(const UdfkitCall& call, UdfkitBinding& binding) {
-    this->template initialize<List>(call, binding);
+    this->template initialize<List, Result>(call, binding);
   }
 
   UdfkitStatus evaluate(const UdfkitBatch& batch, UdfkitResult& result, UdfkitError&) override {

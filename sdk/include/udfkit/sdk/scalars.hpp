@@ -9,6 +9,13 @@ namespace udfkit {
 
 __extension__ using Int128 = __int128;
 
+// For exponents up to 38.
+constexpr Int128 power_of_ten(int exponent) {
+  Int128 power = 1;
+  while (exponent-- > 0) power *= 10;
+  return power;
+}
+
 struct Date {
   std::int32_t days;  // Since 1970-01-01.
   auto operator<=>(const Date&) const = default;

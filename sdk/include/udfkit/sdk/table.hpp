@@ -53,16 +53,16 @@ class Table final : public InstanceOf<F, TableCalls> {
   using Result = typename Output::Result;
 
   Table(const UdfkitCall& call, UdfkitBinding& binding) {
-    this->template initialize<List>(call, binding);
+    this->template initialize<List, Result>(call, binding);
   }
 
-  [[gnu::flatten]] UdfkitStatus process(const UdfkitBatch& batch, UdfkitResult& result,
-                                        UdfkitError& error) override {
+  UdfkitStatus process(const UdfkitBatch& batch, UdfkitResult& result,
+                       UdfkitError& error) override {
     if constexpr (Generic<F>) check_result_type<Result>(*result.column);
     RowSink sink(result, input_rows_);
     Output rows(sink);
     std::int64_t row = next_row_;
-    const auto process_row = [&](const auto&... values) {
+    const auto process_row = [&](const auto&... values) __attribute__((always_inline)) {
       sink.start_input_row(row, slice_source_of(values...));
       forward_rows(sink, rows, values...);
       return sink.wants_more();

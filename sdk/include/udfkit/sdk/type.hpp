@@ -41,6 +41,10 @@ class TypeView {
   int precision() const { return type_->precision; }
   int scale() const { return type_->scale; }
 
+  bool is_integer() const { return TypeId::Tinyint <= id() && id() <= TypeId::Bigint; }
+  bool is_number() const { return TypeId::Tinyint <= id() && id() <= TypeId::Decimal; }
+  bool is_nested() const { return id() >= TypeId::Array; }
+
   template <detail::SqlType T>
   bool is() const {
     return detail::Codec<T>::matches(*type_);
@@ -102,8 +106,9 @@ class Type {
     return Type(detail::spelling_of<T>());
   }
 
-  static Type decimal(std::size_t precision, std::size_t scale) {
-    return Type("decimal(" + detail::digits(precision) + "," + detail::digits(scale) + ")");
+  static Type decimal(int precision, int scale) {
+    return Type("decimal(" + detail::digits(static_cast<std::size_t>(precision)) + "," +
+                detail::digits(static_cast<std::size_t>(scale)) + ")");
   }
 
   static Type array(const Type& element) { return Type("array<" + element.spelling_ + ">"); }

@@ -107,6 +107,13 @@ class MapWriter : public detail::WriterBase {
     return typename detail::WriterFor<Mapped>::Type(child(1), add_key(key));
   }
 
+  // Adds an entry and returns the writers of its key and its value.
+  auto add_entry() {
+    const std::int64_t entry = detail::append_child_row(column(), row());
+    return std::pair(typename detail::WriterFor<Key>::Type(child(0), entry),
+                     typename detail::WriterFor<Mapped>::Type(child(1), entry));
+  }
+
  private:
   std::int64_t add_key(const Key& key) {
     const std::int64_t entry = detail::append_child_row(column(), row());

@@ -1,0 +1,20 @@
+// Hive's meaning where it depends on types, and so is known only when a query is bound.
+#pragma once
+
+#include <duckdb/function/scalar_function.hpp>
+#include <duckdb/optimizer/optimizer_extension.hpp>
+#include <vector>
+
+namespace udfkit::duck {
+
+// udfkit_cast(x, NULL::type) and udfkit_try_cast   CAST and TRY_CAST
+// udfkit_text(x)                                   an operand of ||
+// udfkit_narrow(x)                                 a HUGEINT as a BIGINT
+// udfkit_subscript(x, i)                           x[i], where an array counts from 0
+std::vector<duckdb::ScalarFunction> make_typed_functions();
+
+// For the casts that DuckDB adds by itself: a number that is stored is truncated, and text is never
+// rounded to fit a number.
+duckdb::OptimizerExtension make_implicit_cast_rules();
+
+}  // namespace udfkit::duck

@@ -1,0 +1,162 @@
+#include "files/table_files.hpp"
+
+#include <filesystem>
+#include <set>
+
+#include "files/file_sql.hpp"
+#include "functions/dispatchers.hpp"
+#include "sql/cursor.hpp"
+#include "udfkit/loader/text.hpp"
+
+namespace udfkit::duck {
+namespace {
+
+namespace fs = std::filesystem;
+using loader::Error;
+using Strings = std::vector<std::string>;
+
+Strings data_files(const fs::path& location) {
+  if (!fs::exists(location)) throw Error("there is no file or folder " + location.string());
+  if (!fs::is_directory(location))
+    return fs::file_size(location) > 0 ? Strings{location} : Strings();
+  Strings paths;
+  for (fs::recursive_directory_iterator
+           entry(location, fs::directory_options::follow_directory_symlink),
+       end;
+       entry != end; ++entry) {
+    if (entry->path().filename().string().find_first_of("._") == 0) {
+      entry.disable_recursion_pending();
+    } else if (!entry->is_directory() && entry->file_size() > 0) {
+      paths.push_back(entry->path());
+    }
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+// Of the key=value folders between the location and the file.
+Strings partition_keys(const fs::path& location, const fs::path& file) {
+  Strings keys;
+  for (const fs::path& folder : file.lexically_relative(location).parent_path()) {
+    const std::string key = loader::to_lower(folder.string().substr(0, folder.string().find('=')));
+    if (key.size() < folder.string().size() && loader::is_plain_name(key)) keys.push_back(key);
+  }
+  return keys;
+}
+
+// Hive would read any of these as rows of NULLs.
+void refuse_other_format(duckdb::ClientContext& context, const std::string& path,
+                         const FileFormat& format, std::size_t field_count) {
+  for (const std::string_view ending :
+       {".snappy", ".deflate", ".bz2", ".lzo", ".lz4", ".lzo_deflate"}) {
+    if (!format.is_parquet && path.ends_with(ending))
+      throw Error(path + " is compressed, and only gzip is supported");
+  }
+  const std::string start = read_start(context, path, 1 << 16);
+  const bool is_binary = std::ranges::any_of(
+      start.substr(0, 64), [](char c) { return c == 0 || c == '\x15' || c == '\x11'; });
+  if (start.starts_with("ORC") && (is_binary || format.is_parquet))
+    throw Error(path + " is ORC, which is not supported");
+  if (format.is_parquet) return;
+  if (start.starts_with("PAR1") && is_binary)
+    throw Error(path + " is Parquet; declare the table STORED AS PARQUET");
+  if (field_count > 1 && start.find(format.separators[0]) == std::string::npos &&
+      start.find_first_of("\1,\t;|") != std::string::npos)
+    throw Error(path +
+                " does not have the table's field separator; declare it with ROW FORMAT DELIMITED "
+                "FIELDS TERMINATED BY");
+}
+
+std::string field_sql(const std::string& text, const ColumnDefinition& column,
+                      const std::string& null_text, const std::string& separators) {
+  const std::string type = loader::to_lower(column.type);
+  if (type == "string" || type == "varchar")
+    return "nullif(" + text + ", " + quoted_text(null_text) + ")";
+  if (type == "binary" || type == "blob")
+    return "from_base64(nullif(" + text + ", " + quoted_text(null_text) + "))";
+  return std::string(scalar_dispatcher) + "('" + std::string(loader::built_in_prefix) +
+         "hive_field', " + text + ", NULL::" + column.type + ", " + quoted_text(null_text) + ", " +
+         quoted_text(separators) + ")";
+}
+
+// Each line is read whole, since Hive pads a short one, cuts a long one and keeps an empty one. The
+// separator is a character that Unicode keeps out of all text.
+std::string reader_sql(const Strings& paths, const FileFormat& format) {
+  const std::string files =
+      file_list_sql(paths) + ", hive_partitioning = false, filename = 'udfkit_file'";
+  if (format.is_parquet) return "read_parquet(" + files + ", union_by_name = true)";
+  return "(SELECT udfkit_file, string_split(line, " + quoted_text({format.separators[0]}) +
+         ") AS fields FROM read_csv(" + files +
+         ", auto_detect = false, columns = {line: 'VARCHAR'}, delim = '\uFDD0', quote = '', escape "
+         "= '', header = false, strict_mode = true, "
+         "force_not_null = ['line'], skip = " +
+         std::to_string(format.header_lines) + "))";
+}
+
+}  // namespace
+
+std::string select_from_files(duckdb::ClientContext& context, const std::string& location,
+                              std::vector<ColumnDefinition> columns, const FileFormat& format,
+                              const std::map<std::string, std::string>& fixed) try {
+  const Strings paths = data_files(location);
+  const auto lowered = [](const ColumnDefinition& column) { return loader::to_lower(column.name); };
+  for (const std::string& key : paths.empty() ? Strings() : partition_keys(location, paths[0])) {
+    const auto column = std::ranges::find(columns, key, lowered);
+    (column != columns.end() ? *column : columns.emplace_back(ColumnDefinition{key, "string"}))
+        .is_partition = true;
+  }
+  const auto field_count =
+      static_cast<std::size_t>(std::ranges::count(columns, false, &ColumnDefinition::is_partition));
+  for (const std::string& path : paths) {
+    const Strings keys = partition_keys(location, path);
+    for (const ColumnDefinition& column : columns) {
+      if (column.is_partition && !fixed.contains(lowered(column)) &&
+          std::ranges::count(keys, lowered(column)) == 0)
+        throw Error(path + " lies in no folder " + column.name +
+                    "=..., so it has no value for that partition column");
+    }
+    refuse_other_format(context, path, format, field_count);
+  }
+
+  Strings outputs;
+  std::size_t field = 0;
+  for (const ColumnDefinition& column : columns) {
+    std::string value = "NULL";
+    if (const auto given = fixed.find(lowered(column)); given != fixed.end()) {
+      value = "udfkit_cast(" + quoted_text(given->second) + ", NULL::" + column.type + ")";
+    } else if (!paths.empty() && column.is_partition) {
+      value = field_sql("url_decode(regexp_extract(udfkit_file, " +
+                            quoted_text("(?i).*/" + column.name + "=([^/]*)/") + ", 1))",
+                        column, "__HIVE_DEFAULT_PARTITION__", "");
+    } else if (!paths.empty()) {
+      value = format.is_parquet
+                  ? "udfkit_cast(files." + quoted_name(column.name) + ", NULL::" + column.type + ")"
+                  : field_sql("files.fields[" + std::to_string(++field) + "]", column,
+                              format.null_text, format.separators.substr(1));
+    }
+    outputs.push_back("CAST(" + value + " AS " + column.type + ") AS " + quoted_name(column.name));
+  }
+  return "SELECT " + joined(outputs) +
+         (paths.empty() ? " WHERE false" : " FROM " + reader_sql(paths, format) + " files");
+} catch (const fs::filesystem_error& error) {
+  throw Error("cannot read " + error.path1().string() + ": " + error.code().message());
+}
+
+duckdb::TableFunction make_table_files_function() {
+  duckdb::TableFunction function(
+      table_files_function, {duckdb::LogicalType::VARCHAR, duckdb::LogicalType::VARCHAR}, nullptr);
+  function.bind_replace = [](duckdb::ClientContext& context,
+                             duckdb::TableFunctionBindInput& input) {
+    try {
+      const auto definition = parse_table_definition(input.inputs[0].ToString());
+      if (!definition) throw Error("use CREATE EXTERNAL TABLE");
+      return parse_subquery(select_from_files(context, input.inputs[1].ToString(),
+                                              definition->columns, definition->format));
+    } catch (const Error& error) {
+      throw duckdb::InvalidInputException(std::string(error.what()));
+    }
+  };
+  return function;
+}
+
+}  // namespace udfkit::duck

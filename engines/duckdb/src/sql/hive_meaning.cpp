@@ -1,0 +1,157 @@
+#include "sql/hive_meaning.hpp"
+
+#include <duckdb/common/exception/binder_exception.hpp>
+#include <duckdb/parser/expression/list.hpp>
+#include <duckdb/parser/parsed_expression_iterator.hpp>
+#include <duckdb/parser/parser.hpp>
+
+#include "udfkit/duckdb/hive_names.hpp"
+#include "udfkit/loader/text.hpp"
+
+namespace udfkit::duck {
+namespace {
+
+using duckdb::BinderException;
+using duckdb::ConstantExpression;
+using duckdb::ExpressionType;
+using duckdb::FunctionExpression;
+using duckdb::make_uniq;
+using Parts = duckdb::vector<ExpressionPointer>;
+
+// Puts the parts in the places of $1, $2 and so on, and of $0.
+void replace(ExpressionPointer& expression, std::string_view pattern, Parts parts) {
+  const bool wraps = pattern.find("$0") != std::string_view::npos;
+  const std::string alias = expression->GetAlias();
+  const duckdb::optional_idx location = expression->GetQueryLocation();
+  if (wraps) {
+    expression->ClearAlias();
+    parts.push_back(std::move(expression));
+  }
+  const std::function<void(ExpressionPointer&)> fill = [&](ExpressionPointer& node) {
+    node->SetQueryLocation(location);
+    if (const auto* place = dynamic_cast<duckdb::ParameterExpression*>(node.get())) {
+      node = std::move(parts[std::stoul(place->identifier) - 1]);
+    } else {
+      duckdb::ParsedExpressionIterator::EnumerateChildren(*node, fill);
+    }
+  };
+  expression = std::move(duckdb::Parser::ParseExpressionList(
+      duckdb::StringUtil::Replace(std::string(pattern), "$0", "$1"))[0]);
+  fill(expression);
+  expression->SetAlias(alias);
+}
+
+bool apply_to_cast(ExpressionPointer& expression, const Translation& translation) {
+  auto& cast = expression->Cast<duckdb::CastExpression>();
+  const auto* literal = dynamic_cast<const ConstantExpression*>(cast.child.get());
+  const bool is_typed = translation.has_at(cast, "cast") || translation.has_at(cast, "try_cast") ||
+                        translation.has_at(cast, "::");
+  if (!is_typed || cast.cast_type.IsNested() || cast.child->HasParameter() ||
+      (literal != nullptr && literal->value.IsNull()))
+    return false;
+  Parts parts;
+  parts.push_back(std::move(cast.child));
+  parts.push_back(make_uniq<duckdb::CastExpression>(
+      cast.cast_type, make_uniq<ConstantExpression>(duckdb::Value())));
+  replace(expression, cast.try_cast ? "udfkit_try_cast($1, $2)" : "udfkit_cast($1, $2)",
+          std::move(parts));
+  return true;
+}
+
+// To DuckDB, & and | bind alike. To Hive, & binds tighter.
+bool regroup_bit_operators(ExpressionPointer& expression, const Translation& translation) {
+  auto& conjunction = expression->Cast<FunctionExpression>();
+  auto* left = dynamic_cast<FunctionExpression*>(conjunction.children[0].get());
+  if (left == nullptr || !translation.has_at(*left, "|") || left->function_name != "|")
+    return false;
+  int depth = 0;
+  bool is_in_text = false;
+  for (auto at = left->GetQueryLocation().GetIndex();
+       at < conjunction.GetQueryLocation().GetIndex(); ++at) {
+    const char c = translation.sql[at];
+    is_in_text ^= c == '\'';
+    depth += is_in_text ? 0 : c == '(' ? 1 : c == ')' ? -1 : 0;
+    if (depth < 0) return false;
+  }
+  ExpressionPointer disjunction =
+      std::exchange(conjunction.children[0], std::move(left->children[1]));
+  disjunction->SetAlias(expression->GetAlias());
+  expression->ClearAlias();
+  left->children[1] = std::exchange(expression, std::move(disjunction));
+  return true;
+}
+
+// For NOT RLIKE the parser puts the place on the NOT.
+bool apply_to_rlike(ExpressionPointer& expression, const Translation& translation) {
+  const bool is_negated = translation.has_at(*expression, "NOT  " + std::string(rlike_operator));
+  if (!is_negated && !translation.has_at(*expression, rlike_operator)) return false;
+  auto* negation = dynamic_cast<duckdb::OperatorExpression*>(expression.get());
+  ExpressionPointer& call = negation != nullptr ? negation->children[0] : expression;
+  auto* match = dynamic_cast<FunctionExpression*>(call.get());
+  if (match == nullptr || match->function_name != "regexp_full_match") return false;
+  replace(call, "udfkit_scalar('" + std::string(loader::built_in_prefix) + "rlike', $1, $2)",
+          std::move(match->children));
+  return true;
+}
+
+bool may_have_backslash(const duckdb::ParsedExpression& pattern) {
+  const auto* literal = dynamic_cast<const ConstantExpression*>(&pattern);
+  return literal == nullptr || literal->value.ToString().find('\\') != std::string::npos;
+}
+
+bool apply_to_operator(ExpressionPointer& expression, const Translation& translation) {
+  auto& call = expression->Cast<FunctionExpression>();
+  const std::string& name = call.function_name;
+  if (call.children.size() != 2) return false;
+  if (name == "&") return regroup_bit_operators(expression, translation);
+  // A backslash escapes only _ and %.
+  const std::string like =
+      R"(like_escape($1, replace(replace(replace($2, '\', '\\'), '\\%', '\%'), '\\_', '\_'), '\'))";
+  std::string pattern;
+  if (name == "^") pattern = "xor($1, $2)";
+  if (name == "||") pattern = "udfkit_text($1) || udfkit_text($2)";
+  if ((name == "~~" || name == "!~~") && may_have_backslash(*call.children[1]))
+    pattern = (name == "~~" ? "" : "NOT ") + like;
+  if (!pattern.empty()) replace(expression, pattern, std::move(call.children));
+  return !pattern.empty();
+}
+
+}  // namespace
+
+bool apply_hive_syntax(ExpressionPointer& expression, const Translation& translation) {
+  if (apply_to_rlike(expression, translation)) return true;
+  switch (expression->GetExpressionType()) {
+    case ExpressionType::OPERATOR_CAST: return apply_to_cast(expression, translation);
+    case ExpressionType::FUNCTION: return apply_to_operator(expression, translation);
+    case ExpressionType::ARRAY_EXTRACT:
+      replace(expression, "udfkit_subscript($1, $2)",
+              std::move(expression->Cast<duckdb::OperatorExpression>().children));
+      return true;
+    case ExpressionType::ARRAY_SLICE:
+      throw BinderException(
+          "subscripts count from 0 here, and have no slices; list_slice counts from 1");
+    default: return false;
+  }
+}
+
+bool apply_hive_name(ExpressionPointer& call) {
+  auto* window = dynamic_cast<duckdb::WindowExpression*>(call.get());
+  auto* plain = dynamic_cast<FunctionExpression*>(call.get());
+  const std::string name =
+      loader::to_lower(window != nullptr ? window->function_name : plain->function_name);
+  const HiveName* shared = find_hive_name(name);
+  if (shared != nullptr && shared->treatment == HiveName::Treatment::Refused) {
+    throw BinderException(
+        *call, "Hive's %s %s, and is not available; duckdb.%s(...) is DuckDB's, which differs",
+        name, std::string(shared->text), name);
+  }
+  if (shared == nullptr || shared->treatment != HiveName::Treatment::Expression) return false;
+  const bool wraps = shared->text.find("$0") != std::string_view::npos;
+  const auto count = static_cast<std::size_t>(std::ranges::count(shared->text, '$'));
+  if (!wraps && (plain == nullptr || plain->children.size() != count))
+    throw BinderException(*call, "%s is a scalar function of %llu argument(s)", name, count);
+  replace(call, shared->text, wraps ? Parts() : std::move(plain->children));
+  return true;
+}
+
+}  // namespace udfkit::duck

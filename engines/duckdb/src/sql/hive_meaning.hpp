@@ -1,0 +1,15 @@
+// Gives one parsed node the meaning that Hive has for it. Each says whether it changed anything.
+#pragma once
+
+#include "sql/translation.hpp"
+#include "sql/walker.hpp"
+
+namespace udfkit::duck {
+
+// For casts, subscripts and operators.
+bool apply_hive_syntax(ExpressionPointer& expression, const Translation& translation);
+
+// For a call by one of udfkit/duckdb/hive_names.hpp.
+bool apply_hive_name(ExpressionPointer& call);
+
+}  // namespace udfkit::duck

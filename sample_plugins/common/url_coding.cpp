@@ -1,0 +1,59 @@
+#include "common/url_coding.hpp"
+
+#include <algorithm>
+
+namespace common {
+namespace {
+
+// Java reads the two characters as a number, which may have a sign. Negative if they are none.
+int escaped_byte(char high, char low) {
+  if (hex_value(low) < 0) return -1;
+  return (high == '+' || (high == '-' && low == '0') ? 0 : hex_value(high)) * 16 + hex_value(low);
+}
+
+bool stands_for_itself(char c) {
+  return ('0' <= c && c <= '9') || ('a' <= (c | 0x20) && (c | 0x20) <= 'z') ||
+         std::string_view(" .-*_").find(c) != std::string_view::npos;
+}
+
+}  // namespace
+
+std::optional<std::string_view> UrlCoder::decode(std::string_view text) {
+  result_.clear();
+  while (!text.empty()) {
+    const std::string_view plain = text.substr(0, text.find('%'));
+    result_ += plain;
+    std::replace(result_.end() - std::ssize(plain), result_.end(), '+', ' ');
+    run_.clear();
+    for (text.remove_prefix(plain.size()); text.starts_with('%'); text.remove_prefix(3)) {
+      const int byte = text.size() < 3 ? -1 : escaped_byte(text[1], text[2]);
+      if (byte < 0) return std::nullopt;
+      run_ += static_cast<char>(byte);
+    }
+    charset.decode(result_, run_);
+  }
+  return result_;
+}
+
+std::string_view UrlCoder::encode(std::string_view text) {
+  result_.clear();
+  for (const char* next = text.begin(); next != text.end();) {
+    if (stands_for_itself(*next)) {
+      result_ += *next == ' ' ? '+' : *next;
+      ++next;
+      continue;
+    }
+    const char* end = std::find_if(next, text.end(), stands_for_itself);
+    run_.clear();
+    charset.encode(run_, {next, end});
+    constexpr std::string_view digits = "0123456789ABCDEF";
+    for (const char c : run_) {
+      const auto byte = static_cast<unsigned char>(c);
+      result_ += {'%', digits[byte / 16], digits[byte % 16]};
+    }
+    next = end;
+  }
+  return result_;
+}
+
+}  // namespace common

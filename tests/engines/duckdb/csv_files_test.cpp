@@ -1,0 +1,98 @@
+#include <boost/algorithm/string/replace.hpp>
+
+#include "support/process.hpp"
+#include "support/sql.hpp"
+
+namespace udfkit::test {
+namespace {
+
+struct WithFiles : WithSql {
+  std::string select(const std::string& outputs, const std::string& text,
+                     const std::string& name = "f.csv") {
+    return sql("select " + outputs + " from '" + folder.write(name, text) + "'");
+  }
+  std::string with(const std::string& options, const std::string& name = "f.csv") {
+    return sql("from csv_file('" + folder / name + "', " + options + ")");
+  }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(WithFiles, "no row is lost to a guessed header") {
+  CHECK_FAILS(select("*", "a\0011\nb\0012\n"), "CREATE EXTERNAL TABLE");
+  CHECK_FAILS(select("count(*)", "a\tb\nc\td\n", "f.tsv"),
+              "header=true) or csv_file(..., header=false)");
+  CHECK(with("header=false", "f.tsv") == "a b; c d");
+  CHECK(select("b", "a,b\nc,d\n") == "d");
+  CHECK(select("column1", "a,b\nc,d\n") == "b; d");
+  CHECK(select("*", "a,1\nb,2\n") == "a 1; b 2");
+  CHECK(select("*", "N/A,1\n5,2\n") == "N/A 1; 5 2");
+  CHECK(select("*", "name,n\na,1\n") == "a 1");
+  CHECK_FAILS(select("*", "id,2023\n1,5\n"), "could be a header or data");
+  CHECK(select("test_add(a, b)", "a,b\n1,2\n") == "3");
+}
+
+TEST_CASE_FIXTURE(WithFiles, "cells are cut only where they end") {
+  CHECK(select("tags", "tags\na|b|c|\nd|e|f|\n") == "a|b|c|; d|e|f|");
+  CHECK(select("tags", "tags\na;b\nc;d\n") == "a;b; c;d");
+  CHECK(select("array(s)", "n\ts\n1\t\\N\n2\t\n3\t\"x\n4\ty\n", "f.tsv") ==
+        R"([null]; [""]; ["\"x"]; ["y"])");
+  CHECK_FAILS(select("*", "n\ts\n1\t\"a,b\"\n", "f.tsv"), "quotes=true");
+  CHECK(with("quotes=true", "f.tsv") == "1 a,b");
+  CHECK_FAILS(select("*", "1,a;b\n2,c;d\n"), "delim=','");
+}
+
+TEST_CASE_FIXTURE(WithFiles, "a broken file is refused with the place") {
+  CHECK_FAILS(select("*", "1,2\n3,4,5\n6,7,8\n9,10,11\n"), "row 2 does not have the 2 cell(s)");
+  CHECK_FAILS(select("a", "a,b\n1,2\n3\n"), "row 3 does not have");
+  CHECK_FAILS(select("a", "a,b\n1,\"x\n2,y\n"), "has a quote that is not closed");
+  CHECK_FAILS(select("a", "a,b\n1,caf\xE9\n"), "is not UTF-8 in row 2");
+  CHECK_FAILS(select("*", std::string("\xFF\xFE"
+                                      "a\0",
+                                      4)),
+              "UTF-16");
+  CHECK_FAILS(select("a", "a,b\n1,2\r\n3,4\n"), "mixes its line ends");
+  CHECK_FAILS(select("*", ""), "is empty");
+}
+
+TEST_CASE_FIXTURE(WithFiles, "no value changes, however late in the file") {
+  std::string rows = "v\n";
+  for (int row = 0; row < 40'000; ++row) rows += "7\n";
+  for (const std::string late :
+       {"000123", "2.6", "12345678901234567891", "1.10", "F", "1E5", "+1", "3000000000"}) {
+    CHECK(sql("from '" + folder.write("f" + late + ".csv", rows + late) +
+              "' where v is not null offset 40000") == late);
+  }
+  const std::pair<std::string, std::string> types[] = {
+      {"1\n-2147483648", "INTEGER"}, {"1\n0.30000000000000004", "DOUBLE"},
+      {"1.0E7\nNaN", "DOUBLE"},      {"1.10\n2.25", "DECIMAL(18,2)"},
+      {"1.10\n1.1", "VARCHAR"},      {"9007199254740993\n1e+3", "VARCHAR"},
+      {"true\nfalse", "BOOLEAN"},    {"T\nF", "VARCHAR"},
+      {"2020-02-29", "DATE"},        {"2021-02-29", "VARCHAR"},
+      {"01/02/2024", "VARCHAR"},     {"2020-01-02 03:04:05.6", "TIMESTAMP"},
+      {"1\n\"\"", "INTEGER"}};
+  for (const auto& test : types)
+    CHECK(select("distinct typeof(v)", "v\n" + test.first) == test.second);
+  CHECK_FAILS(select("*", "n;price\n1;2,50\n"), "decimal_comma=true");
+  CHECK(with("decimal_comma=true") == "1 2.50");
+}
+
+TEST_CASE_FIXTURE(WithFiles, "the demo's file reads the same as spreadsheets and Windows save it") {
+  using boost::replace_all_copy;
+  const std::string clean = read_file(source_dir / "demo/songs.csv");
+  const std::string expected = select("*", clean);
+  const std::string commas(
+      static_cast<std::size_t>(std::ranges::count(clean.substr(0, clean.find('\n')), ',')), ',');
+  for (const std::string& rows :
+       {clean, "Songs\n\n" + clean, "Songs" + commas + "\n" + commas + "\n" + clean,
+        "\n" + clean + "\n" + commas + "\n", replace_all_copy(clean, "\n", ",,\n")}) {
+    INFO(rows);
+    CHECK(select("*", rows) == expected);
+    CHECK(select("*", "\uFEFF" + replace_all_copy(replace_all_copy(rows, "\n", "\r\n"), ",",
+                                                  ";")) == replace_all_copy(expected, ",", ";"));
+  }
+  run({"gzip", folder.write("g1.csv", clean), folder.write("g2.csv", clean)});
+  CHECK(sql("from '" + folder / "g*.csv.gz'") == expected + "; " + expected);
+}
+
+}  // namespace udfkit::test
