@@ -106,7 +106,7 @@ double signum(double x) { return x == 0 || std::isnan(x) ? x : std::copysign(1, 
 double to_degrees(double x) { return x * (180 / std::numbers::pi); }
 double to_radians(double x) { return x * (std::numbers::pi / 180); }
 
-using Round = Overloads<RoundHalfUp<float, int>, RoundHalfUp<double, std::int64_t>>;
+using JavaRound = Overloads<RoundHalfUp<float, int>, RoundHalfUp<double, std::int64_t>>;
 template <bool GivesRest>
 using FloorMethod =
     Overloads<FloorDivision<int, GivesRest>, FloorDivision<std::int64_t, GivesRest>>;
@@ -123,7 +123,7 @@ JAVA_METHOD("util.UUID.randomUUID", RandomUuid, .deterministic = false);
 JAVA_METHOD("lang.Math.abs", ForEachNumber<Absolute>);
 JAVA_METHOD("lang.Math.max", ForEachNumber<Larger>);
 JAVA_METHOD("lang.Math.min", ForEachNumber<Smaller>);
-JAVA_METHOD("lang.Math.round", Round);
+JAVA_METHOD("lang.Math.round", JavaRound);
 JAVA_METHOD("lang.Math.floorDiv", FloorMethod<false>);
 JAVA_METHOD("lang.Math.floorMod", FloorMethod<true>);
 JAVA_METHOD("lang.Math.pow", OfTwoDoubles<power>);

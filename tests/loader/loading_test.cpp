@@ -16,7 +16,7 @@ namespace {
 
 const fs::path minimal_source = source_dir / "tests/plugins/minimal.c";
 const fs::path versioned_source = source_dir / "tests/plugins/versioned.cpp";
-const std::vector<Column> one_row{{"bigint", "[1]"}};
+const std::vector<Column> any_row{{"bigint", "[1]"}};
 
 struct Loading : WithSession {
   std::string build(std::vector<std::string> flags = {},
@@ -37,7 +37,7 @@ struct Loading : WithSession {
 
   std::string version_of(const std::string& path) const {
     run("create temporary function v as 'Version' using jar " + path);
-    return call("v", one_row);
+    return call("v", any_row);
   }
 
   const std::string marker = folder / "it-ran";
@@ -120,14 +120,14 @@ TEST_CASE_FIXTURE(Loading, "a plugin or a manifest past its limit is refused") {
 TEST_CASE_FIXTURE(Loading, "overwriting, truncating or deleting the source changes nothing") {
   const std::string path = folder.write("v.so", read_file(plugin("version1")));
   REQUIRE(version_of(path) == R"(["version 1"])");
-  const Call row(one_row);
+  const Call row(any_row);
   const auto running = row.bind(function("v"))->make_scalar();
   for (const std::string& bytes : {read_file(plugin("version2")), std::string()}) {
     folder.write("v.so", bytes);
     CHECK(to_json(running->evaluate(row.batch(), 0)).dump() == R"(["version 1"])");
   }
   fs::remove(path);
-  CHECK(call("v", one_row) == R"(["version 1"])");
+  CHECK(call("v", any_row) == R"(["version 1"])");
 }
 
 TEST_CASE_FIXTURE(Loading, "a new version does not read the old one's inline statics") {
@@ -184,7 +184,7 @@ TEST_CASE_FIXTURE(Loading, "the host and two plugins each use their own function
 }
 
 TEST_CASE("threads and results outlive DROP, the session and the host") {
-  const Call row(one_row);
+  const Call row(any_row);
   std::string answer;
   std::thread([&] {
     std::unique_ptr<loader::ScalarInstance> instance;

@@ -37,7 +37,7 @@ std::vector<std::string> completions(const loader::Session& session) try {
   return {};  // The next statement that needs the metastore says what is wrong with it.
 }
 
-constexpr std::string_view help = R"(ADD JAR path;    LIST JARS;    DELETE JAR path;
+constexpr std::string_view shell_help = R"(ADD JAR path;    LIST JARS;    DELETE JAR path;
 CREATE [OR REPLACE] [TEMPORARY] FUNCTION name AS 'class' [USING JAR path, FILE path];
 DROP [TEMPORARY] FUNCTION name;    RELOAD FUNCTION name;    ROLLBACK FUNCTION name;
 CREATE DATABASE name;    SHOW DATABASES;    USE name;
@@ -62,7 +62,7 @@ void run_interactively(Runner& runner, const loader::Session& session, const Opt
     if (outcome == LineEditor::Outcome::End || is_command(text, "quit") || is_command(text, "exit"))
       return;
     if (outcome == LineEditor::Outcome::Line && is_command(text, "help")) {
-      fmt::print("{}", help);
+      fmt::print("{}", shell_help);
     } else if (const loader::Script script = loader::split_script(text);
                outcome == LineEditor::Outcome::Line && !script.statements.empty()) {
       if (!script.is_complete) continue;

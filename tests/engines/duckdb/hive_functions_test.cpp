@@ -49,7 +49,8 @@ TEST_CASE_FIXTURE(WithSql, "each shipped function has an example, and it is true
   int count = 0;
   for (const std::string& name : engine.session().function_names()) {
     const auto function = engine.session().find_function(name);
-    if (!function || (!function->is_built_in && function->plugin->manifest().name != "conditional"))
+    if (!function ||
+        (!function->is_built_in && !function->info->class_name.starts_with("conditional.")))
       continue;
     INFO(name);
     CHECK_HAS(sql("describe function extended " + name), "Example:;   > SELECT " + name + "(");

@@ -9,12 +9,12 @@
 namespace udfkit::duck {
 namespace {
 
-constexpr Shape text = 1 << 2;
+constexpr Shape any_text = 1 << 2;
 constexpr Shape boolean = 1 << 3;
 constexpr Shape date = 1 << 4;
 constexpr Shape timestamp = 1 << 5;
 constexpr Shape number = 1 << 6;
-constexpr Shape kinds = text | boolean | date | timestamp | number;
+constexpr Shape kinds = any_text | boolean | date | timestamp | number;
 
 constexpr Shape past_int = 1 << 7;
 constexpr Shape past_decimal_18 = 1 << 8;
@@ -56,13 +56,13 @@ Shape shape_of_moment(std::string_view cell) {
   };
   using namespace std::chrono;
   if (at(0, 4) == 0 || !(year(static_cast<int>(at(0, 4))) / month(at(5, 2)) / day(at(8, 2))).ok())
-    return text;
+    return any_text;
   if (cell.size() == 10) return date;
   const bool is_time =
       cell.size() >= 19 &&
       has_form(cell.substr(10), std::string_view(" 99:99:99.999999").substr(0, cell.size() - 10)) &&
       at(11, 2) < 24 && at(14, 2) < 60 && at(17, 2) < 60;
-  return is_time && (cell.size() == 19 || cell.back() > '0') ? timestamp : text;
+  return is_time && (cell.size() == 19 || cell.back() > '0') ? timestamp : any_text;
 }
 
 bool is_shortest_double(std::string_view cell) {
@@ -79,11 +79,11 @@ Shape shape_of_number(const std::string_view cell) {
   std::string_view rest = cell.substr(cell.starts_with('-') ? 1 : 0);
   const std::string_view whole = take_digits(rest);
   if (whole.empty() || (whole.size() > 1 && whole[0] == '0') || whole.size() > 19 || cell == "-0")
-    return text;
+    return any_text;
   std::int64_t value = 0;
   Shape found = number;
   if (rest.empty()) {
-    if (!read_whole(cell, value)) return text;
+    if (!read_whole(cell, value)) return any_text;
     return number | (std::in_range<std::int32_t>(value) ? 0 : past_int) |
            (whole.size() > 15 ? past_double : 0);
   }
@@ -92,14 +92,14 @@ Shape shape_of_number(const std::string_view cell) {
     found |= rest[0] == '.' ? has_point : has_comma;
     rest.remove_prefix(1);
     fraction = take_digits(rest);
-    if (fraction.empty() || fraction.size() > 19) return text;
+    if (fraction.empty() || fraction.size() > 19) return any_text;
   }
   // An id such as 1E5 has neither a point nor a sign.
   if (!rest.empty()) {
     double ignored = 0;
     const bool is_plain = whole.size() == 1 && fraction.size() < 17 &&
                           (!fraction.empty() || rest.find_first_of("+-") != none);
-    return is_plain && read_whole(cell, ignored) ? number | needs_double | has_point : text;
+    return is_plain && read_whole(cell, ignored) ? number | needs_double | has_point : any_text;
   }
   const bool is_padded = fraction.size() > 1 && fraction.back() == '0';
   if (is_padded || (whole.size() + fraction.size() > 15 && !is_shortest_double(cell)))
@@ -115,7 +115,7 @@ Shape shape_of(std::string_view cell) {
   if (cell == "true" || cell == "false") return boolean;
   if (cell == "NaN" || cell == "Infinity" || cell == "-Infinity") return needs_double;
   if (has_form(cell.substr(0, 10), "9999-99-99")) return shape_of_moment(cell);
-  if (cell.size() > 1 && cell.front() == '"' && cell.back() == '"') return text | shape::quoted;
+  if (cell.size() > 1 && cell.front() == '"' && cell.back() == '"') return any_text | shape::quoted;
   return shape_of_number(cell);
 }
 

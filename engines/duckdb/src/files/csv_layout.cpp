@@ -11,7 +11,6 @@ namespace {
 
 struct Row {
   std::vector<std::string> cells{""};
-  std::string line_end = "\\n";
 
   auto filled() const {
     return std::ranges::count_if(
@@ -38,8 +37,7 @@ std::vector<Row> first_rows(std::string_view text, bool is_cut, char separator, 
     } else if (c == separator) {
       rows.back().cells.emplace_back();
     } else {
-      if (c == '\r')
-        rows.back().line_end = text.substr(at + 1).starts_with('\n') ? (++at, "\\r\\n") : "\\r";
+      if (text.substr(at).starts_with("\r\n")) ++at;
       rows.emplace_back();
     }
   }
@@ -161,8 +159,12 @@ CsvLayout find_layout(const std::string& path, std::string_view start, bool is_c
                "its first row could be a header or data, and the query names none of its cells",
                "header=true) or csv_file(..., header=false");
   }
-  CsvLayout layout{best.separator, has_quotes(best.separator), *has_header,
-                   best.start,     best.table()[0].line_end,   {}};
+  CsvLayout layout{best.separator,
+                   has_quotes(best.separator),
+                   *has_header,
+                   best.start,
+                   {},
+                   std::ranges::any_of(best.table().subspan(1), &Row::filled)};
   for (const std::string& cell : best.table()[0].cells)
     layout.names.emplace_back(*has_header ? loader::trim(cell) : "");
   if (!std::ranges::all_of(layout.names, loader::is_valid_utf8))

@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace udfkit::duck {
@@ -22,10 +23,16 @@ struct CsvLayout {
   bool has_quotes = true;
   bool has_header = false;
   std::size_t skipped_rows = 0;
-  std::string line_end;            // As DuckDB spells it.
   std::vector<std::string> names;  // Empty for a column that has none.
 
-  bool operator==(const CsvLayout&) const = default;
+  // Of the rows below the first, as far as they were seen. DuckDB must find some too.
+  bool has_more_rows = false;
+
+  bool is_like(const CsvLayout& other) const {
+    return std::tie(separator, has_quotes, has_header, skipped_rows, names) ==
+           std::tie(other.separator, other.has_quotes, other.has_header, other.skipped_rows,
+                    other.names);
+  }
 };
 
 // `start` is the whole file, or else `is_cut` off anywhere.
