@@ -19,3 +19,8 @@ target_link_libraries(udfkit_loader
   PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::libelf
           PkgConfig::utf8proc simdjson::simdjson ${CMAKE_DL_LIBS})
 udfkit_unity_by_folder(udfkit_loader)
+
+add_executable(udfkit-worker worker/guards.cpp worker/main.cpp worker/served_bind.cpp worker/stress.cpp)
+target_include_directories(udfkit-worker PRIVATE src)
+target_link_libraries(udfkit-worker PRIVATE udfkit::loader)
+udfkit_unity_by_folder(udfkit-worker)

@@ -70,6 +70,7 @@ class TextField {
     if (text == null_text_) return;
     // A field is read more strictly than a cast's text.
     if (text.find(' ') != Text::npos && (out.type().is<Int128>() || out.type().is<Date>())) return;
+    if (text.find(' ') == Text::npos && out.type().is<Timestamp>()) return;
     if (!out.type().is_nested()) return write_parsed(out, text);
     if (out.type().id() == TypeId::Struct) {
       std::size_t index = 0;

@@ -206,7 +206,8 @@ TEST_CASE_FIXTURE(WithVersions, "a home of format 1 opens whole") {
   CHECK_HAS(described, "Resource:hdfs:///udf/v.so");
   CHECK_HAS(described, "Created:2026-12-31T11:00:00Z by etl");
   run("rollback function sales.genre");
-  CHECK(version("sales.genre") == "version 1");
+  CHECK_HAS(joined(run("describe function extended sales.genre")), "Function class:Version");
+  CHECK(function("sales.genre").is_fenced);
 }
 
 }  // namespace udfkit::test

@@ -1,4 +1,5 @@
 udfkit_add_plugin(kinds aggregates.cpp overloads.cpp scalars.cpp tables.cpp)
+udfkit_add_plugin(crashing crashing.cpp)
 udfkit_add_plugin(faulty faulty.c)
 udfkit_add_plugin(minimal minimal.c)
 
@@ -7,4 +8,4 @@ foreach(version 1 2)
   target_compile_definitions(version${version} PRIVATE VERSION=${version})
 endforeach()
 
-add_custom_target(test_plugins DEPENDS tutorial conditional dictionary hive kinds faulty minimal version1 version2)
+add_custom_target(test_plugins DEPENDS tutorial conditional dictionary hive crashing kinds faulty minimal version1 version2)

@@ -44,7 +44,16 @@ class Collector final : public duck::ResultSink {
 };
 
 struct WithSql {
-  WithSql() { sql("set threads=4"); }
+  // CTest runs the adapter's tests a second time with this variable.
+  explicit WithSql(bool is_fenced = std::getenv("UDFKIT_TEST_FENCED") != nullptr)
+      : host({.home = folder / "home",
+              .auxpath = {plugin("tutorial"), plugin("kinds"), plugin("faulty"),
+                          plugin("conditional"), plugin("crashing")},
+              .built_ins = {plugin("hive")},
+              .worker = binary_dir / "bin/udfkit-worker",
+              .fences_everything = is_fenced}) {
+    sql("set threads=4");
+  }
 
   Collector collect(const std::string& script) {
     Collector collector;
@@ -62,10 +71,7 @@ struct WithSql {
   }
 
   TemporaryFolder folder;
-  loader::Host host{
-      {.home = folder / "home",
-       .auxpath = {plugin("tutorial"), plugin("kinds"), plugin("faulty"), plugin("conditional")},
-       .built_ins = {plugin("hive")}}};
+  loader::Host host;
   duck::Engine engine{host};
 };
 

@@ -5,9 +5,12 @@
 namespace udfkit::test {
 
 TEST_CASE_FIXTURE(WithTool, "the shell gives Hive's answers") {
+  std::string mode;
+  SUBCASE("in the process") { mode = "--format=tsv"; }
+  SUBCASE("fenced") { mode = "--fenced"; }
   for (const auto& test : read_cases("cases.jsonl")) {
-    const Finished finished =
-        udfkit({"--auxpath", plugin("tutorial") + "," + plugin("conditional"), "-e", test["sql"]});
+    const Finished finished = udfkit(
+        {mode, "--auxpath", plugin("tutorial") + "," + plugin("conditional"), "-e", test["sql"]});
     INFO(test.dump(), "\n", finished.output, finished.errors);
     if (test.contains("error")) {
       CHECK(finished.status == 1);

@@ -45,7 +45,7 @@ void measure(const fs::path& home, Times& times) {
       throw loader::Error("the permanent function gave a wrong answer");
   };
   times.start_up.push_back(milliseconds_of([&] {
-    engine.emplace(loader::Host({.home = home}));
+    engine.emplace(loader::Host(host_options(home)));
     query();
   }));
   times.create.push_back(

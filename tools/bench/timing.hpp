@@ -10,6 +10,14 @@
 
 namespace udfkit::bench {
 
+inline loader::HostOptions host_options(const std::filesystem::path& home = UDFKIT_PLUGINS
+                                        "/../bench-home") {
+  return {.home = home,
+          .auxpath = {UDFKIT_PLUGINS "/tutorial.so", UDFKIT_PLUGINS "/conditional.so"},
+          .built_ins = {UDFKIT_PLUGINS "/hive.so"},
+          .worker = UDFKIT_PLUGINS "/../bin/udfkit-worker"};
+}
+
 template <class Work>
 double milliseconds_of(Work work) {
   const auto start = std::chrono::steady_clock::now();
@@ -42,5 +50,8 @@ inline std::string run(duck::Engine& engine, const std::string& sql) {
 
 // What 10,000 permanent functions add to start-up, to a CREATE and to a statement.
 void time_metastore(int rounds);
+
+// The start of a worker, and a call on one row, fenced and not.
+void time_small_calls(int rounds);
 
 }  // namespace udfkit::bench

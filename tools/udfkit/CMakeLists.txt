@@ -5,6 +5,7 @@ find_package(Threads REQUIRED)
 pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 
 add_executable(udfkit
+  crash_report.cpp
   fetch_curl.cpp
   fetch_hadoop.cpp
   interactive.cpp
@@ -28,5 +29,5 @@ else()
   target_sources(udfkit PRIVATE without_duckdb.cpp)
   target_include_directories(udfkit PRIVATE ${PROJECT_SOURCE_DIR}/engines/duckdb/include)
 endif()
-add_dependencies(udfkit hive)
+add_dependencies(udfkit hive udfkit-worker)
 udfkit_unity_by_folder(udfkit)

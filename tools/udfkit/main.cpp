@@ -5,6 +5,7 @@
 #include <iostream>
 #include <sstream>
 
+#include "crash_report.hpp"
 #include "interactive.hpp"
 #include "maintenance.hpp"
 #include "transfer.hpp"
@@ -20,18 +21,18 @@ std::shared_ptr<spdlog::logger> make_logger(const Options& options) {
   return logger;
 }
 
-std::filesystem::path shipped_plugin(const std::string& name) {
-  return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "plugins" /
-         (name + ".so");
-}
-
 bool run_shell(const Options& options) {
   Terminal terminal;
-  const loader::Host host({options.home,
-                           options.auxpath,
-                           make_logger(options),
-                           make_fetchers(terminal),
-                           {shipped_plugin("hive")}});
+  report_crashes();
+  const std::filesystem::path programs = std::filesystem::canonical("/proc/self/exe").parent_path();
+  const loader::Host host({.home = options.home,
+                           .auxpath = options.auxpath,
+                           .logger = make_logger(options),
+                           .fetchers = make_fetchers(terminal),
+                           .built_ins = {programs.parent_path() / "plugins/hive.so"},
+                           .worker = programs / "udfkit-worker",
+                           .fences_everything = options.is_fenced,
+                           .on_plugin_code = note_running_function});
   duck::Engine engine(host, options.data_file);
   for (const auto& [key, value] : options.settings)
     engine.session().execute(loader::Set{key, value});

@@ -63,6 +63,8 @@ std::variant<Options, ExitStatus> parse_options(int count, char** arguments) {
   app.add_option("--format", format, "By default table on a terminal, and tsv elsewhere")
       ->check(CLI::IsMember(formats))
       ->type_name("");
+  app.add_flag("--fenced", options.is_fenced,
+               "Run every function in a worker process, where a crash fails only its statement");
   app.add_flag("-v,--verbose", options.is_verbose,
                "Log what is loaded, and all that functions log");
   app.add_option("--database", options.database, "Start in this database")->type_name("NAME");

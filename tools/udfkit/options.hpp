@@ -26,6 +26,7 @@ struct Options {
   std::filesystem::path data_file;
   std::vector<std::filesystem::path> auxpath;
   Format format = Format::Tsv;
+  bool is_fenced = false;
   bool is_verbose = false;
 };
 

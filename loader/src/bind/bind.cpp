@@ -2,6 +2,7 @@
 #include "bind/reflection.hpp"
 #include "call/instances.hpp"
 #include "columns/converter.hpp"
+#include "fence/fenced_function.hpp"
 #include "library/plugin.hpp"
 #include "text/fail.hpp"
 #include "udfkit/loader/text.hpp"
@@ -29,6 +30,7 @@ class Bound final : public BoundFunction {
     std::vector<const char*> texts;
     for (const std::string& argument : arguments) texts.push_back(argument.c_str());
     PluginInstance instance = site_->make_instance();
+    const RunningPlugin running = site_->enter();
     const char* own = plan.callbacks->get_display_string(instance.get(), plan.function.name.c_str(),
                                                          texts.data());
     if (own != nullptr && is_valid_utf8(own)) shown = own;
@@ -48,8 +50,7 @@ class Bound final : public BoundFunction {
 
  private:
   std::shared_ptr<const CallSite> site_as(FunctionKind kind) const {
-    if (info().kind != kind)
-      fail("{}: its kind is {}, not {}", call_text(), name_of(info().kind), name_of(kind));
+    require_kind(*this, kind);
     return site_;
   }
 
@@ -71,8 +72,7 @@ BoundArgument bind_argument(const Argument& argument, const Type& target) {
 // The types that the plugin is to see, as far as the manifest says.
 std::vector<Type> plan_types(const ClassInfo& info, std::span<const Argument> arguments,
                              std::optional<std::size_t>& chosen) {
-  std::vector<Type> types;
-  for (const Argument& argument : arguments) types.push_back(argument.type);
+  std::vector<Type> types = types_of(arguments);
   if (!info.signatures.empty()) chosen = choose_signature(info.signatures, types);
   const Signature* signature = chosen ? &info.signatures[*chosen] : nullptr;
   for (const std::size_t index : signature != nullptr ? signature->constants : info.constants) {
@@ -115,15 +115,22 @@ std::shared_ptr<const BoundFunction> Function::bind(std::span<const Argument> ar
   std::vector<std::string_view> spellings;
   for (const Argument& argument : arguments) spellings.emplace_back(argument.type.spelling());
   const std::string call_text = fmt::format("{}({})", name, fmt::join(spellings, ", "));
+  if (is_fenced && !find_class)
+    return std::make_shared<FencedFunction>(
+        *this, call_text, bind_arguments(arguments, types_of(arguments)), std::move(options));
+  if (const auto views = environment->settings.find("udfkit.views");
+      views != environment->settings.end() && views->second == "false")
+    options.prefers_views = false;
   try {
     if (find_class) return bind_reflection(*this, call_text, arguments, std::move(options));
+    const RunningPlugin loading(*environment, call_text);
+    const UdfkitFunction& callbacks = plugin->callbacks_of(*info);
     std::optional<std::size_t> signature;
     std::vector<Type> targets = plan_types(*info, arguments, signature);
     // Each round may settle one argument, and change its mind once.
     for (std::size_t round = 0; round <= (signature ? 0 : 2 * arguments.size()); ++round) {
       try {
-        return std::make_shared<Bound>(CallSite::Plan{*this, &plugin->callbacks_of(*info),
-                                                      call_text, signature,
+        return std::make_shared<Bound>(CallSite::Plan{*this, &callbacks, call_text, signature,
                                                       bind_arguments(arguments, targets), options});
       } catch (const TypeRequests& requests) {
         grant(requests, arguments, targets);

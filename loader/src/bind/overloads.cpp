@@ -125,6 +125,12 @@ std::string mismatch(std::size_t argument, const Type& given, const Type& wanted
 
 }  // namespace
 
+std::vector<Type> types_of(std::span<const Argument> arguments) {
+  std::vector<Type> types;
+  for (const Argument& argument : arguments) types.push_back(argument.type);
+  return types;
+}
+
 void require_conversion(std::size_t argument, const Type& given, const Type& wanted) {
   const bool is_flag_as_text = given.id() == TypeId::Boolean && wanted.id() == TypeId::String;
   if (!is_flag_as_text && fit_of(given, wanted) == Fit::None)

@@ -5,9 +5,11 @@
 #include <span>
 #include <vector>
 
-#include "udfkit/loader/manifest.hpp"
+#include "udfkit/loader/function.hpp"
 
 namespace udfkit::loader {
+
+std::vector<Type> types_of(std::span<const Argument> arguments);
 
 // The index of the signature to call. The Error for no match, or for a tie, lists the choices.
 std::size_t choose_signature(const std::vector<Signature>& signatures,

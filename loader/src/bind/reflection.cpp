@@ -13,8 +13,7 @@ constexpr std::size_t naming_arguments = 2;
 // Java's reflection widens nothing. Integers narrow, as they do in every call.
 void refuse_widening(const ClassInfo& info, std::span<const Argument> arguments) {
   if (info.signatures.empty()) return;
-  std::vector<Type> types;
-  for (const Argument& argument : arguments) types.push_back(argument.type);
+  const std::vector<Type> types = types_of(arguments);
   const Signature& signature = info.signatures[choose_signature(info.signatures, types)];
   for (std::size_t index = 0; index < types.size(); ++index) {
     const Type& given = types[index];

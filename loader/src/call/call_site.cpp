@@ -56,20 +56,6 @@ std::string default_message(UdfkitStatus status) {
   }
 }
 
-// A plugin's message may be cut short inside a character, or be no text at all.
-std::string as_valid_text(std::string_view message) {
-  for (std::size_t cut = 0; cut < 4 && cut <= message.size(); ++cut) {
-    const std::string_view head = message.substr(0, message.size() - cut);
-    if (is_valid_utf8(head)) return std::string(head) + (cut == 0 ? "" : "...");
-  }
-  std::string text;
-  for (const char c : message) {
-    const auto byte = static_cast<unsigned char>(c);
-    text += byte < 0x80 ? std::string(1, c) : fmt::format("\\x{:02X}", byte);
-  }
-  return text;
-}
-
 Type parse_answer(const char* spelling, std::string_view what) {
   if (spelling == nullptr) fail("initialize gave no {} type", what);
   try {
@@ -122,7 +108,8 @@ CallSite::CallSite(Plan plan) : plan_(std::move(plan)), host_(make_host(*this)) 
   }
   UdfkitBinding answers{};
   unused_ = initialize(binding_, answers);
-  shared_ = {answers.shared, [release = answers.release_shared](void* shared) {
+  shared_ = {answers.shared, [this, release = answers.release_shared](void* shared) {
+               const RunningPlugin releasing = enter();
                if (release != nullptr) release(shared);
              }};
   read_answers(answers, binding_);
@@ -150,11 +137,13 @@ PluginInstance CallSite::initialize(Binding& binding, UdfkitBinding& answers) co
   answers.size = sizeof answers;
   answers.accepts_null = binding.accepts_null.data();
   ErrorSlot error;
+  const RunningPlugin running = enter();
   const UdfkitStatus status =
       plan_.callbacks->initialize(plan_.callbacks, &call, &answers, error.fresh());
   if (status == UDFKIT_MORE && &binding == &binding_) throw TypeRequests(std::move(requests));
   if (status != UDFKIT_OK) throw error.to_error(status);
-  return {answers.instance, [release = plan_.callbacks->release](void* instance) {
+  return {answers.instance, [this, release = plan_.callbacks->release](void* instance) {
+            const RunningPlugin releasing = enter();
             if (release != nullptr) release(instance);
           }};
 }

@@ -49,6 +49,22 @@ class ErrorSlot {
   UdfkitError error_{};
 };
 
+// Tells the host, for as long as it lives, whose code this thread runs.
+class RunningPlugin {
+ public:
+  RunningPlugin(const Environment& environment, const std::string& call_text)
+      : listener_(environment.on_plugin_code) {
+    if (listener_ != nullptr) listener_(call_text.c_str());
+  }
+  RunningPlugin(const RunningPlugin&) = delete;
+  ~RunningPlugin() {
+    if (listener_ != nullptr) listener_(nullptr);
+  }
+
+ private:
+  void (*listener_)(const char*);
+};
+
 // The `instance` of the ABI, which it releases.
 using PluginInstance = std::unique_ptr<void, std::function<void(void*)>>;
 
@@ -71,6 +87,7 @@ class CallSite {
 
   const Plan& plan() const { return plan_; }
   const Binding& binding() const { return binding_; }
+  RunningPlugin enter() const { return {*plan_.function.environment, plan_.call_text}; }
   bool is_cancelled() const { return plan_.options.is_cancelled && plan_.options.is_cancelled(); }
 
   // It must be released before this call site is.

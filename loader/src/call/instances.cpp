@@ -33,6 +33,7 @@ class Caller {
   UdfkitStatus call(UdfkitStatus (*callback)(void*, Parameters...), Given... given) {
     UdfkitStatus status = UDFKIT_FAILED;
     try {
+      const RunningPlugin running = site_->enter();
       status = callback(instance_.get(), given..., error_.fresh());
     } catch (...) {
       fail("the plugin let an exception out of its callback");
@@ -56,7 +57,8 @@ class Caller {
 class Scalar final : public ScalarInstance, Caller {
  public:
   explicit Scalar(std::shared_ptr<const CallSite> site)
-      : Caller(std::move(site)), result_(*site_, site_->binding().result_type, slice_depth(0)) {}
+      : Caller(std::move(site)),
+        result_(site_->plan().options.is_cancelled, site_->binding().result_type, slice_depth(0)) {}
 
   ColumnView evaluate(const Batch& batch, std::int64_t first_row) override {
     // An engine may go on after a failure, to find the rows that are good.
@@ -78,7 +80,8 @@ class Scalar final : public ScalarInstance, Caller {
 class Table final : public TableInstance, Caller {
  public:
   explicit Table(std::shared_ptr<const CallSite> site)
-      : Caller(std::move(site)), result_(*site_, site_->binding().result_type, slice_depth(1)) {}
+      : Caller(std::move(site)),
+        result_(site_->plan().options.is_cancelled, site_->binding().result_type, slice_depth(1)) {}
 
   const TableRows& process(const Batch& batch, std::int64_t wanted_rows) override {
     guarded(first_row_, [&] {
@@ -125,14 +128,15 @@ class Aggregate final : public AggregateInstance, Caller {
       : Caller(std::move(site)),
         partial_{site_->binding().partial_type, site_->binding().partial_type},
         partials_({&partial_, 1}, {0}, false),
-        partial_result_(*site_, partial_.target, -1),
-        result_(*site_, site_->binding().result_type, -1) {}
+        partial_result_(site_->plan().options.is_cancelled, partial_.target, -1),
+        result_(site_->plan().options.is_cancelled, site_->binding().result_type, -1) {}
 
   void create_states(States states) override {
     guarded(0, [&] { call(callbacks_.create_states, states.data(), std::ssize(states)); });
   }
 
   void destroy_states(States states) noexcept override {
+    const RunningPlugin running = site_->enter();
     if (callbacks_.destroy_states != nullptr)
       callbacks_.destroy_states(instance_.get(), states.data(), std::ssize(states));
   }
@@ -193,6 +197,12 @@ class Aggregate final : public AggregateInstance, Caller {
 };
 
 }  // namespace
+
+void require_kind(const BoundFunction& function, FunctionKind kind) {
+  if (function.info().kind != kind)
+    fail("{}: its kind is {}, not {}", function.call_text(), name_of(function.info().kind),
+         name_of(kind));
+}
 
 std::unique_ptr<ScalarInstance> make_scalar_instance(std::shared_ptr<const CallSite> site) {
   return std::make_unique<Scalar>(std::move(site));

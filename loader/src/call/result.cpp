@@ -16,14 +16,14 @@ auto blaming_the_plugin(Check check) {
     return check();
   } catch (const Error& error) {
     throw Error(std::string("the plugin returned a malformed result: ") + error.what(),
-                error.status());
+                error.status() == UDFKIT_FAILED ? status_malformed : error.status());
   }
 }
 
 }  // namespace
 
-Result::Result(const CallSite& site, Type type, int slice_depth)
-    : site_(site),
+Result::Result(std::function<bool()> is_cancelled, Type type, int slice_depth)
+    : is_cancelled_(std::move(is_cancelled)),
       type_(std::move(type)),
       slice_depth_(slice_depth),
       listener_([this](std::int64_t bytes) { return on_growth(bytes); }) {}
@@ -48,7 +48,7 @@ UdfkitResult* Result::start(std::int64_t rows) {
 UdfkitStatus Result::on_growth(std::int64_t bytes) {
   growth_ += bytes;
   abi_.is_full = growth_ >= full_growth;
-  return site_.is_cancelled() ? UDFKIT_CANCELLED : UDFKIT_OK;
+  return is_cancelled_ && is_cancelled_() ? UDFKIT_CANCELLED : UDFKIT_OK;
 }
 
 UdfkitStatus Result::forward(UdfkitResult* result, const std::int32_t* input_rows,

@@ -4,15 +4,15 @@
 #include <memory>
 #include <vector>
 
-#include "call/call_site.hpp"
 #include "call/result_column.hpp"
+#include "udfkit/loader/instances.hpp"
 
 namespace udfkit::loader {
 
 class Result {
  public:
   // `slice_depth` is as for ResultColumn.
-  Result(const CallSite& site, Type type, int slice_depth);
+  Result(std::function<bool()> is_cancelled, Type type, int slice_depth);
   Result(const Result&) = delete;
   Result& operator=(const Result&) = delete;
 
@@ -33,7 +33,7 @@ class Result {
   UdfkitStatus on_growth(std::int64_t bytes);
   void check_input_rows(const UdfkitBatch& batch) const;
 
-  const CallSite& site_;
+  std::function<bool()> is_cancelled_;
   Type type_;
   int slice_depth_;
   ResultColumn::GrowthListener listener_;

@@ -93,6 +93,7 @@ void add_origin(std::vector<std::string>& lines, const FoundClass& found, std::s
                       ? permanent->current.jars
                       : std::vector<Pin>{{found.jar.source.shown(), found.jar.digest}});
   if (permanent != nullptr) add_pins(lines, permanent->current.files);
+  if (found.is_fenced) lines.emplace_back("Fenced:yes");
   lines.push_back(fmt::format("Function kind:{}", name_of(found.info->kind)));
   lines.push_back(fmt::format("Plugin:{} {}", found.jar.plugin->manifest().name,
                               found.jar.plugin->manifest().version));

@@ -50,10 +50,18 @@ std::vector<Resource> load_auxpath(const std::vector<fs::path>& auxpath, Resourc
 Host::Shared::Shared(HostOptions options)
     : logger(options.logger ? std::move(options.logger)
                             : std::make_shared<spdlog::logger>("udfkit")),
-      resources(Home(options.home), std::move(options.fetchers), logger),
+      workers(options.worker.empty()
+                  ? nullptr
+                  : std::make_shared<WorkerPool>(fs::absolute(options.worker), logger)),
+      fences_everything(options.fences_everything),
+      on_plugin_code(options.on_plugin_code),
+      resources(Home(options.home), std::move(options.fetchers), logger, workers),
       metastore(Home(options.home), logger),
       auxiliary_jars(load_auxpath(options.auxpath, resources, *logger)),
-      built_in_jars(resources.read_in_place(options.built_ins)) {}
+      built_in_jars(resources.read_in_place(options.built_ins)) {
+  if (fences_everything && !workers)
+    throw Error("a host that fences everything needs the worker program");
+}
 
 Host::Host(HostOptions options) : shared_(std::make_shared<Shared>(std::move(options))) {}
 

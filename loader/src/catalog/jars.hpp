@@ -15,6 +15,7 @@ namespace udfkit::loader {
 struct FoundClass {
   Resource jar;
   const ClassInfo* info = nullptr;
+  bool is_fenced = false;  // As its function was created.
 };
 
 void require_function_name(std::string_view name);

@@ -42,7 +42,7 @@ Lines sources_of(const std::vector<Pin>& pins) {
 
 bool has_same_code(const FunctionVersion& left, const FunctionVersion& right) {
   return left.class_name == right.class_name && left.jars == right.jars &&
-         left.files == right.files;
+         left.files == right.files && left.is_fenced == right.is_fenced;
 }
 
 }  // namespace
@@ -115,7 +115,7 @@ FoundClass PermanentCatalog::class_of(const FoundPermanent& found) const {
   const auto plugin = host_.resources.plugins().from_store(jar.digest);
   const ClassInfo* info = plugin->manifest().find(version.class_name);
   if (info == nullptr) fail("its plugin has no class '{}'", version.class_name);
-  return {{Source::parse(jar.source), jar.digest, plugin, nullptr}, info};
+  return {{Source::parse(jar.source), jar.digest, plugin, nullptr}, info, version.is_fenced};
 }
 
 bool PermanentCatalog::can_create(const CreateFunction& create) const {
@@ -156,7 +156,8 @@ void PermanentCatalog::pin(MetastoreState& state, const std::string& name, const
                           {pin_of(found.jar)},
                           {},
                           fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
-                          user_name()};
+                          user_name(),
+                          found.is_fenced};
   for (const Resource& jar : jars) {
     if (jar.source.place != found.jar.source.place) version.jars.push_back(pin_of(jar));
   }
@@ -175,10 +176,11 @@ Resource PermanentCatalog::reload(const ReloadFunction& reload, const Settings& 
   const FunctionVersion& version = before->current;
   try {
     const std::vector<Resource> jars =
-        host_.resources.load(ResourceKind::Jar, sources_of(version.jars), settings);
+        host_.resources.load_and_try(ResourceKind::Jar, sources_of(version.jars), settings);
     const std::vector<Resource> files =
-        host_.resources.load(ResourceKind::File, sources_of(version.files), settings);
-    const FoundClass found{jars[0], jars[0].plugin->manifest().find(version.class_name)};
+        host_.resources.load_and_try(ResourceKind::File, sources_of(version.files), settings);
+    const FoundClass found{jars[0], jars[0].plugin->manifest().find(version.class_name),
+                           version.is_fenced};
     if (found.info == nullptr)
       fail("{} no longer has the class '{}'", jars[0].source.place, version.class_name);
     host_.metastore.update([&](MetastoreState& state) {

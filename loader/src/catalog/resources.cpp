@@ -3,27 +3,12 @@
 #include <spdlog/logger.h>
 
 #include <algorithm>
-#include <charconv>
+#include <cmath>
 
-#include "text/fail.hpp"
+#include "text/settings.hpp"
 #include "udfkit/loader/limits.hpp"
 
 namespace udfkit::loader {
-namespace {
-
-std::chrono::seconds fetch_time_limit(const Settings& settings) {
-  const auto setting = settings.find("udfkit.fetch.timeout");
-  if (setting == settings.end()) return std::chrono::minutes(10);
-  const std::string_view text = setting->second;
-  int seconds = 0;
-  if (std::from_chars(text.begin(), text.end(), seconds).ptr != text.end() || seconds <= 0) {
-    fail("{} must be a whole number of seconds above 0, but is '{}'", setting->first, text);
-  }
-  return std::chrono::seconds(seconds);
-}
-
-}  // namespace
-
 void add_or_replace(std::vector<Resource>& resources, Resource resource) {
   for (Resource& other : resources) {
     if (other.source.place == resource.source.place) {
@@ -51,11 +36,12 @@ SourceState compare_source(const Source& source, const std::string& digest) {
 }
 
 Resources::Resources(const Home& home, std::map<std::string, Fetcher> fetchers,
-                     std::shared_ptr<spdlog::logger> logger)
+                     std::shared_ptr<spdlog::logger> logger, std::shared_ptr<WorkerPool> workers)
     : store_(std::make_shared<Store>(home)),
       plugins_(store_),
       fetchers_(std::move(fetchers)),
-      logger_(std::move(logger)) {}
+      logger_(std::move(logger)),
+      workers_(std::move(workers)) {}
 
 std::vector<Resource> Resources::load(ResourceKind kind, std::span<const std::string> sources,
                                       const Settings& settings) {
@@ -68,6 +54,22 @@ std::vector<Resource> Resources::load(ResourceKind kind, std::span<const std::st
              other.source.place);
     }
     add_or_replace(loaded, std::move(resource));
+  }
+  return loaded;
+}
+
+std::vector<Resource> Resources::load_and_try(ResourceKind kind,
+                                              std::span<const std::string> sources,
+                                              const Settings& settings) {
+  std::vector<Resource> loaded = load(kind, sources, settings);
+  for (const Resource& resource : loaded) {
+    if (!resource.plugin) continue;
+    if (!workers_) {
+      resource.plugin->open(resource.source.place);
+      continue;
+    }
+    const FenceLimits limits(settings);
+    workers_->start(*resource.plugin, limits.memory, {resource.source.place, limits.time});
   }
   return loaded;
 }
@@ -98,7 +100,6 @@ Resource Resources::load_one(ResourceKind kind, const std::string& typed,
       kind == ResourceKind::Jar ? plugins_.from_bytes(bytes, digest, shown_name) : nullptr;
   Lease lease = store_->put(kind, bytes, digest);
   if (plugin) {
-    plugin->open(shown_name);
     logger_->info("loaded {} {} from {}, sha256 {}", plugin->manifest().name,
                   plugin->manifest().version, source.place, digest);
   }
@@ -125,7 +126,9 @@ std::string Resources::read(ResourceKind kind, const Source& source, const Setti
     fail("cannot fetch {}: its password or query is not kept; give the whole URI again",
          source.place);
   }
-  const FetchRequest request{source.secret_uri, max_file_size, fetch_time_limit(settings)};
+  const FetchRequest request{source.secret_uri, max_file_size,
+                             std::chrono::seconds(std::lround(std::ceil(positive_setting(
+                                 settings, "udfkit.fetch.timeout", "seconds", 600))))};
   logger_->info("fetching {}", source.place);
   try {
     return fetcher->second(request);

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "library/plugin.hpp"
+#include "fence/crew.hpp"
 #include "sources/source.hpp"
 
 namespace udfkit::loader {
@@ -33,11 +33,15 @@ SourceState compare_source(const Source& source, const std::string& digest);
 class Resources {
  public:
   Resources(const Home& home, std::map<std::string, Fetcher> fetchers,
-            std::shared_ptr<spdlog::logger> logger);
+            std::shared_ptr<spdlog::logger> logger, std::shared_ptr<WorkerPool> workers);
 
-  // Reads the sources now. Plugins are checked, and then loaded.
+  // Reads the sources now. Plugins are checked, but not run.
   std::vector<Resource> load(ResourceKind kind, std::span<const std::string> sources,
                              const Settings& settings);
+
+  // The same, and each plugin must load: in a worker, if the host has any.
+  std::vector<Resource> load_and_try(ResourceKind kind, std::span<const std::string> sources,
+                                     const Settings& settings);
 
   // For plugins of the host's own, which need no home.
   std::vector<Resource> read_in_place(std::span<const std::filesystem::path> paths);
@@ -53,6 +57,7 @@ class Resources {
   Plugins plugins_;
   const std::map<std::string, Fetcher> fetchers_;
   const std::shared_ptr<spdlog::logger> logger_;
+  const std::shared_ptr<WorkerPool> workers_;
 };
 
 }  // namespace udfkit::loader

@@ -66,13 +66,14 @@ class CatalogSession final : public Session {
                       resolved->found.jar.plugin,
                       resolved->found.info,
                       environment_for(resolved->permanent),
-                      is_shipped};
+                      is_shipped,
+                      resolved->found.is_fenced || host_->fences_everything};
     if (!function.plugin) {
       function.find_class = [find = temporary_.class_finder(),
                              plain = function](const std::string& class_name) {
         const FoundClass found = find(class_name);
         return Function{found.info->class_name, class_name, found.jar.plugin, found.info,
-                        plain.environment};
+                        plain.environment,      false,      plain.is_fenced};
       };
     }
     return function;
@@ -104,7 +105,7 @@ class CatalogSession final : public Session {
   Lines run(const auto& statement) { return permanent_.run(statement); }
 
   Lines run(const AddResources& add) {
-    temporary_.add(add.kind, host_->resources.load(add.kind, add.sources, settings_));
+    temporary_.add(add.kind, host_->resources.load_and_try(add.kind, add.sources, settings_));
     return {};
   }
 
@@ -122,6 +123,7 @@ class CatalogSession final : public Session {
 
   Lines run(const CreateFunction& create) {
     const std::string name = to_lower(create.name);
+    if (create.is_fenced && !crew_) fail("this host has no worker program, so it cannot fence");
     if (create.is_temporary) require_function_name(name);
     // As in Hive, a temporary function replaces one of its name without OR REPLACE.
     const bool has_work = create.is_temporary ? create.on_conflict != OnConflict::Keep ||
@@ -129,11 +131,12 @@ class CatalogSession final : public Session {
                                               : permanent_.can_create(create);
     if (!has_work) return {};
     const std::vector<Resource> jars =
-        host_->resources.load(ResourceKind::Jar, create.jars, settings_);
+        host_->resources.load_and_try(ResourceKind::Jar, create.jars, settings_);
     const std::vector<Resource> files =
-        host_->resources.load(ResourceKind::File, create.files, settings_);
-    const FoundClass found = jars.empty() ? temporary_.class_finder()(create.class_name)
-                                          : require_class(jars, create.class_name);
+        host_->resources.load_and_try(ResourceKind::File, create.files, settings_);
+    FoundClass found = jars.empty() ? temporary_.class_finder()(create.class_name)
+                                    : require_class(jars, create.class_name);
+    found.is_fenced = create.is_fenced;
     if (create.is_temporary) {
       temporary_.add(ResourceKind::File, files);
       temporary_.create_function(name, found);
@@ -243,7 +246,7 @@ class CatalogSession final : public Session {
   // A function's own files come before the session's.
   std::shared_ptr<const Environment> environment_for(
       const std::optional<FoundPermanent>& permanent) const {
-    Environment environment{host_->logger, settings_, {}, {}};
+    Environment environment{host_->logger, settings_, {}, {}, crew_, host_->on_plugin_code};
     const auto offer = [&](const Source& source, const std::string& digest) {
       if (environment.file_paths.contains(source.file_name())) return;
       const Lease file = host_->resources.store().get(ResourceKind::File, digest);
@@ -303,6 +306,8 @@ class CatalogSession final : public Session {
 
   const std::shared_ptr<Host::Shared> host_;
   const SessionOptions options_;
+  const std::shared_ptr<Crew> crew_ =
+      host_->workers ? std::make_shared<Crew>(host_->workers) : nullptr;
 
   mutable std::mutex mutex_;  // Guards all below.
   TemporaryCatalog temporary_;

@@ -14,6 +14,9 @@ struct Host::Shared {
   explicit Shared(HostOptions options);
 
   const std::shared_ptr<spdlog::logger> logger;
+  const std::shared_ptr<WorkerPool> workers;  // Null without a worker program.
+  const bool fences_everything;
+  void (*const on_plugin_code)(const char*);
   Resources resources;
   Metastore metastore;
   const std::vector<Resource> auxiliary_jars;

@@ -47,24 +47,24 @@ std::function<FoundClass(std::string_view)> TemporaryCatalog::class_finder() con
 }
 
 void TemporaryCatalog::create_function(const std::string& name, const FoundClass& found) {
-  functions_[name] = {found.info->class_name, place_of(found.jar)};
+  functions_[name] = {found.info->class_name, place_of(found.jar), found.is_fenced};
 }
 
 std::optional<FoundClass> TemporaryCatalog::find_function(const std::string& name) const {
   const auto entry = functions_.find(name);
   if (entry == functions_.end()) return std::nullopt;
-  const auto& [class_name, place] = entry->second;
+  const auto& [class_name, place, is_fenced] = entry->second;
   for (const std::span<const Resource> jars : {std::span(jars_), auxiliary_jars_, built_in_jars_}) {
     const auto own = std::ranges::find(jars, place, place_of);
     if (own == jars.end()) continue;
     if (const ClassInfo* info = own->plugin->manifest().find(class_name))
-      return FoundClass{*own, info};
+      return FoundClass{*own, info, is_fenced};
     fail("the function {} is the class '{}', which the new build of {} does not have", name,
          class_name, place);
   }
   if (auto found = find_class(visible_jars(), class_name);
       found && found->info->class_name == class_name)
-    return found;
+    return FoundClass{found->jar, found->info, is_fenced};
   fail("the function {} is the class '{}' of {}, which was deleted; use ADD JAR to bring it back",
        name, class_name, place);
 }

@@ -47,6 +47,7 @@ class TemporaryCatalog {
   struct TemporaryFunction {
     std::string class_name;
     std::string place;
+    bool is_fenced = false;
   };
 
   std::vector<Resource> visible_jars() const;

@@ -36,23 +36,23 @@ std::vector<Pin> parse_pins(const Json::array_t& list) {
 
 FunctionVersion parse_version(const Json& json) {
   FunctionVersion version{
-      required<std::string>(json, "class"), parse_pins(required<Json::array_t>(json, "jars")),
+      required<std::string>(json, "class"),     parse_pins(required<Json::array_t>(json, "jars")),
       parse_pins(optional_list(json, "files")), required<std::string>(json, "created"),
-      required<std::string>(json, "by")};
+      required<std::string>(json, "by"),        optional<bool>(json, "fenced")};
   if (version.jars.empty()) fail("\"jars\" is empty");
   return version;
 }
 
 void add_function(const Json& json, MetastoreState& state) {
-  require_known_keys(json, {"name", "class", "jars", "files", "created", "by", "previous"});
+  require_known_keys(json,
+                     {"name", "class", "jars", "files", "created", "by", "fenced", "previous"});
   auto name = required<std::string>(json, "name");
   const std::size_t dot = name.find('.');
   if (dot == std::string::npos || !is_stored_name(std::string_view(name).substr(dot + 1)))
     fail("its name is not database.function in lower case");
-  if (!state.databases.contains(name.substr(0, dot))) fail("its database is not in \"databases\"");
   PermanentFunction function{parse_version(json)};
   if (const auto previous = json.find("previous"); previous != json.end()) {
-    require_known_keys(*previous, {"class", "jars", "files", "created", "by"});
+    require_known_keys(*previous, {"class", "jars", "files", "created", "by", "fenced"});
     function.previous = parse_version(*previous);
   }
   const std::size_t count = state.functions.size();
@@ -95,6 +95,7 @@ void append_version(std::string& out, const FunctionVersion& version,
   append_member(out, "\"class\": ", version.class_name);
   append_member(out, ", \"created\": ", version.created_at);
   append_member(out, ", \"by\": ", version.created_by);
+  if (version.is_fenced) out += ", \"fenced\": true";
   append_pins(out, line_break + "\"jars\": ", version.jars);
   append_pins(out, line_break + "\"files\": ", version.files);
 }
@@ -108,24 +109,41 @@ MetastoreState parse_metastore(std::string_view text) {
   if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos) {
     fail("line {} has a NUL byte", std::ranges::count(text.substr(0, nul), '\n') + 1);
   }
-  const Json root = parse_json_object(text);
+  MetastoreState state;
+  std::string fault;  // It counts only once the format is known.
+  const auto take_function = [&](const Json& json) {
+    const std::size_t number = state.functions.size() + 1;
+    try {
+      if (fault.empty()) add_function(json, state);
+    } catch (const Error& error) {
+      const auto name = json.find("name");
+      fault = fmt::format(
+          "in function {}{}, {}", number,
+          name != json.end() && name->is_string() ? " (" + name->get<std::string>() + ")" : "",
+          error.what());
+    }
+  };
+  // Each function is taken as it ends, since a tree of them all is slow to build and to free.
+  bool is_in_functions = false;
+  const Json root =
+      parse_json_object(text, [&](int depth, Json::parse_event_t event, const Json& json) {
+        if (depth == 1 && event == Json::parse_event_t::key) is_in_functions = json == "functions";
+        const bool is_function =
+            is_in_functions && depth == 2 && event == Json::parse_event_t::object_end;
+        if (is_function) take_function(json);
+        return !is_function;
+      });
   check_format(root);
   require_known_keys(root, {"format", "databases", "functions"});
-  MetastoreState state;
   for (const std::string& name : required<std::vector<std::string>>(root, "databases")) {
     if (!is_stored_name(name)) fail("in \"databases\", '{}' is not a name in lower case", name);
     state.databases.insert(name);
   }
-  for (const Json& json : required<Json::array_t>(root, "functions")) {
-    const std::size_t number = state.functions.size() + 1;
-    try {
-      add_function(json, state);
-    } catch (const Error& error) {
-      const auto name = json.find("name");
-      fail("in function {}{}, {}", number,
-           name != json.end() && name->is_string() ? " (" + name->get<std::string>() + ")" : "",
-           error.what());
-    }
+  for (const Json& other : required<Json::array_t>(root, "functions")) take_function(other);
+  if (!fault.empty()) throw Error(fault);
+  for (const auto& [name, function] : state.functions) {
+    if (!state.databases.contains(name.substr(0, name.find('.'))))
+      fail("in function {}, its database is not in \"databases\"", name);
   }
   return state;
 }

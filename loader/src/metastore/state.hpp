@@ -27,6 +27,7 @@ struct FunctionVersion {
   std::vector<Pin> files;
   std::string created_at;
   std::string created_by;
+  bool is_fenced = false;
 };
 
 struct PermanentFunction {

@@ -61,12 +61,13 @@ class Parser {
     if (accept({"("})) return std::nullopt;  // The engine's own kind, such as a macro.
     if (!accept({"as"})) expected("AS 'class'");
     create.class_name = take({Kind::String}, "the class in quotes");
-    if (!accept({"using"})) return create;
-    do {
+    create.is_fenced = accept({"fenced"});
+    for (bool has_more = accept({"using"}); has_more; has_more = accept({","})) {
       const bool is_jar = accept({"jar"});
       if (!is_jar && !accept({"file"})) expected("JAR or FILE");
       (is_jar ? create.jars : create.files).push_back(path());
-    } while (accept({","}));
+    }
+    create.is_fenced = create.is_fenced || accept({"fenced"});
     return create;
   }
 

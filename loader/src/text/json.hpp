@@ -1,7 +1,6 @@
 // Reading JSON that others wrote, with errors that name the key.
 #pragma once
 
-#include <map>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
@@ -10,14 +9,25 @@
 
 namespace udfkit::loader {
 
-// The parser adds members through operator[], and would keep only the last of two equal keys.
+// The parser adds members through operator[], and would keep only the last of two equal keys. They
+// lie side by side, since a node for each makes a large metastore slow to open.
 template <class Key, class Value, class... Rest>
-struct UniqueMembers : std::map<Key, Value, Rest...> {
-  using std::map<Key, Value, Rest...>::map;
+struct UniqueMembers : nlohmann::ordered_map<Key, Value, Rest...> {
+  using nlohmann::ordered_map<Key, Value, Rest...>::ordered_map;
   Value& operator[](const Key& key) {
-    const auto [member, is_new] = this->try_emplace(key);
-    if (!is_new) fail("the key \"{}\" stands twice in one object", key);
-    return member->second;
+    constexpr std::size_t most = 1000;
+    if (this->find(key) != this->end()) fail("the key \"{}\" stands twice in one object", key);
+    if (this->size() == most) fail("an object has more than {} keys", most);
+    if (this->size() == this->capacity()) grow();
+    return this->emplace_back(key, Value()).second;
+  }
+
+  // A vector would copy each value, and all inside it, since the keys cannot be moved.
+  void grow() {
+    UniqueMembers larger;
+    larger.reserve(std::max<std::size_t>(this->size() * 4, 2));
+    for (auto& [key, value] : *this) larger.emplace_back(key, std::move(value));
+    this->swap(larger);
   }
 };
 
@@ -29,9 +39,10 @@ inline std::string_view reason_of(const Json::exception& error) {
   return message.substr(message.find("] ") + 2);
 }
 
-inline Json parse_json_object(std::string_view text) {
+inline Json parse_json_object(std::string_view text,
+                              const Json::parser_callback_t& filter = nullptr) {
   try {
-    Json parsed = Json::parse(text);
+    Json parsed = Json::parse(text, filter);
     if (!parsed.is_object()) fail("it holds a JSON {}, not an object", parsed.type_name());
     return parsed;
   } catch (const Json::exception& error) {

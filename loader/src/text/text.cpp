@@ -1,5 +1,6 @@
 #include "udfkit/loader/text.hpp"
 
+#include <fmt/format.h>
 #include <simdjson.h>
 #include <utf8proc.h>
 
@@ -45,6 +46,19 @@ std::string_view trim(std::string_view text) {
 }
 
 bool is_valid_utf8(std::string_view text) { return simdjson::validate_utf8(text); }
+
+std::string as_valid_text(std::string_view message) {
+  for (std::size_t cut = 0; cut < 4 && cut <= message.size(); ++cut) {
+    const std::string_view head = message.substr(0, message.size() - cut);
+    if (is_valid_utf8(head)) return std::string(head) + (cut == 0 ? "" : "...");
+  }
+  std::string text;
+  for (const char c : message) {
+    const auto byte = static_cast<unsigned char>(c);
+    text += byte < 0x80 ? std::string(1, c) : fmt::format("\\x{:02X}", byte);
+  }
+  return text;
+}
 
 std::size_t display_width(std::string_view text) {
   std::size_t width = 0;

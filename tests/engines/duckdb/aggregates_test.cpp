@@ -80,7 +80,7 @@ TEST_CASE_FIXTURE(WithNumbers, "states that DuckDB forgets are freed with the qu
 
 TEST_CASE_FIXTURE(WithSql, "states survive a spill to disk") {
   sql("set temp_directory='" + folder / "spill" + "'; set threads=2; set memory_limit=100MB");
-  CHECK(sql("select count(*), sum(m), sum(s[2] - s[1]) from (select mean(i) m, sorted(i) s from "
+  CHECK(sql("select count(*), sum(m), sum(s[1] - s[0]) from (select mean(i) m, sorted(i) s from "
             "range(4000000) r(i) group by i % 2000000)") == "2000000 3.999999E12 4000000000000");
 }
 

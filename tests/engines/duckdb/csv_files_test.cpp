@@ -29,6 +29,9 @@ TEST_CASE_FIXTURE(WithFiles, "no row is lost to a guessed header") {
   CHECK(select("*", "N/A,1\n5,2\n") == "N/A 1; 5 2");
   CHECK(select("*", "name,n\na,1\n") == "a 1");
   CHECK_FAILS(select("*", "id,2023\n1,5\n"), "could be a header or data");
+  CHECK_FAILS(select("*", "ann,\nbob,x\ncy,3\n"), "could be a title");
+  CHECK(select("*", "1,2\r\n3,4\r\n") == "1 2; 3 4");
+  CHECK_FAILS(select("n", "\"a\nb\"\r\nn,m\r\n1,2\r\n"), "mixes its line ends");
   CHECK(select("test_add(a, b)", "a,b\n1,2\n") == "3");
 }
 

@@ -69,7 +69,7 @@ TEST_CASE_FIXTURE(WithSql, "DuckDB's other functions answer as they did") {
             "list_sort([2, null, 1]), extract(year from date '2020-01-02'), list_avg([1, 2]), "
             "date '2020-01-01' + interval (1.5 * 2) day, substring('abc' from 2), "
             "trim(both 'x' from 'xax'), array(select 1), round_even(2.5, 0)") ==
-        "b a 7 [1,2,null] 2020 1.5 2020-01-04 00:00:00 bc a [1] 2");
+        "b a 7 [1,2,null] 2020 1.5 2020-01-04 00:00:00 bc a [1] 2.0");
   CHECK_HAS(sql("describe function list_sort"), "list_sort(list");
   CHECK_FAILS(sql("drop function if exists split"), "split is built in");
   CHECK_FAILS(sql("select concat([1], [2])"), "duckdb.concat(...) is DuckDB's");

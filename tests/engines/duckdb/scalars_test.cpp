@@ -19,14 +19,14 @@ TEST_CASE_FIXTURE(WithSql,
         "(-i / 4)::decimal(18,3)",
         "(-i)::decimal(38,10)",
         "duckdb.repeat('é', i % 20)",
-        "encode(i::string)",
+        "duckdb.encode(i::string)",
         "date '2020-01-01' + i::int",
         "timestamp '2020-01-01' + to_microseconds(i)",
         "range(i % 4)",
         "[[i::string, null], null, []]",
         "map {i: [i::string || ' is a long string']}",
         "{'a': i, 'b': {'c': [i % 2 = 0], 'd': nullif(i % 3, 0)::string}}",
-        "list_reverse(range(i % 5))[2:]"}) {
+        "list_slice(list_reverse(range(i % 5)), 2, 9)"}) {
     INFO(value);
     sql("create or replace table t as select i, case when i % 7 != 3 then " + value +
         " end as v from range(5000) r(i)");

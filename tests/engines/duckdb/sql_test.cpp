@@ -11,7 +11,7 @@ TEST_CASE_FIXTURE(WithSql, "functions work in every kind of statement") {
   CHECK(sql("insert into t values (1, 'x') on conflict do update set s = strip(' c '); delete from "
             "t where strip(s) = 'b!'; from t") == "1 c");
   CHECK_FAILS(sql("insert into t values (5, ' padded')"), "CHECK constraint");
-  CHECK(sql("copy (select strip(' a ') as c) to '" + folder / "out.csv" + "'; from '" +
+  CHECK(sql("copy (select strip(' a ') as c) to '" + folder / "out.csv" + "'; select c from '" +
             folder / "out.csv" + "'") == "a");
   CHECK(sql("create macro m(x) as strip(x); select m(' a '), list_transform([' b'], x -> "
             "strip(x))") == "a [\"b\"]");
@@ -80,12 +80,12 @@ TEST_CASE_FIXTURE(WithSql, "SET reaches DuckDB for its own settings, and functio
 
 TEST_CASE_FIXTURE(WithSql, "DuckDB's functions are listed and described") {
   CHECK(sql("show functions like 'strip*|udfkit*'") == "strip; strip_accents");
-  CHECK(sql("describe function upper") == "upper(string) - Converts `string` to upper case.");
+  CHECK(sql("describe function strlen") == "strlen(string) - Number of bytes in `string`.");
 }
 
 TEST_CASE_FIXTURE(WithSql, "types that the ABI lacks still print") {
   CHECK(sql("select 170141183460469231731687303715884105727, interval 1 day, [time '10:00'], "
-            "'infinity'::date, sum(1)") ==
+            "date 'infinity', sum(1)") ==
         "170141183460469231731687303715884105727 1 day [\"10:00:00\"] infinity 1");
 }
 

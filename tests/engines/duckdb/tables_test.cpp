@@ -29,7 +29,7 @@ TEST_CASE_FIXTURE(WithSongs, "LATERAL VIEW") {
 TEST_CASE_FIXTURE(WithSongs, "LATERAL VIEW works beside joins, and in subqueries, views and CTEs") {
   sql("create table names as from (values ('a', 'Ann'), ('z', 'Zoe')) t(tag, name)");
   CHECK(sql("select id, name from songs lateral view csm_explode(tags) t as x left join names on x "
-            "= tag order by all") == "1 Ann; 1 NULL; 3 NULL; 3 NULL");
+            "= tag order by all") == "1 NULL; 1 Ann; 3 NULL; 3 NULL");
   CHECK(sql("select n from songs join names on id = 1 lateral view upto(id + strlen(name) - 3) v "
             "as n") == "1; 1");
   CHECK(sql("select count(*) from songs s, names lateral view upto(s.id) v as n") == "18");

@@ -1,6 +1,7 @@
 #include "dialect/typed_functions.hpp"
 
 #include <duckdb/common/exception/conversion_exception.hpp>
+#include <duckdb/execution/expression_executor.hpp>
 #include <duckdb/function/function_binder.hpp>
 #include <duckdb/planner/expression/bound_cast_expression.hpp>
 #include <duckdb/planner/expression/bound_constant_expression.hpp>
@@ -22,6 +23,8 @@ using Input = duckdb::FunctionBindExpressionInput;
 Bound constant(duckdb::Value value) {
   return duckdb::make_uniq<duckdb::BoundConstantExpression>(std::move(value));
 }
+
+Bound built_in(const char* name) { return constant(std::string(loader::built_in_prefix) + name); }
 
 template <class... Arguments>
 Bound call(ClientContext& context, const std::string& name, Arguments... arguments) {
@@ -50,10 +53,11 @@ Bound cast_as_hive(ClientContext& context, Bound value, const LogicalType& targe
                                      ? has_fraction(source) || source.id() == Id::BOOLEAN
                                      : target.id() == Id::DECIMAL && source.IsFloating();
   if (goes_through_text) {
-    return call(context, scalar_dispatcher,
-                constant(std::string(loader::built_in_prefix) + "hive_cast"), std::move(value),
+    return call(context, scalar_dispatcher, built_in("hive_cast"), std::move(value),
                 constant(duckdb::Value(target)));
   }
+  if (source.id() == Id::TIMESTAMP_TZ && target == LogicalType::VARCHAR)
+    value = BoundCastExpression::AddCastToType(context, std::move(value), LogicalType::TIMESTAMP);
   if (source.id() == Id::BLOB && target == LogicalType::VARCHAR)
     return call(context, "decode", std::move(value));
   if (source.id() == Id::TIMESTAMP && target.IsNumeric()) {
@@ -74,6 +78,45 @@ Bound bind_text(Input& input) {
   Bound& value = input.children[0];
   if (!has_fraction(value->return_type)) return std::move(value);
   return cast_as_hive(input.context, std::move(value), LogicalType::VARCHAR, false);
+}
+
+Bound bind_number(Input& input) {
+  Bound& value = input.children[0];
+  if (value->return_type != LogicalType::VARCHAR) return std::move(value);
+  return cast_as_hive(input.context, std::move(value), LogicalType::DOUBLE, false);
+}
+
+Bound bind_division(Input& input) {
+  bool has_decimal = false;
+  bool is_exact = true;
+  for (Bound& operand : input.children) {
+    const LogicalType type = operand->return_type;
+    has_decimal = has_decimal || type.id() == Id::DECIMAL;
+    is_exact = is_exact && (type.id() == Id::DECIMAL || type.IsIntegral());
+    if (type.id() == Id::FLOAT || type == LogicalType::VARCHAR)
+      operand = cast_as_hive(input.context, std::move(operand), LogicalType::DOUBLE, false);
+  }
+  Bound& dividend = input.children[0];
+  Bound& divisor = input.children[1];
+  if (!has_decimal || !is_exact)
+    return call(input.context, "/", std::move(dividend), std::move(divisor));
+  return call(input.context, scalar_dispatcher, built_in("hive_divide"), std::move(dividend),
+              std::move(divisor));
+}
+
+Bound bind_shortest(Input& input) {
+  Bound& expression = input.children[0];
+  duckdb::Value value;
+  if (expression->return_type.id() != Id::DECIMAL || !expression->IsFoldable() ||
+      !duckdb::ExpressionExecutor::TryEvaluateScalar(input.context, *expression, value) ||
+      value.IsNull())
+    return std::move(expression);
+  const std::string text = value.ToString();
+  const std::size_t point = std::min(text.find('.'), text.size());
+  const auto scale = static_cast<std::uint8_t>(
+      std::max(point, text.find_last_not_of('0') + (text == "0" ? 1 : 0)) - point);
+  return constant(value.DefaultCastAs(
+      LogicalType::DECIMAL(duckdb::DecimalType::GetWidth(value.type()), scale)));
 }
 
 Bound bind_narrow(Input& input) {
@@ -174,6 +217,9 @@ std::vector<duckdb::ScalarFunction> make_typed_functions() {
   add("udfkit_cast", 2, bind_cast<false>);
   add("udfkit_try_cast", 2, bind_cast<true>);
   add("udfkit_text", 1, bind_text);
+  add("udfkit_number", 1, bind_number);
+  add("udfkit_divide", 2, bind_division);
+  add("udfkit_shortest", 1, bind_shortest);
   add("udfkit_narrow", 1, bind_narrow);
   add("udfkit_subscript", 2, bind_subscript);
   return functions;

@@ -9,6 +9,9 @@ namespace udfkit::duck {
 
 // udfkit_cast(x, NULL::type) and udfkit_try_cast   CAST and TRY_CAST
 // udfkit_text(x)                                   an operand of ||
+// udfkit_number(x)                                 an argument of arithmetic, which may be text
+// udfkit_divide(a, b)                              a / b, where decimals stay decimals
+// udfkit_shortest(x)                               a constant decimal without the zeros at its end
 // udfkit_narrow(x)                                 a HUGEINT as a BIGINT
 // udfkit_subscript(x, i)                           x[i], where an array counts from 0
 std::vector<duckdb::ScalarFunction> make_typed_functions();

@@ -70,7 +70,7 @@ class CsvFiles {
         throw loader::Error(file.path + " is no regular file; use read_csv for a pipe");
       const std::string start = read_start(context, file.path, sample_size);
       const CsvLayout layout = find_layout(file.path, start, start.size() == sample_size, hints_);
-      if (!paths_.empty() && layout != layout_)
+      if (!paths_.empty() && !layout.is_like(layout_))
         throw loader::Error(file.path + " has other columns, or another layout, than " + paths_[0]);
       layout_ = layout;
       paths_.push_back(file.path);
@@ -124,8 +124,7 @@ class CsvFiles {
            joined(columns) + "}, delim = " + quoted_text({layout_.separator}) +
            ", quote = " + quote + ", escape = " + quote +
            ", allow_quoted_nulls = false, nullstr = " + (is_tsv() ? "'\\N'" : "''") +
-           ", new_line = '" + layout_.line_end +
-           "', skip = " + std::to_string(layout_.skipped_rows) +
+           ", skip = " + std::to_string(layout_.skipped_rows) +
            ", header = " + (has_header ? "true" : "false") + ")";
   }
 
@@ -148,17 +147,17 @@ class CsvFiles {
     }
     auto& surveys = context_.registered_state->GetOrCreate<Surveys>("udfkit_csv")->by_file;
     if (surveys.contains(key)) return surveys[key];
-    // DuckDB finds no rows at all if it takes the skipped lines for more than they are.
-    if (layout_.skipped_rows > 0 && query("FROM " + reader_sql(texts, false) + " LIMIT 1").empty())
-      refuse_csv(pattern_, "the rows above its table cannot be skipped", "skip=ROWS");
-
-    Strings summaries{"coalesce(bool_or(" + empty_row_sql() + "), false)"};
+    Strings summaries{"count(*)", "coalesce(bool_or(" + empty_row_sql() + "), false)"};
     for (std::size_t column = 0; column < texts.size(); ++column)
       summaries.push_back("coalesce(bit_or(udfkit_shape(" + cell(column) + ")), 0)");
     const auto row =
         query("SELECT " + joined(summaries) + " FROM " + reader_sql(texts, layout_.has_header));
-    Survey survey{{}, row[0].GetValue<bool>()};
-    for (const duckdb::Value& shape : std::span(row).subspan(1))
+    // DuckDB takes the first line break for the kind of all, and may then skip to the end.
+    if (layout_.has_more_rows && row[0] == duckdb::Value::BIGINT(0))
+      throw loader::Error(pattern_ +
+                          " mixes its line ends (LF, CRLF, CR); make them alike, as with dos2unix");
+    Survey survey{{}, row[1].GetValue<bool>()};
+    for (const duckdb::Value& shape : std::span(row).subspan(2))
       survey.shapes.push_back(shape.GetValue<Shape>());
     return surveys[key] = survey;
   }
@@ -197,14 +196,12 @@ class CsvFiles {
                           "; save it as UTF-8, or convert it with iconv");
     if (says("unterminated quote"))
       refuse_csv(path,
-                 row +
-                     " has a quote that is not closed where its cell ends. Mend it, or to keep "
-                     "quotes as text",
+                 row + " has a quote that is not closed where its cell ends, and may be plain text",
                  "quotes=false");
     if (!says("Expected Number of Columns")) error.Throw();
     refuse_csv(path,
                row + " does not have the " + std::to_string(layout_.names.size()) +
-                   " cell(s) of the first. Mend it, or for a title or another separator",
+                   " cell(s) of the first, which may be a title, or have another separator",
                "skip=ROWS, delim='|'");
   }
 

@@ -97,6 +97,12 @@ struct Reading {
         wide < rows.size() && !hints.has_header &&
         starts_with_header(Rows(rows).subspan(wide), hints) == true &&
         !hints.names_in_query.contains(loader::to_lower(rows[first_with(1)].cells[0]));
+    // With two columns, such a row may as well lack one value.
+    is_unclear = has_title && !hints.skipped_rows && first_with(1) < wide &&
+                 rows[first_with(1)].cells.size() == 2 && rows[wide].cells.size() == 2 &&
+                 std::ranges::none_of(rows[wide].cells, [&](const std::string& cell) {
+                   return hints.names_in_query.contains(loader::to_lower(cell));
+                 });
     start =
         std::min(hints.skipped_rows.value_or(has_title ? wide : first_with(1)), rows.size() - 1);
   }
@@ -111,6 +117,7 @@ struct Reading {
   std::vector<Row> rows;
   char separator;
   std::size_t start = 0;
+  bool is_unclear = false;
 };
 
 }  // namespace
@@ -152,6 +159,9 @@ CsvLayout find_layout(const std::string& path, std::string_view start, bool is_c
     return std::pair(fits(reading), reading.width());
   });
 
+  if (best.is_unclear)
+    refuse_csv(path, "its first row could be a title or belong to the table",
+               "skip=ROWS, header=true");
   const std::optional<bool> has_header =
       hints.has_header ? hints.has_header : starts_with_header(best.table(), hints);
   if (!has_header) {

@@ -41,6 +41,32 @@ void replace(ExpressionPointer& expression, std::string_view pattern, Parts part
   expression->SetAlias(alias);
 }
 
+void wrap(ExpressionPointer& expression, std::string_view pattern) {
+  if (!expression->HasParameter()) replace(expression, pattern, {});
+}
+
+constexpr std::string_view as_text = "udfkit_cast($0, NULL::VARCHAR)";
+
+bool is_text_literal(const ExpressionPointer* expression) {
+  const auto* literal = dynamic_cast<const ConstantExpression*>(expression->get());
+  return literal != nullptr && literal->value.type() == duckdb::LogicalType::VARCHAR;
+}
+
+// DuckDB would read the '007' of coalesce(n, '007') as a number. Hive makes n text.
+bool apply_to_choice(duckdb::ParsedExpression& choice) {
+  std::vector<ExpressionPointer*> branches;
+  if (auto* cases = dynamic_cast<duckdb::CaseExpression*>(&choice)) {
+    for (duckdb::CaseCheck& check : cases->case_checks) branches.push_back(&check.then_expr);
+    branches.push_back(&cases->else_expr);
+  } else {
+    for (ExpressionPointer& child : choice.Cast<duckdb::OperatorExpression>().children)
+      branches.push_back(&child);
+  }
+  if (std::erase_if(branches, is_text_literal) == 0) return false;
+  for (ExpressionPointer* branch : branches) wrap(*branch, as_text);
+  return true;
+}
+
 bool apply_to_cast(ExpressionPointer& expression, const Translation& translation) {
   auto& cast = expression->Cast<duckdb::CastExpression>();
   const auto* literal = dynamic_cast<const ConstantExpression*>(cast.child.get());
@@ -108,10 +134,17 @@ bool apply_to_operator(ExpressionPointer& expression, const Translation& transla
   const std::string like =
       R"(like_escape($1, replace(replace(replace($2, '\', '\\'), '\\%', '\%'), '\\_', '\_'), '\'))";
   std::string pattern;
+  if (name == "date_part" && translation.has_at(call, "extract") &&
+      loader::equals_ignoring_case(call.children[0]->ToString(), "'dayofweek'"))
+    pattern = "date_part($1, $2) + 1";
+  if (name == "/" && !call.HasParameter()) pattern = "udfkit_divide($1, $2)";
   if (name == "^") pattern = "xor($1, $2)";
   if (name == "||") pattern = "udfkit_text($1) || udfkit_text($2)";
-  if ((name == "~~" || name == "!~~") && may_have_backslash(*call.children[1]))
-    pattern = (name == "~~" ? "" : "NOT ") + like;
+  if (name == "~~" || name == "!~~") {
+    wrap(call.children[0], as_text);
+    pattern = std::string(name == "~~" ? "" : "NOT ") +
+              (may_have_backslash(*call.children[1]) ? like : "$1 LIKE $2");
+  }
   if (!pattern.empty()) replace(expression, pattern, std::move(call.children));
   return !pattern.empty();
 }
@@ -123,6 +156,8 @@ bool apply_hive_syntax(ExpressionPointer& expression, const Translation& transla
   switch (expression->GetExpressionType()) {
     case ExpressionType::OPERATOR_CAST: return apply_to_cast(expression, translation);
     case ExpressionType::FUNCTION: return apply_to_operator(expression, translation);
+    case ExpressionType::CASE_EXPR:
+    case ExpressionType::OPERATOR_COALESCE: return apply_to_choice(*expression);
     case ExpressionType::ARRAY_EXTRACT:
       replace(expression, "udfkit_subscript($1, $2)",
               std::move(expression->Cast<duckdb::OperatorExpression>().children));
@@ -132,6 +167,16 @@ bool apply_hive_syntax(ExpressionPointer& expression, const Translation& transla
           "subscripts count from 0 here, and have no slices; list_slice counts from 1");
     default: return false;
   }
+}
+
+bool apply_hive_printing(ExpressionPointer& output) {
+  const auto* call = dynamic_cast<const FunctionExpression*>(output.get());
+  const bool may_be_computed = call != nullptr
+                                   ? call->function_name != "unnest"
+                                   : output->GetExpressionType() == ExpressionType::CASE_EXPR;
+  if (!may_be_computed || !output->IsScalar()) return false;
+  wrap(output, "udfkit_shortest($0)");
+  return true;
 }
 
 bool apply_hive_name(ExpressionPointer& call) {
@@ -145,7 +190,13 @@ bool apply_hive_name(ExpressionPointer& call) {
         *call, "Hive's %s %s, and is not available; duckdb.%s(...) is DuckDB's, which differs",
         name, std::string(shared->text), name);
   }
-  if (shared == nullptr || shared->treatment != HiveName::Treatment::Expression) return false;
+  const bool takes_text_as_number =
+      name == "sum" || name == "abs" || name == "pow" || name == "power" || name == "exp";
+  for (ExpressionPointer& argument : window != nullptr ? window->children : plain->children) {
+    if (takes_text_as_number) wrap(argument, "udfkit_number($0)");
+  }
+  if (shared == nullptr || shared->treatment != HiveName::Treatment::Expression)
+    return takes_text_as_number;
   const bool wraps = shared->text.find("$0") != std::string_view::npos;
   const auto count = static_cast<std::size_t>(std::ranges::count(shared->text, '$'));
   if (!wraps && (plain == nullptr || plain->children.size() != count))

@@ -9,6 +9,9 @@ namespace udfkit::duck {
 // For casts, subscripts and operators.
 bool apply_hive_syntax(ExpressionPointer& expression, const Translation& translation);
 
+// For a column that is printed.
+bool apply_hive_printing(ExpressionPointer& output);
+
 // For a call by one of udfkit/duckdb/hive_names.hpp.
 bool apply_hive_name(ExpressionPointer& call);
 

@@ -1,5 +1,7 @@
 #include "sql/missing_clauses.hpp"
 
+#include <algorithm>
+
 #include "sql/cursor.hpp"
 
 namespace udfkit::duck {
@@ -18,7 +20,7 @@ constexpr std::string_view no_partitions =
 constexpr Clause clauses[] = {
     {"SORT BY", "use ORDER BY"},
     {"CLUSTER BY", "use ORDER BY"},
-    {"DISTRIBUTE BY", "leave it out"},
+    {"DISTRIBUTE BY", "use PARTITION BY in a window, and elsewhere leave it out"},
     {"SELECT TRANSFORM (", "write a table function", "TRANSFORM"},
     {"INSERT OVERWRITE", "use CREATE OR REPLACE TABLE ... AS, or COPY ... TO"},
     {"WITH ROLLUP", "use GROUP BY ROLLUP (...)"},
@@ -62,6 +64,14 @@ void refuse_missing_clauses(std::string_view statement) {
       refuse("LIMIT offset, count", "use LIMIT count OFFSET offset");
     if (cursor.sees("insert") && cursor.tokens[0].is("from"))
       refuse("FROM ... INSERT", "write one INSERT ... SELECT for each table");
+    if (cursor.sees("grouping sets") && !cursor.behind(1).is("by") && !cursor.behind(1).is(","))
+      refuse("GROUP BY columns GROUPING SETS", "leave out the columns before GROUPING SETS");
+    if (cursor.sees("join") && !cursor.behind(1).is("cross") &&
+        std::ranges::none_of(cursor.tokens, [](const auto& token) {
+          return token.is("on") || token.is("using") || token.is("natural") ||
+                 token.is("positional");
+        }))
+      refuse("JOIN without ON", "use CROSS JOIN");
     if (cursor.sees("dfs") && cursor.next == 0) refuse("DFS", "run hadoop fs");
   }
 }

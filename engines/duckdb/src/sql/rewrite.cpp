@@ -58,6 +58,7 @@ class CallRewriter final : public Walker {
     const std::size_t calls_before = rewritten_names_.size();
     const std::size_t changes_before = changes_;
     walk(expression);
+    if (select_depth_ == 1 && !has_star && apply_hive_printing(expression)) ++changes_;
     if (!needs_name || (rewritten_names_.size() == calls_before && changes_ == changes_before))
       return;
     for (const auto& [parsed, name] : std::span(rewritten_names_).subspan(calls_before)) {

@@ -79,6 +79,9 @@ class Translator : Cursor {
     take();
     // Every string has escapes here, so DuckDB's prefix for them says nothing.
     if (token.is("e") && peek().kind == Kind::String && peek().position == token.end()) return;
+    // DuckDB would take !=- for one operator.
+    if ((token.is("-") || token.is("+")) && behind(2).kind == Kind::Symbol && !sees(">"))
+      result_.sql += ' ';
     copy(token);
   }
 
@@ -100,6 +103,7 @@ class Translator : Cursor {
     if (follows_value && precedes_value && !before.is("function") && !before.is("by") &&
         (swap("rlike", rlike_operator) || swap("regexp", rlike_operator)))
       return true;
+    if (!sees("! =") && !sees("! ~") && swap("!", "NOT")) return true;
     return swap("< = >", "IS NOT DISTINCT FROM") || swap("left semi join", "SEMI JOIN") ||
            swap("insert into table", "INSERT INTO");
   }
@@ -132,7 +136,12 @@ class Translator : Cursor {
                     digits + (digits.find_first_of(".e") == std::string::npos ? ". " : " "));
       return emit(number, "CAST(" + digits + " AS " + std::string(type) + ")");
     }
-    copy(number);
+    // To Hive, 1.50 is a decimal(2,1).
+    const bool is_decimal = lowered.find('.') != std::string::npos &&
+                            lowered.find_first_not_of("0123456789.") == std::string::npos;
+    emit(number, is_decimal && lowered.ends_with('0')
+                     ? lowered.substr(0, lowered.find_last_not_of('0') + 1) + " "
+                     : std::string(number.text));
   }
 
   void translate_qualifier() {

@@ -10,6 +10,10 @@
 
 namespace udfkit::loader {
 
+// Statuses beyond the ABI's, for what a plugin does not report but commits.
+inline constexpr UdfkitStatus status_malformed = 100;  // Its result breaks the ABI's rules.
+inline constexpr UdfkitStatus status_lost = 101;       // Its worker crashed, or took too long.
+
 // Its message is meant for the person who wrote the statement.
 class Error : public std::runtime_error {
  public:

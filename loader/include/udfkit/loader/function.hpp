@@ -20,6 +20,7 @@ class logger;
 
 namespace udfkit::loader {
 
+class Crew;
 class Plugin;
 
 struct Argument {
@@ -67,12 +68,18 @@ class BoundFunction {
   virtual std::unique_ptr<AggregateInstance> make_aggregate() const = 0;
 };
 
+// While this is set to anything, a worker runs a second instance beside each large call, and moves
+// aggregate states around each call.
+inline constexpr std::string_view stress_setting = "udfkit.fence.stress";
+
 // What a function can ask its host for.
 struct Environment {
   std::shared_ptr<spdlog::logger> logger;
   std::map<std::string, std::string> settings;
   std::map<std::string, std::string> file_paths;    // By file name.
   std::vector<std::shared_ptr<const void>> leases;  // They keep those files in place.
+  std::shared_ptr<Crew> crew = nullptr;             // Null if the host has no worker program.
+  void (*on_plugin_code)(const char* call_text) = nullptr;
 };
 
 struct Function {
@@ -83,6 +90,7 @@ struct Function {
   const ClassInfo* info = nullptr;  // Lives as long as the plugin.
   std::shared_ptr<const Environment> environment;
   bool is_built_in = false;
+  bool is_fenced = false;
   // Only for `reflect`, which has no plugin of its own. An Error if no plugin has the class.
   std::function<Function(const std::string& class_name)> find_class = nullptr;
 

@@ -46,6 +46,14 @@ struct HostOptions {
   // Plugins that come with the host, such as hive.so. They run in place, like its own libraries,
   // and any other function hides theirs. With any, `reflect` is built in too.
   std::vector<std::filesystem::path> built_ins = {};
+  // The program udfkit-worker. Without it nothing can be fenced, and ADD JAR loads a plugin at
+  // once.
+  std::filesystem::path worker = {};
+  // Every function runs in a worker, whatever a statement says.
+  bool fences_everything = false;
+  // Hears on which thread a plugin's code starts to run in this process, and with null that it has
+  // stopped.
+  void (*on_plugin_code)(const char* call_text) = nullptr;
 };
 
 // One of the engine's own functions, for SHOW FUNCTIONS and DESCRIBE FUNCTION.

@@ -37,6 +37,7 @@ struct CreateFunction {
   std::vector<std::string> jars = {};
   std::vector<std::string> files = {};
   OnConflict on_conflict = OnConflict::Fail;
+  bool is_fenced = false;
 };
 
 struct DropFunction {

@@ -13,6 +13,8 @@ bool equals_ignoring_case(std::string_view left, std::string_view right);
 
 std::string_view trim(std::string_view text);
 bool is_valid_utf8(std::string_view text);
+// For a plugin's message, which may be cut short inside a character, or be no text at all.
+std::string as_valid_text(std::string_view message);
 // The columns that it takes on a terminal: two for a Chinese character.
 std::size_t display_width(std::string_view text);
 

@@ -41,11 +41,7 @@ inline Type common_number_type(const std::vector<TypeView>& types) {
   int scale = 0;
   for (const TypeView type : types) {
     if (rank(type) > rank(widest)) widest = type;
-    const int integer_digits[] = {3, 5, 10, 19};
-    whole_digits = std::max(whole_digits,
-                            type.is_integer()
-                                ? integer_digits[static_cast<int>(type.id()) - UDFKIT_TYPE_TINYINT]
-                                : type.precision() - type.scale());
+    whole_digits = std::max(whole_digits, type.precision() - type.scale());
     scale = std::max(scale, type.scale());
   }
   if (widest.id() != TypeId::Decimal) return widest;

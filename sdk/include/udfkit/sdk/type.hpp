@@ -38,7 +38,11 @@ class TypeView {
 
   TypeId id() const { return static_cast<TypeId>(type_->id); }
   std::string spelling() const { return type_->spelling; }
-  int precision() const { return type_->precision; }
+  // The digits that a decimal or an integer can have.
+  int precision() const {
+    constexpr int of_integers[] = {3, 5, 10, 19};
+    return is_integer() ? of_integers[type_->id - UDFKIT_TYPE_TINYINT] : type_->precision;
+  }
   int scale() const { return type_->scale; }
 
   bool is_integer() const { return TypeId::Tinyint <= id() && id() <= TypeId::Bigint; }

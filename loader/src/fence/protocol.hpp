@@ -1,0 +1,70 @@
+// What a host and its worker agree on. Both come from one build.
+//
+// Each message lies in shared memory, and its length goes through a socket. The host sends a
+// request and waits for the reply. A reply starts with a status; after a failure come a row and a
+// message.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "store/files.hpp"
+
+namespace udfkit::loader {
+
+inline constexpr int worker_socket = 3;
+inline constexpr int worker_memory = 4;
+
+// In the worker's output, a line that starts with this and a digit is a log message of that level.
+inline constexpr char log_mark = '\x1E';
+
+// All but Load go on with the number of a bind.
+enum class Request : std::uint8_t {
+  Load,    // path, memory limit
+  Bind,    // class, name, settings, files, DISTINCT, slices, arguments -> result type, partial type
+  Unbind,  // Ends its aggregate states too.
+  Display,   // the arguments' texts -> text
+  Release,   // instance
+  Evaluate,  // instance, batch -> column, or slices
+  Process,   // instance, wanted rows, whether a new batch follows -> table rows
+  Close,     // instance, wanted rows -> table rows
+  // These go on with the slots that are no longer used, and the slots to work on. A slot that is
+  // new has an empty state.
+  Iterate,           // batch
+  Merge,             // partials
+  Combine,           // source slots
+  TerminatePartial,  // -> column
+  Terminate,         // -> column
+};
+
+// Pages cost nothing until they are used, and the size is sealed so that a worker cannot take any
+// away.
+class SharedMemory {
+ public:
+  static Descriptor create();
+
+  SharedMemory(int descriptor, bool can_write_requests);
+  SharedMemory(const SharedMemory&) = delete;
+  SharedMemory& operator=(const SharedMemory&) = delete;
+  ~SharedMemory();
+
+  std::span<char> requests() const { return {start_, message_limit}; }
+  std::span<char> replies() const { return {start_ + message_limit, message_limit}; }
+  // Gives back the pages that only a very large message needed.
+  void shrink() const;
+
+ private:
+  static constexpr std::size_t message_limit = std::size_t{4} << 30;
+
+  char* start_;
+};
+
+// Each returns false if the other side is gone.
+bool send_length(int socket, std::uint64_t length);
+// Tries for a moment without sleeping, since waking costs more than a small batch. Any longer, and
+// it takes the core that the other side needs. Unless it `blocks`, it also returns false if nothing
+// has come by then.
+bool receive_length(int socket, std::uint64_t& length, bool blocks);
+
+}  // namespace udfkit::loader

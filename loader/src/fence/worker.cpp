@@ -1,0 +1,208 @@
+#include "fence/worker.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <spdlog/logger.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "text/fail.hpp"
+#include "udfkit/loader/text.hpp"
+
+namespace udfkit::loader {
+namespace {
+
+// So that putting one in its place in the worker cannot overwrite another.
+Descriptor moved_up(const Descriptor& descriptor) {
+  Descriptor moved(fcntl(descriptor.get(), F_DUPFD_CLOEXEC, worker_memory + 1));
+  if (!moved.is_open()) fail_on_file("start", "a worker");
+  return moved;
+}
+
+}  // namespace
+
+Worker::Process Worker::spawn(const std::filesystem::path& program) {
+  int sockets[2] = {-1, -1};
+  int pipe_ends[2] = {-1, -1};
+  const bool is_made = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) == 0 &&
+                       pipe2(pipe_ends, O_CLOEXEC) == 0;
+  Process process{0, Descriptor(sockets[0]), Descriptor(pipe_ends[0]), nullptr};
+  const Descriptor their_ends[] = {Descriptor(sockets[1]), Descriptor(pipe_ends[1])};
+  if (!is_made || fcntl(pipe_ends[0], F_SETFL, O_NONBLOCK) != 0) fail_on_file("start", "a worker");
+  const Descriptor socket = moved_up(their_ends[0]);
+  const Descriptor output = moved_up(their_ends[1]);
+  const Descriptor memory = moved_up(SharedMemory::create());
+  process.memory = std::make_unique<SharedMemory>(memory.get(), true);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, output.get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.get(), STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, socket.get(), worker_socket);
+  posix_spawn_file_actions_adddup2(&actions, memory.get(), worker_memory);
+  posix_spawn_file_actions_addclosefrom_np(&actions, worker_memory + 1);
+  // In a session of its own it gets no Ctrl-C, and can be ended with all that it starts.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  sigfillset(&signals);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  std::string path = program;
+  char* const arguments[] = {path.data(), nullptr};
+  const int failure =
+      posix_spawn(&process.id, path.c_str(), &actions, &attributes, arguments, environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if ((errno = failure) != 0) fail_on_file("start the worker", program);
+  return process;
+}
+
+Worker::Worker(const std::filesystem::path& program, std::shared_ptr<spdlog::logger> logger,
+               std::size_t memory_limit)
+    : logger_(std::move(logger)), memory_limit_(memory_limit), process_(spawn(program)) {}
+
+Worker::~Worker() {
+  if (process_) stop();
+}
+
+void Worker::call(const Errand& errand, Request request, const Write& write, const Read& read) {
+  const std::lock_guard lock(mutex_);
+  if (!process_)
+    throw WorkerLost(fmt::format("{}: its worker process is lost, with all that it held, since {}",
+                                 errand.name, fate_),
+                     status_lost);
+  WireWriter writer(process_->memory->requests());
+  writer.put(request);
+  write(writer);
+  last_line_.clear();
+  send_length(process_->socket.get(), writer.size());
+  const std::uint64_t length = await_reply(errand);
+  const std::span<const char> replies = process_->memory->replies();
+  WireReader reader(replies.first(std::min<std::size_t>(length, replies.size())));
+
+  UdfkitStatus status = UDFKIT_OK;
+  std::int64_t row = -1;
+  std::string message;
+  try {
+    status = reader.get<UdfkitStatus>();
+    if (status == UDFKIT_OK && read) read(reader);
+    if (status != UDFKIT_OK) {
+      row = reader.get<std::int64_t>();
+      message = reader.get_text();
+    }
+    if (reader.position() != length || status == UDFKIT_MORE || status < UDFKIT_OK ||
+        (status > UDFKIT_CANCELLED && status != status_malformed))
+      fail("it is malformed");
+  } catch (const Error& error) {
+    lose(errand, fmt::format("its worker's reply cannot be used ({})", error.what()));
+  }
+  if (status == UDFKIT_OUT_OF_MEMORY) lose(errand, "ran out of memory" + memory_advice(), status);
+  if (status != UDFKIT_OK)
+    throw Error(message, status, row >= 0 ? std::optional(row) : std::nullopt);
+}
+
+std::uint64_t Worker::await_reply(const Errand& errand) {
+  const auto start = std::chrono::steady_clock::now();
+  std::uint64_t length = 0;
+  for (bool has_reply = receive_length(process_->socket.get(), length, false);;) {
+    log_output(errand.name);
+    if (has_reply) return length;
+    if (errand.is_cancelled && errand.is_cancelled()) lose(errand, "cancelled", UDFKIT_CANCELLED);
+    if (std::chrono::steady_clock::now() - start > errand.time_limit) {
+      lose(errand,
+           fmt::format(
+               "one call took more than {} s; SET udfkit.fence.timeout=SECONDS allows longer",
+               errand.time_limit.count()));
+    }
+    constexpr int tick_ms = 20;
+    pollfd ends[] = {{process_->socket.get(), POLLIN, 0}, {process_->output.get(), POLLIN, 0}};
+    poll(ends, 2, tick_ms);
+    const ssize_t count = recv(ends[0].fd, &length, sizeof length, MSG_DONTWAIT);
+    has_reply = count == sizeof length;
+    if (has_reply || (count != 0 && (ends[0].revents & POLLHUP) == 0 && !has_ended())) continue;
+    log_output(errand.name);
+    const std::string said =
+        unfinished_line_.empty() ? last_line_ : as_valid_text(unfinished_line_);
+    lose(errand, stop() + (said.empty() ? "" : "; it last printed: " + said.substr(0, 1000)));
+  }
+}
+
+bool Worker::has_ended() const {
+  siginfo_t ending{};
+  return waitid(P_PID, static_cast<id_t>(process_->id), &ending, WEXITED | WNOHANG | WNOWAIT) !=
+             0 ||
+         ending.si_pid != 0;
+}
+
+// It takes no more than a pipe holds, so that endless output cannot keep the time limit from
+// acting.
+void Worker::log_output(const std::string& name) {
+  char bytes[1 << 16];
+  const ssize_t count = read(process_->output.get(), bytes, sizeof bytes);
+  if (count <= 0) return;
+  unfinished_line_.append(bytes, static_cast<std::size_t>(count));
+  if (unfinished_line_.size() > sizeof bytes) unfinished_line_ += '\n';
+  std::string_view rest = unfinished_line_;
+  for (std::size_t end = 0; (end = rest.find('\n')) != std::string_view::npos;
+       rest.remove_prefix(end + 1)) {
+    const std::string_view line = rest.substr(0, end);
+    const std::size_t mark = std::min(line.find(log_mark), line.size());
+    if (mark > 0)
+      logger_->info("{} printed: {}", name, last_line_ = as_valid_text(line.substr(0, mark)));
+    if (mark + 1 < line.size()) {
+      const auto level =
+          std::clamp<int>(line[mark + 1] - '0', spdlog::level::debug, spdlog::level::err);
+      logger_->log(static_cast<spdlog::level::level_enum>(level), "{}", line.substr(mark + 2));
+    }
+  }
+  unfinished_line_.erase(0, unfinished_line_.size() - rest.size());
+}
+
+std::string Worker::stop() {
+  is_lost_ = true;
+  kill(-process_->id, SIGKILL);
+  int status = 0;
+  rusage usage{};
+  const bool is_known = TEMP_FAILURE_RETRY(wait4(process_->id, &status, 0, &usage)) > 0;
+  process_.reset();
+  if (!is_known) return "its worker process ended";
+  if (WIFEXITED(status)) return fmt::format("it called exit({})", WEXITSTATUS(status));
+  const bool was_full = static_cast<std::size_t>(usage.ru_maxrss) * 1024 > memory_limit_ / 10 * 9;
+  return fmt::format(
+      "it crashed: {} (signal {}){}",
+      sigdescr_np(WTERMSIG(status)) != nullptr ? sigdescr_np(WTERMSIG(status)) : "Signal",
+      WTERMSIG(status), was_full ? ", perhaps out of memory" + memory_advice() : "");
+}
+
+void Worker::lose(const Errand& errand, const std::string& cause, UdfkitStatus status) {
+  if (process_) stop();
+  fate_ = errand.name + ": " + cause;
+  throw WorkerLost(fate_, status);
+}
+
+std::string Worker::memory_advice() const {
+  return fmt::format("; its worker may use {} MiB, and SET udfkit.fence.memory=MIB allows more",
+                     memory_limit_ >> 20);
+}
+
+bool Worker::is_alive() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  return !is_lost_ && (!lock || !has_ended());
+}
+
+void Worker::rest() {
+  const std::lock_guard lock(mutex_);
+  if (process_) process_->memory->shrink();
+}
+
+}  // namespace udfkit::loader

@@ -1,0 +1,82 @@
+// The host's end of one worker process, which runs one plugin. Safe on any thread: calls take
+// turns.
+#pragma once
+
+#include <sys/types.h>
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <mutex>
+#include <optional>
+
+#include "fence/protocol.hpp"
+#include "fence/wire.hpp"
+#include "udfkit/loader/error.hpp"
+
+namespace spdlog {
+class logger;
+}
+
+namespace udfkit::loader {
+
+// On whose behalf a request is made, and how long it may take.
+struct Errand {
+  std::string name;  // It starts each error and each line of the log.
+  std::chrono::duration<double> time_limit{};
+  std::function<bool()> is_cancelled = nullptr;
+};
+
+// The worker is gone, and all that it held.
+class WorkerLost : public Error {
+ public:
+  using Error::Error;
+};
+
+class Worker {
+ public:
+  using Write = std::function<void(WireWriter&)>;
+  using Read = std::function<void(WireReader&)>;
+
+  Worker(const std::filesystem::path& program, std::shared_ptr<spdlog::logger> logger,
+         std::size_t memory_limit);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();
+
+  // An Error of the plugin's leaves the worker usable. One from `read` ends it.
+  void call(const Errand& errand, Request request, const Write& write, const Read& read = nullptr);
+
+  bool is_alive();
+  // Before it waits for other work.
+  void rest();
+
+ private:
+  struct Process {
+    pid_t id;
+    Descriptor socket;
+    Descriptor output;
+    std::unique_ptr<SharedMemory> memory;
+  };
+
+  static Process spawn(const std::filesystem::path& program);
+  std::uint64_t await_reply(const Errand& errand);
+  bool has_ended() const;
+  void log_output(const std::string& name);
+  // Returns how it ended.
+  std::string stop();
+  [[noreturn]] void lose(const Errand& errand, const std::string& cause,
+                         UdfkitStatus status = status_lost);
+  std::string memory_advice() const;
+
+  const std::shared_ptr<spdlog::logger> logger_;
+  const std::size_t memory_limit_;
+  std::mutex mutex_;  // Guards all below.
+  std::optional<Process> process_;
+  std::atomic<bool> is_lost_ = false;
+  std::string fate_;
+  std::string unfinished_line_;
+  std::string last_line_;
+};
+
+}  // namespace udfkit::loader

@@ -1,0 +1,169 @@
+#include "served_bind.hpp"
+
+#include <algorithm>
+#include <list>
+
+#include "library/plugin.hpp"
+#include "stress.hpp"
+#include "text/fail.hpp"
+
+namespace udfkit::loader {
+
+ServedBind::BatchReader::BatchReader(const std::vector<std::optional<Type>>& column_types)
+    : inputs_(column_types.size()) {
+  for (const auto& type : column_types)
+    columns_.push_back(type ? std::make_unique<WireColumn>(*type) : nullptr);
+}
+
+const Batch& ServedBind::BatchReader::read(WireReader& reader) {
+  batch_ = {inputs_, reader.get<std::int64_t>()};
+  for (std::size_t index = 0; index < columns_.size(); ++index) {
+    if (columns_[index]) inputs_[index].array = &columns_[index]->read(reader);
+  }
+  return batch_;
+}
+
+ServedBind::ServedBind(std::shared_ptr<const Plugin> plugin, std::shared_ptr<spdlog::logger> logger,
+                       WireReader& request, WireWriter& reply) {
+  Function function;
+  function.info = plugin->manifest().find(request.get_bytes());
+  if (function.info == nullptr) fail("the plugin has changed since the host read it");
+  function.plugin = std::move(plugin);
+  function.name = request.get_bytes();
+  const auto environment = std::make_shared<Environment>();
+  environment->logger = std::move(logger);
+  for (auto* texts : {&environment->settings, &environment->file_paths}) {
+    for (auto left = request.get<std::size_t>(); left > 0; --left) {
+      const std::string key(request.get_bytes());
+      (*texts)[key] = request.get_bytes();
+    }
+  }
+  function.environment = environment;
+  const bool is_distinct = request.get_flag();
+  const bool prefers_views = request.get_flag();
+  is_stressed_ = environment->settings.contains(std::string(stress_setting));
+  std::vector<Argument> arguments(request.get<std::size_t>());
+  std::list<WireColumn> constants;
+  for (Argument& argument : arguments) {
+    argument.type = Type::parse(request.get_bytes());
+    if (request.get_flag())
+      argument.constant = {&constants.emplace_back(argument.type).read(request)};
+    column_types_.push_back(argument.constant ? std::nullopt : std::optional(argument.type));
+  }
+  function_ =
+      function.bind(arguments, {.is_distinct = is_distinct, .prefers_views = prefers_views});
+  replies_with_slices_ = prefers_views && function_->result_type().has_bytes();
+  reply.put_bytes(function_->result_type().spelling());
+  reply.put_bytes(function_->partial_type().spelling());
+}
+
+void ServedBind::serve(Request request, std::span<const char> message, WireReader& reader,
+                       WireWriter& reply) {
+  if (request == Request::Display) {
+    std::vector<std::string> arguments(reader.get<std::size_t>());
+    for (std::string& argument : arguments) argument = reader.get_bytes();
+    reply.put_bytes(function_->display_string(arguments));
+  } else if (request == Request::Release) {
+    instances_.erase(reader.get<std::uint64_t>());
+  } else if (request == Request::Evaluate) {
+    serve_scalar(reader, reply);
+  } else if (request == Request::Process || request == Request::Close) {
+    serve_table(request, message, reader, reply);
+  } else {
+    try {
+      serve_aggregate(request, reader, reply);
+    } catch (const Error&) {
+      aggregate_.reset();  // It stands for all of the host's instances, and only one has failed.
+      throw;
+    }
+  }
+}
+
+ServedBind::Instance& ServedBind::instance_at(std::uint64_t number) {
+  const auto found = instances_.find(number);
+  return found != instances_.end()
+             ? found->second
+             : instances_.emplace(number, Instance{BatchReader(column_types_)}).first->second;
+}
+
+void ServedBind::serve_scalar(WireReader& reader, WireWriter& reply) {
+  Instance& instance = instance_at(reader.get<std::uint64_t>());
+  if (!instance.scalar) instance.scalar = function_->make_scalar();
+  const Batch& batch = instance.batches.read(reader);
+  const std::jthread rival = is_stressed_ ? start_rival(*function_, batch) : std::jthread();
+  const ColumnView result = instance.scalar->evaluate(batch, 0);
+  if (!replies_with_slices_) return reply.put_column(result);
+  // A result nearly always points into the first text among the arguments, if into any.
+  const auto text = std::ranges::find_if(
+      column_types_, [](const auto& type) { return type && type->has_bytes(); });
+  const auto index = static_cast<std::size_t>(text - column_types_.begin());
+  reply.put_slices(result,
+                   text != column_types_.end()
+                       ? std::optional(ColumnView(*batch.arguments[index].array, **text))
+                       : std::nullopt,
+                   static_cast<std::int32_t>(index + 1));
+}
+
+void ServedBind::serve_table(Request request, std::span<const char> message, WireReader& reader,
+                             WireWriter& reply) {
+  Instance& instance = instance_at(reader.get<std::uint64_t>());
+  if (!instance.table) instance.table = function_->make_table();
+  const auto wanted_rows = reader.get<std::int64_t>();
+  if (request == Request::Process && reader.get_flag()) {
+    instance.message.assign(message.begin(), message.end());
+    WireReader kept(instance.message, reader.position());
+    instance.batches.read(kept);
+  }
+  const std::jthread rival = is_stressed_ && request == Request::Process
+                                 ? start_rival(*function_, instance.batches.last())
+                                 : std::jthread();
+  const TableRows& rows = request == Request::Process
+                              ? instance.table->process(instance.batches.last(), wanted_rows)
+                              : instance.table->close(wanted_rows);
+  for (const ColumnView& column : rows.columns) reply.put_column(column);
+  reply.put_array(rows.input_rows);
+  reply.put(rows.has_more);
+}
+
+void ServedBind::serve_aggregate(Request request, WireReader& reader, WireWriter& reply) {
+  if (!aggregate_) aggregate_ = function_->make_aggregate();
+  if (!pool_) pool_.emplace(*function_);
+  std::vector<void*> others;
+  for (const std::uint32_t slot : reader.get_array<std::uint32_t>()) {
+    if (slot < slots_.size() && slots_[slot] != nullptr)
+      others.push_back(std::exchange(slots_[slot], nullptr));
+  }
+  pool_->destroy(others);
+  const States states = states_at(reader.get_array<std::uint32_t>(), states_);
+  const MovedStates moved(is_stressed_ ? std::span(states_) : std::span<void*>(),
+                          function_->state_layout());
+  if (request == Request::Iterate) {
+    const Batch& batch = instance_at(0).batches.read(reader);
+    const std::jthread rival = is_stressed_ ? start_rival(*function_, batch) : std::jthread();
+    aggregate_->iterate(batch, states);
+  } else if (request == Request::Merge) {
+    const auto row_count = reader.get<std::int64_t>();
+    aggregate_->merge({&WireColumn(function_->partial_type()).read(reader)}, row_count, states);
+  } else if (request == Request::Combine) {
+    aggregate_->combine(states_at(reader.get_array<std::uint32_t>(), others), states);
+  } else {
+    reply.put_column(request == Request::Terminate ? aggregate_->terminate(states)
+                                                   : aggregate_->terminate_partial(states));
+  }
+}
+
+States ServedBind::states_at(std::span<const std::uint32_t> slots, std::vector<void*>& states) {
+  states.clear();
+  for (const std::uint32_t slot : slots) {
+    if (slot >= slots_.size()) slots_.resize(slot + std::size_t{1});
+    if (slots_[slot] == nullptr) {
+      void* state = nullptr;
+      pool_->create(*aggregate_, {&state, 1});
+      slots_[slot] = state;
+    }
+    states.push_back(slots_[slot]);
+  }
+  return states;
+}
+
+}  // namespace udfkit::loader
