@@ -11,12 +11,13 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(udfkit_loader STATIC ${sources})
 add_library(udfkit::loader ALIAS udfkit_loader)
-target_include_directories(udfkit_loader PUBLIC include PRIVATE src)
+target_include_directories(udfkit_loader PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
 target_compile_features(udfkit_loader PUBLIC cxx_std_20)
 target_compile_definitions(udfkit_loader PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(udfkit_loader
   PUBLIC udfkit::abi spdlog::spdlog
-  PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::libelf
+  PRIVATE $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> fmt::fmt
+          OpenSSL::Crypto PkgConfig::libelf
           PkgConfig::utf8proc simdjson::simdjson ${CMAKE_DL_LIBS})
 udfkit_unity_by_folder(udfkit_loader)
 

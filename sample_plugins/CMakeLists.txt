@@ -8,6 +8,8 @@ udfkit_add_plugin(tutorial
   tutorial/plugin.cpp
   tutorial/strip.cpp)
 
+udfkit_add_plugin(plain_c plain_c/plain_c.c)
+
 find_package(simdjson REQUIRED)
 udfkit_add_plugin(dictionary dictionary/dictionary.cpp)
 target_link_libraries(dictionary PRIVATE simdjson::simdjson)

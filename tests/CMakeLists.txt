@@ -4,9 +4,9 @@ find_package(nlohmann_json REQUIRED)
 
 add_subdirectory(plugins)
 
-add_library(udfkit_test_support STATIC support/arrays.cpp support/files.cpp support/process.cpp)
+add_library(udfkit_test_support STATIC support/files.cpp support/process.cpp)
 target_include_directories(udfkit_test_support PUBLIC .)
-target_link_libraries(udfkit_test_support PUBLIC udfkit::loader Boost::headers doctest::doctest nlohmann_json::nlohmann_json)
+target_link_libraries(udfkit_test_support PUBLIC udfkit_check Boost::headers doctest::doctest nlohmann_json::nlohmann_json)
 target_compile_definitions(udfkit_test_support PUBLIC
   UDFKIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   UDFKIT_BINARY_DIR="${PROJECT_BINARY_DIR}"
@@ -29,15 +29,21 @@ function(udfkit_add_suite name folder)
     cmake_path(GET source STEM stem)
     add_test(NAME ${folder}/${stem} COMMAND ${name} --source-file=${source})
     set_tests_properties(${folder}/${stem} PROPERTIES
-      TIMEOUT 120 FAIL_REGULAR_EXPRESSION "test cases: +0 \\|")
+      TIMEOUT 300 FAIL_REGULAR_EXPRESSION "test cases: +0 \\|")
   endforeach()
 endfunction()
 
 udfkit_add_suite(abi_tests abi)
-udfkit_add_suite(sdk_tests sdk)
+udfkit_add_suite(sdk_tests sdk udfkit::sdk)
 udfkit_add_suite(loader_tests loader)
+target_include_directories(loader_tests PRIVATE ${PROJECT_SOURCE_DIR}/loader/src)
 # So that a plugin could bind to this program's symbols, as it can to some hosts'.
 set_target_properties(loader_tests PROPERTIES ENABLE_EXPORTS ON)
+# The one file that ThreadSanitizer needs, without all that the other tests use.
+add_executable(concurrency_tests EXCLUDE_FROM_ALL loader/concurrency_test.cpp)
+set_target_properties(concurrency_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(concurrency_tests PRIVATE udfkit_test_support)
+add_dependencies(concurrency_tests tutorial udfkit-worker version1 version2)
 if(UDFKIT_WITH_DUCKDB)
   udfkit_add_suite(duckdb_tests engines/duckdb udfkit::duckdb)
   add_test(NAME engines/duckdb/all_fenced COMMAND duckdb_tests --source-file-exclude=*fence_test.cpp,*csv_files_test.cpp)

@@ -75,4 +75,5 @@ UDFKIT_FUNCTION(dictionary::Lookup, .name = "dict_lookup",
                 .summary = "_FUNC_(key, file) - the value of key in a data file, or NULL",
                 .help =
                     "file is the name of a file from ADD FILE or USING FILE. Each line is a key, a "
-                    "tab and a value.");
+                    "tab and a value.",
+                .examples = {{"_FUNC_('folk', 'genres.tsv')", "Folk music"}});

@@ -58,8 +58,8 @@ struct CollectSet {
 }  // namespace
 
 HIVE_FUNCTION("collect_list", CollectList, "(x) - an array of the values that are not NULL", "(7)",
-              "[7]");
+              "[7]", .any_order = true);
 HIVE_FUNCTION("collect_set", CollectSet, "(x) - an array of the different values that are not NULL",
-              "(7)", "[7]");
+              "(7)", "[7]", .any_order = true);
 
 }  // namespace hive

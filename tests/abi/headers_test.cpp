@@ -1,7 +1,7 @@
 #include "support/checks.hpp"
 #include "support/process.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 TEST_CASE("the ABI compiles as C99 and as C++11 under pedantic warnings") {
   const std::string program =
@@ -27,4 +27,4 @@ TEST_CASE("a plugin exports one symbol, and needs no library of ours") {
   CHECK(dynamic.find("udfkit") == std::string::npos);
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

@@ -1,6 +1,6 @@
 #include "support/session.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 namespace {
 
 // A state that moves to new memory each time that it is used.
@@ -90,4 +90,4 @@ TEST_CASE_FIXTURE(
   CHECK(call("live_states") == "[0]");
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

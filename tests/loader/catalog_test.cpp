@@ -6,7 +6,7 @@
 
 #include "support/session.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 namespace {
 
 const std::vector<Column> one_row{{"bigint", "[1]"}};
@@ -167,4 +167,4 @@ TEST_CASE_FIXTURE(WithSession, "two hosts and many threads load and call at once
   CHECK(answers == Lines(8, R"(["a"])"));
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

@@ -1,6 +1,6 @@
 #include "support/versions.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 namespace {
 
 struct WithDictionary : WithSession {
@@ -62,4 +62,4 @@ TEST_CASE_FIXTURE(WithSession, "a source may be a file URI, and may name its dig
   for (const auto& uri : shown) CHECK_FAILS(run("add jar '" + uri.first + "'"), uri.second);
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

@@ -2,7 +2,7 @@
 
 #include "support/session.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 TEST_CASE_FIXTURE(WithPlugins,
                   "every type gives the same result in every layout and at every offset") {
@@ -71,4 +71,4 @@ TEST_CASE_FIXTURE(WithPlugins, "a batch of more than 2 GiB is cut into parts") {
   munmap(zeros, 3 * gibibyte);
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

@@ -11,7 +11,7 @@
 
 extern "C" [[gnu::visibility("default")]] int udfkit_test_answer() { return -1; }
 
-namespace udfkit::test {
+namespace udfkit::suite {
 namespace {
 
 const fs::path minimal_source = source_dir / "tests/plugins/minimal.c";
@@ -208,8 +208,8 @@ TEST_CASE_FIXTURE(Loading,
   const std::string script =
       R"(mount -t tmpfs -o noexec,mode=700 none "$0" && exec "$1" --home "$0" -e "add jar $2")";
   fs::create_directory(folder / "mount");
-  Finished tool = test::run({"unshare", "--map-root-user", "--mount", "sh", "-c", script,
-                             folder / "mount", binary_dir / "bin/udfkit", plugin("minimal")});
+  Finished tool = suite::run({"unshare", "--map-root-user", "--mount", "sh", "-c", script,
+                              folder / "mount", binary_dir / "bin/udfkit", plugin("minimal")});
   if (!tool.errors.starts_with("error: ") && tool.status != 0) {
     struct statvfs mount {};
     if (statvfs("/dev/shm", &mount) != 0 || (mount.f_flag & ST_NOEXEC) == 0) {
@@ -217,7 +217,7 @@ TEST_CASE_FIXTURE(Loading,
       return;
     }
     const TemporaryFolder home("/dev/shm");
-    tool = test::run(
+    tool = suite::run(
         {binary_dir / "bin/udfkit", "--home", home.path(), "-e", "add jar " + plugin("minimal")});
   }
   CHECK_HAS(tool.errors, "mounted noexec; set UDFKIT_HOME or --home");
@@ -232,7 +232,7 @@ TEST_CASE_FIXTURE(Loading, "home is private, and one that anybody may write to i
 
 TEST_CASE_FIXTURE(Loading, "a stored copy that was changed is written again, not run") {
   const std::string good = build({"-DANSWER=1"}, "good.so");
-  const std::string digest = test::run({"sha256sum", good}).output.substr(0, 64);
+  const std::string digest = suite::run({"sha256sum", good}).output.substr(0, 64);
   folder.write("home/plugins/" + digest + ".so", read_file(build({"-DANSWER=2"})));
   CHECK(answer_of(good) == "[1]");
 }
@@ -251,4 +251,4 @@ TEST_CASE_FIXTURE(Loading, "temporary functions work with a read-only home") {
   CHECK(fs::is_empty(folder / "home"));
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

@@ -11,7 +11,7 @@
 
 #include "support/versions.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 namespace {
 
 using boost::replace_all_copy;
@@ -78,7 +78,7 @@ TEST_CASE_FIXTURE(WithMetastore, "200 kills leave each reported change, and at m
 }
 
 TEST_CASE_FIXTURE(WithMetastore, "a full disk fails the statement and loses nothing") {
-  if (test::run({"unshare", "--map-root-user", "--mount", "true"}).status != 0) {
+  if (suite::run({"unshare", "--map-root-user", "--mount", "true"}).status != 0) {
     MESSAGE("skipped: this machine lets no small disk be mounted");
     return;
   }
@@ -87,9 +87,9 @@ TEST_CASE_FIXTURE(WithMetastore, "a full disk fails the statement and loses noth
     cat /dev/zero >~/ballast 2>/dev/null
     "$0" --home ~ -e "create database more" || "$0" --home ~ -e "show databases; show functions like 'default.*'"
     ls ~)";
-  const Finished finished = test::run({"unshare", "--map-root-user", "--mount", "sh", "-c", script,
-                                       binary_dir / "bin/udfkit", creation()},
-                                      {.environment = {"HOME=" + home}});
+  const Finished finished = suite::run({"unshare", "--map-root-user", "--mount", "sh", "-c", script,
+                                        binary_dir / "bin/udfkit", creation()},
+                                       {.environment = {"HOME=" + home}});
   CHECK_HAS(finished.errors, "metastore.json: No space left on device");
   CHECK(finished.output ==
         "default\ndefault.v\nballast\nlock\nmetastore.json\nmetastore.last-good.json\nplugins\n");
@@ -97,12 +97,12 @@ TEST_CASE_FIXTURE(WithMetastore, "a full disk fails the statement and loses noth
 
 TEST_CASE_FIXTURE(WithMetastore, "a read-only home serves its functions and refuses changes") {
   open_to_all_users();
-  test::run({"chmod", "-R", "a+rX,a-w", home});
+  suite::run({"chmod", "-R", "a+rX,a-w", home});
   const std::string answer = as_ordinary_user([&] {
     const auto own = session_of_another_host();
     return version_of(*own) + error_of([&] { execute(*own, "create " + creation("w")); });
   });
-  test::run({"chmod", "-R", "u+w", home});
+  suite::run({"chmod", "-R", "u+w", home});
   CHECK_HAS(answer, "version 1cannot write to the home");
 }
 
@@ -151,7 +151,7 @@ TEST_CASE_FIXTURE(WithMetastore, "a damaged file is named, kept, and can be rest
   CHECK_FAILS(host.restore_metastore(), "is not damaged");
   fs::remove(metastore);
   CHECK_FAILS(run("create database d"), "is missing");
-  CHECK(test::run({binary_dir / "bin/udfkit", "restore", "--home", home}).status == 0);
+  CHECK(suite::run({binary_dir / "bin/udfkit", "restore", "--home", home}).status == 0);
   CHECK(read_file(metastore) == good);
 }
 
@@ -210,4 +210,4 @@ TEST_CASE_FIXTURE(WithVersions, "a home of format 1 opens whole") {
   CHECK(function("sales.genre").is_fenced);
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

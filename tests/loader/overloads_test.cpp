@@ -1,6 +1,6 @@
 #include "support/session.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 namespace {
 
 struct WithOverloads : WithPlugins {
@@ -68,4 +68,4 @@ TEST_CASE_FIXTURE(WithOverloads, "values convert as in Hive") {
   CHECK_FAILS(call("as_money", {{"double", "[1]"}}), "must be decimal(6,2), but is double");
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

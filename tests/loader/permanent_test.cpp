@@ -1,6 +1,6 @@
 #include "support/versions.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 TEST_CASE_FIXTURE(WithVersions, "a function outlives its host, its source and its home's place") {
   run("create " + creation("V"));
@@ -50,7 +50,7 @@ TEST_CASE_FIXTURE(WithVersions, "a replace changes class, source and digest toge
   CHECK_HAS(described,
             "Function class:Answer\nFunction type:PERSISTENT\nResource:" + plugin("minimal") +
                 "\nDigest:sha256=" + digest_of(plugin("minimal")) + "\nSource changed:no\n");
-  CHECK_HAS(described, "Z by " + test::run({"id", "-un"}).output);
+  CHECK_HAS(described, "Z by " + suite::run({"id", "-un"}).output);
   CHECK_HAS(described, "Previous:Version of " + source + ", sha256=" + digest_of(source));
 }
 
@@ -168,14 +168,14 @@ TEST_CASE_FIXTURE(WithVersions, "a plugin is loaded on first use, and never once
 TEST_CASE_FIXTURE(WithVersions, "gc keeps what functions and running sessions use") {
   const auto stored = [&] { return std::distance(fs::directory_iterator(home + "/plugins"), {}); };
   const auto tool = [&](const std::string& statement) {
-    return test::run({binary_dir / "bin/udfkit", "--home", home, "-e", statement}).status;
+    return suite::run({binary_dir / "bin/udfkit", "--home", home, "-e", statement}).status;
   };
   REQUIRE(tool("create " + creation()) == 0);
   build(2);
   REQUIRE(tool("reload function v; add jar " + plugin("tutorial")) == 0);
   run("add file " + folder.write("words.tsv", "a\tb\n"));
   REQUIRE(stored() == 4);
-  CHECK_HAS(test::run({binary_dir / "bin/udfkit", "gc", "--home", home}).output,
+  CHECK_HAS(suite::run({binary_dir / "bin/udfkit", "gc", "--home", home}).output,
             digest_of(plugin("tutorial")) + ".so\nfreed ");
   CHECK(stored() == 3);
   run("delete files");
@@ -184,4 +184,4 @@ TEST_CASE_FIXTURE(WithVersions, "gc keeps what functions and running sessions us
   CHECK(version() == "version 1");
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

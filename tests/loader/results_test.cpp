@@ -1,6 +1,6 @@
 #include "support/session.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 TEST_CASE_FIXTURE(WithPlugins, "a malformed scalar result is an error with the function's name") {
   for (const auto& [fault, cause] : std::vector<std::pair<std::string, std::string>>{
@@ -72,4 +72,4 @@ TEST_CASE_FIXTURE(WithPlugins, "close runs once, also when no row came") {
   CHECK(instance->close(10).row_count == 0);
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

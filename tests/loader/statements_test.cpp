@@ -2,7 +2,7 @@
 #include "udfkit/loader/statement.hpp"
 #include "udfkit/loader/tokens.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 namespace {
 
 using namespace loader;
@@ -113,4 +113,4 @@ TEST_CASE("a variable inside quotes stays text") {
   CHECK_FAILS(substitute_variables("select '${hivevar:absent}'", settings), "is not set");
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

@@ -2,7 +2,7 @@
 #include "support/checks.hpp"
 #include "udfkit/loader/format.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 namespace {
 
 using loader::Type;
@@ -65,4 +65,4 @@ TEST_CASE("Hive's JSON is not quite JSON") {
         R"({"Map":{"1":"a\t\"\u0001","2":null},"n":"NaN","b":"aGk="})");
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

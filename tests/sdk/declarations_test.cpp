@@ -3,7 +3,7 @@
 #include "support/process.hpp"
 #include "support/session.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 namespace {
 
 std::string compiler_errors(const std::string& declarations) {
@@ -74,4 +74,4 @@ TEST_CASE_FIXTURE(WithPlugins, "the manifest comes from the declarations") {
   CHECK_HAS(run("describe function extended echo").back(), "kinds 0.1 \"quoted\"");
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

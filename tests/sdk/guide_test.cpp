@@ -1,6 +1,6 @@
 #include "support/session.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 namespace {
 
 std::string code_blocks_of(const fs::path& page) {
@@ -33,8 +33,11 @@ TEST_CASE_FIXTURE(WithExamples, "the README's plugin works") {
 }
 
 TEST_CASE_FIXTURE(WithExamples, "the guide's examples work") {
-  load("docs/writing-functions.md", {"Shout", "Ratio", "Size", "Lengths", "FirstPresent",
-                                     "Truncate", "Words", "Countdown", "Longest", "Product"});
+  load("docs/writing-functions.md",
+       {"Shout", "Ratio", "Size", "Lengths", "FirstPresent", "Truncate", "Words", "Countdown",
+        "Longest", "Product", "IsListed"});
+  run("add file " + folder.write("words.txt", "to be"));
+  CHECK(call("islisted", {{"string", R"(["be","or"])"}}) == "[true,false]");
   CHECK(call("shout", {{"string", R"(["hi"])"}}) == R"(["hi!"])");
   CHECK(call("ratio", {{"int", "[1,1,1]"}, {"int", "[2,null,0]"}}) == "[0.5,1.0,null]");
   CHECK(call("size", {{"array<string>", R"([["a","b"]])"}}) == "[2]");
@@ -43,4 +46,4 @@ TEST_CASE_FIXTURE(WithExamples, "the guide's examples work") {
   CHECK(call("truncate", {{"double", "[1.278]"}, {"int", "[1]", true}}) == "[1.2]");
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

@@ -1,6 +1,6 @@
 #include "support/session.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 TEST_CASE_FIXTURE(WithPlugins, "every primitive type is read and written") {
   CHECK(call("primitives", {{"boolean", "[true,null]"},
@@ -117,4 +117,4 @@ TEST_CASE_FIXTURE(WithPlugins, "a very large result comes in parts") {
   }
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

@@ -7,7 +7,7 @@
 
 #include "udfkit/loader/error.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 template <class Work>
 std::string error_of(Work work) {
@@ -19,7 +19,7 @@ std::string error_of(Work work) {
   return "(no error)";
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite
 
 #define CHECK_HAS(text, part)                                                          \
   do {                                                                                 \
@@ -30,4 +30,4 @@ std::string error_of(Work work) {
   } while (false)
 
 #define CHECK_FAILS(expression, part) \
-  CHECK_HAS(::udfkit::test::error_of([&] { static_cast<void>(expression); }), part)
+  CHECK_HAS(::udfkit::suite::error_of([&] { static_cast<void>(expression); }), part)

@@ -5,7 +5,7 @@
 
 #include "support/process.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 std::string plugin(const std::string& name) {
   const fs::path sample = binary_dir / "plugins" / (name + ".so");
@@ -57,4 +57,4 @@ std::string TemporaryFolder::compile(const std::string& name, const fs::path& so
   return path_ / name;
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

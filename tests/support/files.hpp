@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 namespace fs = std::filesystem;
 
@@ -36,4 +36,4 @@ class TemporaryFolder {
   fs::path path_;
 };
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

@@ -5,7 +5,7 @@
 
 #include "support/files.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 inline std::vector<std::string> lines_of(const std::string& text) {
   std::istringstream stream(text);
@@ -21,4 +21,4 @@ inline std::vector<nlohmann::json> read_cases(const std::string& name) {
   return cases;
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

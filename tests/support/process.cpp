@@ -12,7 +12,7 @@
 #include <fstream>
 #include <utility>
 
-namespace udfkit::test {
+namespace udfkit::suite {
 namespace {
 
 // `env` does what would not be safe between fork and exec in a threaded program.
@@ -148,4 +148,4 @@ std::string as_ordinary_user(const std::function<std::string()>& work) {
   return read_file(folder / "answer");
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

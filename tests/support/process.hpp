@@ -8,7 +8,7 @@
 
 #include "support/files.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 struct Finished {
   int status = 0;  // 128 and the number, after a signal.
@@ -66,4 +66,4 @@ class OnTerminal {
 // Runs `work` in a child process as a user whom permissions bind, and returns its text.
 std::string as_ordinary_user(const std::function<std::string()>& work);
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

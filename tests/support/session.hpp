@@ -8,7 +8,7 @@
 #include "support/files.hpp"
 #include "udfkit/loader/host.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 using Lines = std::vector<std::string>;
 
@@ -81,4 +81,4 @@ struct WithPlugins : WithSession {
   WithPlugins() : WithSession({plugin("tutorial"), plugin("kinds"), plugin("faulty")}) {}
 };
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

@@ -7,7 +7,7 @@
 #include "udfkit/loader/format.hpp"
 #include "udfkit/loader/tokens.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 // Writes rows as "a b; c d".
 class Collector final : public duck::ResultSink {
@@ -75,4 +75,4 @@ struct WithSql {
   duck::Engine engine{host};
 };
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

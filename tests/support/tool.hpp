@@ -4,7 +4,7 @@
 #include "support/checks.hpp"
 #include "support/process.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 struct WithTool {
   std::vector<std::string> command(const std::vector<std::string>& arguments) const {
@@ -29,4 +29,4 @@ struct WithTool {
   TemporaryFolder folder;
 };
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

@@ -4,7 +4,7 @@
 #include "support/process.hpp"
 #include "support/session.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 inline std::string digest_of(const std::string& path) {
   return run({"sha256sum", path}).output.substr(0, 64);
@@ -39,4 +39,4 @@ struct WithVersions : WithSession {
   const std::string metastore = home + "/metastore.json";
 };
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

@@ -1,6 +1,6 @@
 #include "support/tool.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 TEST_CASE_FIXTURE(WithTool, "statements come from -e, -f, -i or standard input") {
   folder.write("init.sql", "create table t as select ${n} as n;");
@@ -108,4 +108,4 @@ TEST_CASE_FIXTURE(WithTool, "the demo runs all three kinds") {
   CHECK_HAS(output, "pop\t2\t1650.0\n");
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

@@ -3,7 +3,7 @@
 
 #include "support/tool.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 TEST_CASE_FIXTURE(WithTool, "when a plugin ends the shell, the last line names it") {
   for (const std::string fault : {"segfault", "abort", "exit", "overflow", "initialize"}) {
@@ -60,4 +60,4 @@ TEST_CASE_FIXTURE(WithTool,
   CHECK(!is_running());
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

@@ -2,7 +2,7 @@
 #include "support/hive_cases.hpp"
 #include "support/tool.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 TEST_CASE_FIXTURE(WithTool, "the shell gives Hive's answers") {
   std::string mode;
@@ -29,4 +29,4 @@ TEST_CASE_FIXTURE(WithTool, "the shell gives Hive's answers") {
   }
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

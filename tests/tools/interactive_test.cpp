@@ -1,6 +1,6 @@
 #include "support/tool.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 namespace {
 
 const std::string prompt = "udfkit> ";
@@ -104,4 +104,4 @@ TEST_CASE_FIXTURE(
   CHECK_HAS(answer_to(shell, "from kept limit 1;\n"), "| 42 |");
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

@@ -7,7 +7,7 @@
 #include "support/tool.hpp"
 #include "support/versions.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 namespace {
 
 class Serving {
@@ -180,4 +180,4 @@ TEST_CASE_FIXTURE(WithTool, "Hadoop's own client fetches from a viewfs mount") {
             "put Hadoop's client on the PATH");
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

@@ -83,6 +83,7 @@ int run_all(int count, char** arguments) {
   CLI11_PARSE(app, count, arguments);
 
   if (std::string_view("metastore").starts_with(only)) time_metastore(rounds);
+  if (std::string_view("compile").starts_with(only)) time_compiling(rounds);
   if (std::string_view("fenced").starts_with(only)) time_small_calls(rounds);
   if (std::ranges::none_of(pairs, [&](const Pair& pair) { return pair.work.starts_with(only); }))
     return 0;

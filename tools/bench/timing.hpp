@@ -51,6 +51,8 @@ inline std::string run(duck::Engine& engine, const std::string& sql) {
 // What 10,000 permanent functions add to start-up, to a CREATE and to a statement.
 void time_metastore(int rounds);
 
+void time_compiling(int rounds);
+
 // The start of a worker, and a call on one row, fenced and not.
 void time_small_calls(int rounds);
 

@@ -5,14 +5,17 @@ find_package(Threads REQUIRED)
 pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 
 add_executable(udfkit
+  checking.cpp
   crash_report.cpp
   fetch_curl.cpp
   fetch_hadoop.cpp
+  inspection.cpp
   interactive.cpp
   interrupts.cpp
   line_editor.cpp
   main.cpp
   maintenance.cpp
+  new_project.cpp
   options.cpp
   printers.cpp
   runner.cpp
@@ -20,7 +23,7 @@ add_executable(udfkit
   terminal.cpp
   transfer.cpp)
 target_compile_definitions(udfkit PRIVATE UDFKIT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(udfkit PRIVATE udfkit::loader CLI11::CLI11 CURL::libcurl
+target_link_libraries(udfkit PRIVATE udfkit_check CLI11::CLI11 CURL::libcurl
   PkgConfig::libedit Threads::Threads)
 
 if(UDFKIT_WITH_DUCKDB)

@@ -9,6 +9,7 @@
 #include <sstream>
 #include <thread>
 
+#include "scratch_folder.hpp"
 #include "transfer.hpp"
 #include "udfkit/loader/text.hpp"
 
@@ -26,12 +27,7 @@ std::string text_of(const fs::path& path) {
 // The client's process, and the private folder that it writes to.
 class Client {
  public:
-  Client() {
-    std::string name = fs::absolute(fs::temp_directory_path()) / "udfkit-fetch-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr)
-      throw loader::Error("cannot make " + name + ": " + std::generic_category().message(errno));
-    folder_ = name;
-  }
+  Client() = default;
   Client(const Client&) = delete;
 
   ~Client() {
@@ -39,8 +35,6 @@ class Client {
       kill(-process_, SIGKILL);
       waitpid(process_, nullptr, 0);
     }
-    std::error_code ignored;
-    fs::remove_all(folder_, ignored);
   }
 
   fs::path file() const { return folder_ / "file"; }
@@ -96,7 +90,8 @@ class Client {
   }
 
  private:
-  fs::path folder_;
+  const ScratchFolder scratch_;
+  const fs::path& folder_ = scratch_.path();
   pid_t process_ = 0;
 };
 

@@ -5,6 +5,8 @@
 #include <iostream>
 #include <sstream>
 
+#include "authoring.hpp"
+#include "checking.hpp"
 #include "crash_report.hpp"
 #include "interactive.hpp"
 #include "maintenance.hpp"
@@ -21,27 +23,26 @@ std::shared_ptr<spdlog::logger> make_logger(const Options& options) {
   return logger;
 }
 
-bool run_shell(const Options& options) {
-  Terminal terminal;
-  report_crashes();
-  const std::filesystem::path programs = std::filesystem::canonical("/proc/self/exe").parent_path();
-  const loader::Host host({.home = options.home,
+std::filesystem::path installation() {
+  return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
+}
+
+loader::HostOptions host_options_of(const Options& options, Terminal& terminal) {
+  loader::HostOptions host{.home = options.home,
                            .auxpath = options.auxpath,
                            .logger = make_logger(options),
                            .fetchers = make_fetchers(terminal),
-                           .built_ins = {programs.parent_path() / "plugins/hive.so"},
-                           .worker = programs / "udfkit-worker",
                            .fences_everything = options.is_fenced,
-                           .on_plugin_code = note_running_function});
-  duck::Engine engine(host, options.data_file);
-  for (const auto& [key, value] : options.settings)
-    engine.session().execute(loader::Set{key, value});
+                           .on_plugin_code = note_running_function};
+  host.use_installation(installation());
+  return host;
+}
 
+bool run_shell(const Options& options, Terminal& terminal) {
+  report_crashes();
+  duck::Engine engine(loader::Host(host_options_of(options, terminal)), options.data_file);
   Runner runner(engine, options.format, terminal);
-  if (options.database && !runner.use_database(*options.database)) return false;
-  for (const std::string& script : options.init_scripts) {
-    if (!runner.run_file(script)) return false;
-  }
+  if (!runner.prepare(options)) return false;
   if (options.sql) return runner.run_script(*options.sql);
   if (options.script) return runner.run_file(*options.script);
   if (isatty(STDIN_FILENO) == 0) {
@@ -53,17 +54,28 @@ bool run_shell(const Options& options) {
   return true;
 }
 
-ExitStatus run(int count, char** arguments) try {
-  const auto parsed = parse_options(count, arguments);
-  if (const auto* status = std::get_if<ExitStatus>(&parsed)) return *status;
-  const auto& options = std::get<Options>(parsed);
-  if (options.command == Command::Shell)
-    return run_shell(options) ? ExitStatus::Success : ExitStatus::Failure;
+bool run_command(const Options& options) {
+  Terminal terminal;
+  switch (options.command) {
+    case Command::Shell: return run_shell(options, terminal);
+    case Command::Check: return run_check(options, host_options_of(options, terminal), terminal);
+    case Command::New:
+      write_new_project(options.path, options.language == "c", installation());
+      return true;
+    case Command::Inspect: print_inspection(options.path, options.wants_json); return true;
+    default: break;
+  }
   if (!std::filesystem::exists(options.home))
     throw loader::Error("there is no home " + options.home.string());
   const loader::Host host({.home = options.home, .logger = make_logger(options)});
   options.command == Command::Restore ? restore_metastore(host) : collect_garbage(host);
-  return ExitStatus::Success;
+  return true;
+}
+
+ExitStatus run(int count, char** arguments) try {
+  const auto parsed = parse_options(count, arguments);
+  if (const auto* status = std::get_if<ExitStatus>(&parsed)) return *status;
+  return run_command(std::get<Options>(parsed)) ? ExitStatus::Success : ExitStatus::Failure;
 } catch (const std::exception& error) {
   print_error(error.what());
   return ExitStatus::Failure;

@@ -70,10 +70,23 @@ std::variant<Options, ExitStatus> parse_options(int count, char** arguments) {
   app.add_option("--database", options.database, "Start in this database")->type_name("NAME");
   app.require_subcommand(0, 1);
   const auto add_command = [&](Command command, const std::string& name, const std::string& help) {
-    app.add_subcommand(name, help)->fallthrough()->callback([&options, command] {
+    return app.add_subcommand(name, help)->fallthrough()->callback([&options, command] {
       options.command = command;
     });
   };
+  auto* create =
+      add_command(Command::New, "new", "Write a plugin project with one function of each kind");
+  create->add_option("DIR", options.path)->required();
+  create->add_option("--lang", options.language, "By default c++")
+      ->check(CLI::IsMember({"c++", "c"}));
+  auto* inspect = add_command(Command::Inspect, "inspect",
+                              "Show what a plugin holds and needs, without running it");
+  inspect->add_option("PLUGIN", options.path)->required();
+  inspect->add_flag("--json", options.wants_json);
+  auto* check = add_command(Command::Check, "check",
+                            "Try a plugin's functions on its examples and on generated inputs");
+  check->add_option("PLUGIN", options.path)->required();
+  check->add_option("--seed", options.seed, "Repeat an earlier run");
   add_command(Command::CollectGarbage, "gc",
               "Remove the stored files that no function and no running session uses");
   add_command(Command::Restore, "restore",

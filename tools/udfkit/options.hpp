@@ -13,10 +13,14 @@ enum class Format { Table, Tsv, Csv, Json };
 
 enum class ExitStatus { Success = 0, Failure = 1, WrongUsage = 2 };
 
-enum class Command { Shell, CollectGarbage, Restore };
+enum class Command { Shell, CollectGarbage, Restore, New, Inspect, Check };
 
 struct Options {
   Command command = Command::Shell;
+  std::string path;  // Of the plugin, or of the new project.
+  std::string language = "c++";
+  std::optional<unsigned> seed;
+  bool wants_json = false;
   std::optional<std::string> database;
   std::optional<std::string> sql;
   std::optional<std::string> script;

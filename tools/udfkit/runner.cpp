@@ -60,10 +60,14 @@ bool Runner::run_script(std::string_view bytes, const std::string& origin) {
   }
 }
 
-bool Runner::use_database(const std::string& name) {
+bool Runner::prepare(const Options& options) {
+  for (const auto& [key, value] : options.settings)
+    engine_.session().execute(loader::Set{key, value});
   std::string quoted;
-  for (const char c : name) quoted.append(c == '`' ? 2 : 1, c);
-  return run_script("USE `" + quoted + "`");
+  for (const char c : options.database.value_or("")) quoted.append(c == '`' ? 2 : 1, c);
+  return (!options.database || run_script("USE `" + quoted + "`")) &&
+         std::ranges::all_of(options.init_scripts,
+                             [&](const std::string& script) { return run_file(script); });
 }
 
 bool Runner::run_file(const std::string& path) {

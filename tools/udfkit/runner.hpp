@@ -18,7 +18,8 @@ class Runner {
   // Stops at the first statement that fails, and returns whether none did. Errors name `origin` and
   // the line, unless it is empty.
   bool run_script(std::string_view bytes, const std::string& origin = "");
-  bool use_database(const std::string& name);
+  // Applies the settings, --database and the scripts of -i.
+  bool prepare(const Options& options);
   bool run_file(const std::string& path);
 
  private:

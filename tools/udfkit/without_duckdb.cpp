@@ -26,6 +26,8 @@ void Engine::run(std::string_view statement, ResultSink& sink) {
   if (const auto lines = session().execute(*parsed); !lines.empty()) sink.lines(lines);
 }
 
+bool Engine::runs_queries() { return false; }
+
 void Engine::cancel() {}
 
 std::optional<double> Engine::progress() const { return std::nullopt; }

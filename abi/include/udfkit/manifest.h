@@ -16,14 +16,20 @@
  *   "class"     its name, such as "tutorial.Strip"; case matters
  *   "kind"      "scalar", "table" or "aggregate"
  *   "name"      its default SQL name: letters, digits and _. Without one it needs a CREATE FUNCTION
- *   "signatures"  its overloads. Without them initialize decides, and nothing is converted. Each
- * has "parameters"  a list of type spellings "result"      a type spelling "variadic"    true if
- * the last parameter stands for any number of arguments, even none "constants"   the arguments,
- * from 0, that must be constant "constants"          the same, for a class without signatures
+ *
+ *   "signatures"  its overloads; without them initialize decides. Each is an object with
+ *
+ *       "parameters"  a list of type spellings
+ *       "result"      a type spelling
+ *       "variadic"    true if the last parameter stands for any number of arguments, even none
+ *       "constants"   the arguments, from 0, that must be constant
+ *
+ *   "constants"          the same, for a class without signatures
  *   "deterministic"      false if equal arguments may give different results; true by default
  *   "handles_null"       true if it is to see rows with a NULL argument
  *   "stateful"           true if a call site needs one instance that sees the rows in order
  *   "forwards_on_close"  true if a table function hands over rows in close
+ *   "any_order"          true if the order inside the arrays and maps of a result means nothing
  *   "summary", "help"    one line, and the rest; _FUNC_ stands for the function's name
  *   "examples"           a list of {"call": "_FUNC_(' a ')", "result": "a"}
  *

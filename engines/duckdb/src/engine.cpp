@@ -222,6 +222,8 @@ void Engine::run(std::string_view statement, ResultSink& sink) {
   implementation_->run(statement, sink);
 }
 
+bool Engine::runs_queries() { return true; }
+
 void Engine::cancel() { implementation_->connection.Interrupt(); }
 
 std::optional<double> Engine::progress() const {

@@ -115,6 +115,7 @@ std::shared_ptr<const BoundFunction> Function::bind(std::span<const Argument> ar
   std::vector<std::string_view> spellings;
   for (const Argument& argument : arguments) spellings.emplace_back(argument.type.spelling());
   const std::string call_text = fmt::format("{}({})", name, fmt::join(spellings, ", "));
+  if (environment->on_bind) environment->on_bind(name, arguments);
   if (is_fenced && !find_class)
     return std::make_shared<FencedFunction>(
         *this, call_text, bind_arguments(arguments, types_of(arguments)), std::move(options));

@@ -55,6 +55,7 @@ Host::Shared::Shared(HostOptions options)
                   : std::make_shared<WorkerPool>(fs::absolute(options.worker), logger)),
       fences_everything(options.fences_everything),
       on_plugin_code(options.on_plugin_code),
+      on_bind(std::move(options.on_bind)),
       resources(Home(options.home), std::move(options.fetchers), logger, workers),
       metastore(Home(options.home), logger),
       auxiliary_jars(load_auxpath(options.auxpath, resources, *logger)),

@@ -246,7 +246,8 @@ class CatalogSession final : public Session {
   // A function's own files come before the session's.
   std::shared_ptr<const Environment> environment_for(
       const std::optional<FoundPermanent>& permanent) const {
-    Environment environment{host_->logger, settings_, {}, {}, crew_, host_->on_plugin_code};
+    Environment environment{host_->logger,         settings_,     {}, {}, crew_,
+                            host_->on_plugin_code, host_->on_bind};
     const auto offer = [&](const Source& source, const std::string& digest) {
       if (environment.file_paths.contains(source.file_name())) return;
       const Lease file = host_->resources.store().get(ResourceKind::File, digest);

@@ -17,6 +17,7 @@ struct Host::Shared {
   const std::shared_ptr<WorkerPool> workers;  // Null without a worker program.
   const bool fences_everything;
   void (*const on_plugin_code)(const char*);
+  const BindListener on_bind;
   Resources resources;
   Metastore metastore;
   const std::vector<Resource> auxiliary_jars;

@@ -4,6 +4,7 @@
 
 #include <gelf.h>
 
+#include <algorithm>
 #include <cstring>
 #include <map>
 #include <memory>
@@ -40,7 +41,7 @@ std::string machine_name(unsigned machine) {
 void refuse_other_formats(std::string_view bytes) {
   if (bytes.empty()) fail("is empty");
   if (bytes.starts_with("PK"))
-    fail("is a Java archive; udfkit loads native plugins (see docs/writing-functions.md)");
+    fail("is a Java archive; udfkit loads native plugins (see `udfkit new`)");
   if (bytes.starts_with("MZ")) fail("is a Windows program or library; build the plugin on Linux");
   if (bytes.starts_with("\xCF\xFA\xED\xFE")) fail("is a macOS library; build the plugin on Linux");
   if (bytes.starts_with("!<arch>")) fail("is a static library; link the plugin with -shared");
@@ -49,14 +50,15 @@ void refuse_other_formats(std::string_view bytes) {
 
 class Reader {
  public:
-  explicit Reader(std::string_view bytes) : bytes_(bytes) {
+  Reader(std::string_view bytes, bool takes_any_cpu) : bytes_(bytes) {
     require_inside(0, sizeof(Elf64_Ehdr));
     static const unsigned libelf_version = elf_version(EV_CURRENT);
     static_cast<void>(libelf_version);
     elf_.reset(elf_memory(const_cast<char*>(bytes.data()), bytes.size()));
     GElf_Ehdr header;
     if (!elf_ || gelf_getehdr(elf_.get(), &header) == nullptr) damaged();
-    check_header(header);
+    machine_ = header.e_machine;
+    check_header(header, takes_any_cpu);
     for (int index = 0; index < header.e_phnum; ++index) {
       GElf_Phdr& segment = segments_.emplace_back();
       if (gelf_getphdr(elf_.get(), index, &segment) == nullptr) damaged();
@@ -104,10 +106,37 @@ class Reader {
                                  ELF64_ST_VISIBILITY(symbol.st_other) != STV_DEFAULT ||
                                  (dynamic.contains(DT_SYMBOLIC) && !is_unique);
       if (symbol.st_shndx == SHN_UNDEF || binds_locally) continue;
-      symbols.push_back(
-          {std::string(until_nul(mapped_from(dynamic[DT_STRTAB] + symbol.st_name))), is_unique});
+      symbols.push_back({name_at(dynamic[DT_STRTAB] + symbol.st_name), is_unique});
     }
     return symbols;
+  }
+
+  std::string cpu() const { return machine_name(machine_); }
+
+  std::vector<std::string> needed_libraries() const {
+    const Elf64_Addr names = dynamic_entries()[DT_STRTAB];
+    std::vector<std::string> libraries;
+    for (const Elf64_Dyn& entry : dynamic_section()) {
+      if (entry.d_tag == DT_NEEDED) libraries.push_back(name_at(names + entry.d_un.d_val));
+    }
+    return libraries;
+  }
+
+  std::vector<std::string> needed_versions() const {
+    constexpr std::size_t most = 10'000;
+    std::map<Elf64_Sxword, Elf64_Xword> dynamic = dynamic_entries();
+    std::vector<std::string> versions;
+    for (Elf64_Addr at = dynamic[DT_VERNEED], left = dynamic[DT_VERNEEDNUM]; left > 0; --left) {
+      const auto library = load<Elf64_Verneed>(at);
+      if (left > most || versions.size() + library.vn_cnt > most) damaged();
+      for (Elf64_Addr next = at + library.vn_aux, count = 0; count < library.vn_cnt; ++count) {
+        const auto version = load<Elf64_Vernaux>(next);
+        versions.push_back(name_at(dynamic[DT_STRTAB] + version.vna_name));
+        next += version.vna_next;
+      }
+      at += library.vn_next;
+    }
+    return versions;
   }
 
  private:
@@ -124,8 +153,8 @@ class Reader {
     }
   }
 
-  void check_header(const GElf_Ehdr& header) const {
-    if (header.e_machine != this_machine) {
+  void check_header(const GElf_Ehdr& header, bool takes_any_cpu) const {
+    if (!takes_any_cpu && header.e_machine != this_machine) {
       fail("was built for {}, but this machine is {}; build it again here",
            machine_name(header.e_machine), machine_name(this_machine));
     }
@@ -145,16 +174,24 @@ class Reader {
     return data;
   }
 
+  // Many entries may name one place, so a name is cut short.
+  std::string name_at(Elf64_Addr address) const {
+    return std::string(until_nul(mapped_from(address).substr(0, 4096)));
+  }
+
+  std::vector<Elf64_Dyn> dynamic_section() const {
+    const auto segment = std::ranges::find(segments_, Elf64_Word{PT_DYNAMIC}, &GElf_Phdr::p_type);
+    if (segment == segments_.end()) damaged();
+    std::vector<Elf64_Dyn> entries;
+    do {
+      entries.push_back(load<Elf64_Dyn>(segment->p_vaddr + entries.size() * sizeof(Elf64_Dyn)));
+    } while (entries.back().d_tag != DT_NULL);
+    return entries;
+  }
+
   std::map<Elf64_Sxword, Elf64_Xword> dynamic_entries() const {
     std::map<Elf64_Sxword, Elf64_Xword> entries;
-    for (const GElf_Phdr& segment : segments_) {
-      if (segment.p_type != PT_DYNAMIC) continue;
-      for (Elf64_Addr address = segment.p_vaddr;; address += sizeof(Elf64_Dyn)) {
-        const auto entry = load<Elf64_Dyn>(address);
-        if (entry.d_tag == DT_NULL) break;
-        entries[entry.d_tag] = entry.d_un.d_val;
-      }
-    }
+    for (const Elf64_Dyn& entry : dynamic_section()) entries[entry.d_tag] = entry.d_un.d_val;
     if (!entries.contains(DT_SYMTAB) || !entries.contains(DT_STRTAB)) damaged();
     return entries;
   }
@@ -179,16 +216,18 @@ class Reader {
   }
 
   std::string_view bytes_;
+  unsigned machine_ = 0;
   std::unique_ptr<Elf, decltype(&elf_end)> elf_{nullptr, elf_end};
   std::vector<GElf_Phdr> segments_;
 };
 
 }  // namespace
 
-ElfFile read_elf_file(std::string_view bytes) {
+ElfFile read_elf_file(std::string_view bytes, bool takes_any_cpu) {
   refuse_other_formats(bytes);
-  const Reader reader(bytes);
-  return {reader.manifest_notes(), reader.looked_up_symbols()};
+  const Reader reader(bytes, takes_any_cpu);
+  return {reader.manifest_notes(), reader.looked_up_symbols(), reader.cpu(),
+          reader.needed_libraries(), reader.needed_versions()};
 }
 
 }  // namespace udfkit::loader

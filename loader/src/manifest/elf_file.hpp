@@ -16,10 +16,13 @@ struct OwnSymbol {
 struct ElfFile {
   std::vector<std::string> manifest_notes;
   std::vector<OwnSymbol> looked_up_symbols;
+  std::string cpu;
+  std::vector<std::string> needed_libraries;
+  std::vector<std::string> needed_versions;  // Such as GLIBC_2.34.
 };
 
 // Refuses all but a whole shared library for this CPU. The Error's message continues the file's
 // name: "is empty".
-ElfFile read_elf_file(std::string_view bytes);
+ElfFile read_elf_file(std::string_view bytes, bool takes_any_cpu = false);
 
 }  // namespace udfkit::loader

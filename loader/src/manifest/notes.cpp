@@ -48,6 +48,7 @@ void parse_class(const Json& note, ClassInfo& info) {
   info.handles_null = optional<bool>(note, "handles_null");
   info.is_stateful = optional<bool>(note, "stateful");
   info.forwards_on_close = optional<bool>(note, "forwards_on_close");
+  info.has_any_order = optional<bool>(note, "any_order");
   info.summary = optional<std::string>(note, "summary");
   info.help = optional<std::string>(note, "help");
   for (const Json& example : optional_list(note, "examples")) {

@@ -1,6 +1,6 @@
 #include "support/sql.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 namespace {
 
 struct WithNumbers : WithSql {
@@ -84,4 +84,4 @@ TEST_CASE_FIXTURE(WithSql, "states survive a spill to disk") {
             "range(4000000) r(i) group by i % 2000000)") == "2000000 3.999999E12 4000000000000");
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

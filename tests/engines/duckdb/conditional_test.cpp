@@ -4,7 +4,7 @@
 
 #include "support/sql.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 TEST_CASE_FIXTURE(WithSql, "ifsum, ifcount and ifpower agree with FILTER and CASE") {
   const std::pair<std::string, std::string> operators[] = {
@@ -72,4 +72,4 @@ TEST_CASE_FIXTURE(WithSql, "a condition is checked at bind, and a sum for overfl
             "'2020-1-5')") == "1.5 1");
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

@@ -3,7 +3,7 @@
 #include "support/process.hpp"
 #include "support/sql.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 namespace {
 
 struct WithFiles : WithSql {
@@ -98,4 +98,4 @@ TEST_CASE_FIXTURE(WithFiles, "the demo's file reads the same as spreadsheets and
   CHECK(sql("from '" + folder / "g*.csv.gz'") == expected + "; " + expected);
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

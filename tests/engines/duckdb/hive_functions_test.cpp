@@ -6,7 +6,7 @@
 #include "support/sql.hpp"
 #include "udfkit/duckdb/hive_names.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 using Treatment = duck::HiveName::Treatment;
 
@@ -149,4 +149,4 @@ TEST_CASE_FIXTURE(WithSql, "statistics agree with DuckDB's when partial states m
     CHECK(sql("select abs(" + call + " - duckdb." + call + ") < 1e-9 from t") == "true");
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

@@ -1,7 +1,7 @@
 #include "support/process.hpp"
 #include "support/sql.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 namespace {
 
 struct WithTable : WithSql {
@@ -119,4 +119,4 @@ TEST_CASE_FIXTURE(WithTable,
   CHECK(in_new_session("from plain") == "1 x");
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

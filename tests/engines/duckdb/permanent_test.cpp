@@ -1,6 +1,6 @@
 #include "support/sql.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 namespace {
 
 struct WithDatabase : WithSql {
@@ -82,4 +82,4 @@ TEST_CASE_FIXTURE(WithDatabase, "beside a damaged metastore the rest still runs"
   CHECK_FAILS(sql("select d.s(' a')"), "metastore.json is damaged");
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

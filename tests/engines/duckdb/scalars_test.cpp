@@ -2,7 +2,7 @@
 
 #include "support/sql.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 TEST_CASE_FIXTURE(WithSql,
                   "every type crosses both ways, as a column, after a filter and as a constant") {
@@ -123,4 +123,4 @@ TEST_CASE_FIXTURE(WithSql, "a function that checks for cancellation is cancelled
   CHECK(sql("select test_add(1, 2)") == "3");
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

@@ -1,6 +1,6 @@
 #include "support/sql.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 
 TEST_CASE_FIXTURE(WithSql, "functions work in every kind of statement") {
   sql("create table t (k int primary key, s string default strip(' d ') check (strip(s) = s))");
@@ -103,4 +103,4 @@ TEST_CASE_FIXTURE(WithSql, "DuckDB downloads nothing by itself") {
             "current_setting('autoload_known_extensions')") == "false false");
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

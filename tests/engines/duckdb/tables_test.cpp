@@ -1,6 +1,6 @@
 #include "support/sql.hpp"
 
-namespace udfkit::test {
+namespace udfkit::suite {
 namespace {
 
 struct WithSongs : WithSql {
@@ -123,4 +123,4 @@ TEST_CASE_FIXTURE(WithSql,
   CHECK(sql("select n from (select i, sequence_number() n from t) where i = 400000") == "400000");
 }
 
-}  // namespace udfkit::test
+}  // namespace udfkit::suite

@@ -72,6 +72,8 @@ class BoundFunction {
 // aggregate states around each call.
 inline constexpr std::string_view stress_setting = "udfkit.fence.stress";
 
+using BindListener = std::function<void(const std::string& name, std::span<const Argument>)>;
+
 // What a function can ask its host for.
 struct Environment {
   std::shared_ptr<spdlog::logger> logger;
@@ -80,6 +82,7 @@ struct Environment {
   std::vector<std::shared_ptr<const void>> leases;  // They keep those files in place.
   std::shared_ptr<Crew> crew = nullptr;             // Null if the host has no worker program.
   void (*on_plugin_code)(const char* call_text) = nullptr;
+  BindListener on_bind = nullptr;
 };
 
 struct Function {

@@ -54,6 +54,13 @@ struct HostOptions {
   // Hears on which thread a plugin's code starts to run in this process, and with null that it has
   // stopped.
   void (*on_plugin_code)(const char* call_text) = nullptr;
+  BindListener on_bind = nullptr;
+
+  // Takes hive.so and the worker from a udfkit that is installed, or built, in this folder.
+  void use_installation(const std::filesystem::path& prefix) {
+    built_ins = {prefix / "lib/udfkit/plugins/hive.so"};
+    worker = prefix / "bin/udfkit-worker";
+  }
 };
 
 // One of the engine's own functions, for SHOW FUNCTIONS and DESCRIBE FUNCTION.

@@ -43,6 +43,7 @@ struct ClassInfo {
   bool handles_null = false;
   bool is_stateful = false;
   bool forwards_on_close = false;
+  bool has_any_order = false;
   std::string summary;
   std::string help;
   std::vector<Example> examples;

@@ -25,6 +25,7 @@ struct FunctionOptions {
   bool deterministic = true;
   bool stateful = false;      // One object sees all of a call site's rows, in order.
   bool handles_null = false;  // For Value parameters; a std::optional parameter implies it.
+  bool any_order = false;     // The order of the elements in its arrays and maps means nothing.
 };
 
 namespace detail {
@@ -174,6 +175,7 @@ constexpr void write_behaviour(TextSink& out, const FunctionOptions& options) {
   });
   if (!Class::is_generic()) out += ']';
   write_flag(out, "deterministic", options.deterministic);
+  write_flag(out, "any_order", options.any_order);
   write_flag(out, "stateful", options.stateful);
   write_flag(out, "handles_null", handles_null);
   write_flag(out, "forwards_on_close", forwards_on_close);

@@ -36,6 +36,9 @@ class Engine {
   explicit Engine(const loader::Host& host, const std::filesystem::path& data_file = {});
   ~Engine();
 
+  // False in a build without DuckDB.
+  static bool runs_queries();
+
   // Runs one statement of either kind. After a loader::Error the session goes on.
   void run(std::string_view statement, ResultSink& sink);
 

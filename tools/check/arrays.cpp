@@ -1,8 +1,9 @@
-#include "support/arrays.hpp"
+#include "check/arrays.hpp"
 
+#include "check/inputs.hpp"
 #include "udfkit/loader/buffer.hpp"
 
-namespace udfkit::test {
+namespace udfkit::check {
 namespace {
 
 using loader::Type;
@@ -30,35 +31,13 @@ std::string fixed_values(const Type& type, const Json& rows) {
     } else if (type.id() == TypeId::Double) {
       append(values, number.get<double>());
     } else {
-      const loader::Int128 whole = number.get<std::int64_t>();
+      const loader::Int128 whole = number.is_number_float()
+                                       ? static_cast<loader::Int128>(number.get<double>())
+                                       : number.get<std::int64_t>();
       values.append(reinterpret_cast<const char*>(&whole), type.width());
     }
   }
   return values;
-}
-
-Json random_value(const Type& type, std::mt19937& random) {
-  const int small = static_cast<int>(random() % 4);
-  Json parts = Json::array();
-  switch (type.id()) {
-    case TypeId::Null: return nullptr;
-    case TypeId::Boolean: return small < 2;
-    case TypeId::Float:
-    case TypeId::Double: return static_cast<double>(random() % 1000) / 4;
-    case TypeId::String:
-    case TypeId::Binary:
-      return std::string(random() % 20, static_cast<char>('a' + small)) +
-             (small == 0 ? "中文" : "");
-    case TypeId::Array: return random_values(type.children()[0], small, random);
-    case TypeId::Map:
-      for (const Json& value : random_values(type.children()[1], small, random))
-        parts.push_back(Json::array({random_value(type.children()[0], random), value}));
-      return parts;
-    case TypeId::Struct:
-      for (const Type& field : type.children()) parts.push_back(random_values(field, 1, random)[0]);
-      return parts;
-    default: return static_cast<int>(random() % 200) - 100;
-  }
 }
 
 Json value_at(const loader::ColumnView& column, std::int64_t row) {
@@ -73,7 +52,11 @@ Json value_at(const loader::ColumnView& column, std::int64_t row) {
     case TypeId::Date: return column.value<std::int32_t>(row);
     case TypeId::Float: return column.value<float>(row);
     case TypeId::Double: return column.value<double>(row);
-    case TypeId::Decimal: return static_cast<std::int64_t>(column.value<loader::Int128>(row));
+    case TypeId::Decimal: {
+      const auto unscaled = column.value<loader::Int128>(row);
+      const auto low = static_cast<std::int64_t>(unscaled);
+      return low == unscaled ? Json(low) : Json(static_cast<double>(unscaled));
+    }
     case TypeId::String:
     case TypeId::Binary: return column.bytes(row);
     case TypeId::Array:
@@ -97,15 +80,17 @@ Json value_at(const loader::ColumnView& column, std::int64_t row) {
 
 Array::Array(const Type& type, const Json& values, Layout layout) {
   std::mt19937 random(1);
-  Json rows = random_values(type, layout.offset, random);
+  Json rows = Json::array();
+  while (std::ssize(rows) < layout.offset) rows.push_back(make_value(type, true, random));
   rows.insert(rows.end(), values.begin(), values.end());
   if (type.id() != TypeId::Null) {
     buffers_.push_back(bitmap(rows, [](const Json& row) { return !row.is_null(); }));
     build(type, rows, layout);
   }
   for (const std::string& buffer : buffers_) buffer_pointers_.push_back(buffer.data());
+  if (buffers_.empty()) buffer_pointers_.resize(3);
   array_.length = std::ssize(values);
-  array_.null_count = -1;
+  array_.null_count = layout.offset == 0 ? std::count(values.begin(), values.end(), Json()) : -1;
   array_.offset = layout.offset;
   array_.n_buffers = std::ssize(buffers_);
   array_.buffers = buffer_pointers_.data();
@@ -196,10 +181,4 @@ Json to_json(const loader::ColumnView& column) {
   return rows;
 }
 
-Json random_values(const Type& type, int count, std::mt19937& random) {
-  Json values = Json::array();
-  while (count-- > 0) values.push_back(random() % 5 == 0 ? Json() : random_value(type, random));
-  return values;
-}
-
-}  // namespace udfkit::test
+}  // namespace udfkit::check

@@ -1,0 +1,28 @@
+# udfkit::sdk, udfkit_add_plugin() and the program udfkit::udfkit need nothing else, nor does the C API,
+# udfkit::host. udfkit::loader needs the libraries below, and is left out where they are missing
+# unless it is asked for as a component.
+include(${CMAKE_CURRENT_LIST_DIR}/udfkitTargets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/UdfkitAddPlugin.cmake)
+
+if(CMAKE_CXX_COMPILER_LOADED AND (NOT udfkit_FIND_COMPONENTS OR "loader" IN_LIST udfkit_FIND_COMPONENTS))
+  set(udfkit_missing "")
+  foreach(udfkit_package fmt OpenSSL simdjson spdlog PkgConfig)
+    find_package(${udfkit_package} QUIET)
+    if(NOT ${udfkit_package}_FOUND)
+      list(APPEND udfkit_missing ${udfkit_package})
+    endif()
+  endforeach()
+  if(PkgConfig_FOUND)
+    pkg_check_modules(libelf QUIET IMPORTED_TARGET libelf)
+    pkg_check_modules(utf8proc QUIET IMPORTED_TARGET libutf8proc)
+  endif()
+  if(NOT libelf_FOUND OR NOT utf8proc_FOUND)
+    list(APPEND udfkit_missing "libelf or libutf8proc")
+  endif()
+  if(NOT udfkit_missing)
+    include(${CMAKE_CURRENT_LIST_DIR}/udfkitLoaderTargets.cmake)
+  elseif(udfkit_FIND_REQUIRED_loader)
+    set(udfkit_FOUND FALSE)
+    set(udfkit_NOT_FOUND_MESSAGE "udfkit::loader needs ${udfkit_missing}")
+  endif()
+endif()

@@ -1,0 +1,13 @@
+# Only the parsers are built again, so that the rest of the loader need not compile with clang.
+set(loader ${PROJECT_SOURCE_DIR}/loader)
+file(GLOB parsers ${loader}/src/manifest/*.cpp ${loader}/src/statements/*.cpp ${loader}/src/text/*.cpp ${loader}/src/types/*.cpp)
+add_library(udfkit_parsers STATIC ${parsers})
+target_include_directories(udfkit_parsers PUBLIC ${loader}/include ${loader}/src)
+target_compile_options(udfkit_parsers PUBLIC -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+target_link_libraries(udfkit_parsers PUBLIC udfkit::abi elf fmt simdjson utf8proc -fsanitize=fuzzer,address,undefined)
+udfkit_unity_by_folder(udfkit_parsers)
+foreach(target manifest statement type)
+  add_executable(fuzz_${target} fuzzer.cpp)
+  target_compile_definitions(fuzz_${target} PRIVATE FUZZ_TARGET=${target})
+  target_link_libraries(fuzz_${target} PRIVATE udfkit_parsers)
+endforeach()

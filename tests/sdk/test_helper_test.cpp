@@ -1,0 +1,81 @@
+#include <doctest/doctest.h>
+
+#include <udfkit/test.hpp>
+
+namespace helped {
+
+using namespace udfkit;
+using udfkit::test::Function;
+
+struct Index {
+  static void evaluate(MapWriter<std::string_view, Array<int>> out,
+                       Array<std::optional<std::string_view>> words) {
+    for (std::size_t at = 0; at < words.size(); ++at) {
+      if (words[at]) out.add(*words[at]).push_back(static_cast<int>(at));
+    }
+  }
+};
+
+struct Scaled {
+  void initialize(const Call& call) {
+    factor = std::stoi(std::string(call.host().setting("factor").value()));
+  }
+  void evaluate(StructWriter<Field<"a`b", int>, Field<"d", Decimal<5, 2>>> out, int x) const {
+    if (x < 0) throw ArgumentError(0, "must not be negative");
+    out.set<"a`b">(x * factor);
+    out.set<"d">(Decimal<5, 2>{x});
+  }
+  int factor = 0;
+};
+
+struct Total {
+  using Out = Rows<Field<"n", int>>;
+  void process(Out& rows, int x) { rows.forward(total += x); }
+  void close(Out& rows) const { rows.forward(-total); }
+  int total = 0;
+};
+
+struct Lossy {
+  using State = std::string;
+  static void iterate(State& text, std::string_view part, Constant<std::string_view> end) {
+    text.append(part).append(*end);
+  }
+  static void merge(State& text, const State& other) { text += other; }
+  static std::string terminate(const State& text) { return text; }
+  static std::string terminate_partial(const State& text) { return text + "|"; }
+  static void merge_partial(State& text, std::string_view other) { text += other; }
+};
+
+struct AsText {
+  static Type initialize(const Call& call) {
+    call.convert<std::string_view>(0);
+    return call.type(0);
+  }
+  static Value evaluate(Value value) { return value; }
+};
+
+TEST_CASE("the test helper calls scalars with plain values") {
+  using Words = std::vector<std::optional<std::string>>;
+  using Positions = std::map<std::string, std::vector<int>>;
+  CHECK(Function<Index>().evaluate<Positions>(Words{"a", std::nullopt, "b"}) ==
+        Positions{{"a", {0}}, {"b", {2}}});
+  CHECK(!Function<Index>().evaluate<Positions>(std::optional<Words>()));
+  const Function<Scaled> scaled{.settings = {{"factor", "3"}}};
+  using Pair = std::tuple<int, Decimal<5, 2>>;
+  CHECK(scaled.evaluate<Pair>(2) == Pair{6, {2}});
+  CHECK_THROWS_WITH(scaled.evaluate<Pair>(-1), "argument 1 must not be negative");
+  CHECK_THROWS_WITH(scaled.evaluate<Pair>(1.5), "no overload takes exactly these argument types");
+  CHECK(Function<AsText>().evaluate<std::string>("a") == "a");
+  CHECK_THROWS_WITH(Function<AsText>().evaluate<std::string>(1),
+                    "argument 1 would be converted; give it as string");
+}
+
+TEST_CASE("the test helper closes a table function, and sends an aggregate through a partial") {
+  using udfkit::test::Column;
+  CHECK(Function<Total>().process<int>(Column<std::optional<int>>{1, std::nullopt, 2}) ==
+        std::vector<std::tuple<int>>{{1}, {3}, {-3}});
+  CHECK(Function<Lossy>().aggregate<std::string>(Column{"a", "b"}, ";") == "a;|b;");
+  CHECK(Function<Lossy>().aggregate<std::string>(Column<std::string>{}, ";") == "|");
+}
+
+}  // namespace helped

@@ -1,0 +1,181 @@
+#include "check/check.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include "check/properties.hpp"
+#include "udfkit/loader/error.hpp"
+#include "udfkit/loader/inspect.hpp"
+
+namespace udfkit::check {
+namespace {
+
+using Parameters = std::vector<Parameter>;
+
+// The class under test has this name, whatever others have its own.
+const std::string checked_name = "checked";
+
+class ClassCheck {
+ public:
+  ClassCheck(loader::Function function, unsigned seed)
+      : function_(std::move(function)), seed_(seed), random_(seed) {
+    function_.name = info().default_name.empty() ? info().class_name : info().default_name;
+  }
+
+  void run_examples(CallRecorder& recorder, const RunQuery& run_query) {
+    for (const loader::Example& example : info().examples) {
+      const std::string call = boost::replace_all_copy(example.call, "_FUNC_", function_.name);
+      try {
+        const std::string answer =
+            run_query("SELECT " + boost::replace_all_copy(example.call, "_FUNC_", checked_name));
+        if (answer != example.result)
+          faults.push_back(fmt::format("the example {} gives '{}', but says '{}'", call, answer,
+                                       example.result));
+      } catch (const loader::Error& error) {
+        faults.push_back(fmt::format("the example {} fails: {}", call, error.what()));
+      }
+    }
+    for (const Parameters& parameters : std::exchange(recorder.calls, {}))
+      add_with_columns(parameters);
+  }
+
+  void run_generated() {
+    for (const loader::Signature& signature : info().signatures) add_signature(signature);
+    if (info().signatures.empty()) guess_types();
+    for (const Parameters& parameters : ways) {
+      const Subject subject{function_, parameters};
+      const auto finding = examine(subject, seed_);
+      if (!finding) continue;
+      std::string rows = finding->rows.empty() ? " no rows" : "";
+      for (const Json& row :
+           std::span(finding->rows).first(std::min<std::size_t>(finding->rows.size(), 10)))
+        rows += " " + subject.shown_row(row);
+      faults.push_back(finding->fault + "\n       input:" + rows +
+                       (finding->rows.size() > 10 ? " ..." : ""));
+      return;
+    }
+  }
+
+  std::vector<Parameters> ways;
+  std::vector<std::string> faults;
+  std::string last_refusal;
+
+ private:
+  const loader::ClassInfo& info() const { return *function_.info; }
+
+  bool binds(const Parameters& parameters) try {
+    return faults.empty() && Subject{function_, parameters}.bind() != nullptr;
+  } catch (const loader::Error& error) {
+    last_refusal = error.what();
+    if (error.status() == loader::status_lost) faults.push_back("in initialize, " + last_refusal);
+    return false;
+  }
+
+  // Each constant that can be becomes a column.
+  bool add_with_columns(Parameters parameters) {
+    if (!binds(parameters)) return false;
+    for (Parameter& parameter : parameters) {
+      const auto constant = std::exchange(parameter.constant, std::nullopt);
+      if (constant && !binds(parameters)) parameter.constant = constant;
+    }
+    if (std::ranges::find(ways, parameters) == ways.end()) ways.push_back(parameters);
+    return true;
+  }
+
+  bool add_types(const std::vector<loader::Type>& types, int tries) {
+    Parameters parameters;
+    for (const loader::Type& type : types) parameters.push_back({type});
+    for (; tries > 0; --tries) {
+      if (add_with_columns(parameters)) return true;
+      for (Parameter& parameter : parameters)
+        parameter.constant = make_value(parameter.type, true, random_);
+    }
+    return false;
+  }
+
+  void add_signature(const loader::Signature& signature) {
+    std::vector<loader::Type> types = signature.parameters;
+    add_types(types, 20);
+    if (!signature.is_variadic) return;
+    types.insert(types.end(), 2, signature.parameters.back());
+    add_types(types, 20);
+  }
+
+  // Each type in turn, in the place of each column of an example, and else for up to three
+  // arguments.
+  void guess_types() {
+    constexpr std::size_t most_ways = 4;
+    std::vector<loader::Type> types;
+    for (const char* spelling :
+         {"int", "bigint", "double", "string", "boolean", "decimal(12,3)", "date", "timestamp",
+          "binary", "array<int>", "array<string>", "map<string,int>", "struct<a:int,b:string>"})
+      types.push_back(loader::Type::parse(spelling));
+    std::ranges::shuffle(types, random_);
+    const Parameters example = ways.empty() ? Parameters() : ways[0];
+    add_types({}, 1);
+    for (const loader::Type& type : types) {
+      Parameters changed = example;
+      if (!changed.empty()) changed[0] = {type};
+      if (ways.size() < most_ways && !changed.empty() && add_with_columns(changed)) continue;
+      for (std::size_t count = 1;
+           count <= 3 && ways.size() < most_ways && !add_types(std::vector(count, type), 3);)
+        ++count;
+    }
+  }
+
+  loader::Function function_;
+  const unsigned seed_;
+  Random random_;
+};
+
+}  // namespace
+
+void CallRecorder::record(const std::string& name, std::span<const loader::Argument> arguments) {
+  if (name != checked_name) return;
+  Parameters& parameters = calls.emplace_back();
+  for (const loader::Argument& argument : arguments)
+    parameters.push_back(
+        {argument.type, argument.constant
+                            ? std::optional(to_json({*argument.constant->array, argument.type})[0])
+                            : std::nullopt});
+}
+
+bool check_plugin(const std::string& path, unsigned seed, loader::Session& session,
+                  CallRecorder& recorder, const RunQuery& run_query) {
+  const loader::Manifest manifest = loader::inspect_plugin(path).manifest;
+  fmt::print("Checking {} {} with --seed {}\n", manifest.name, manifest.version, seed);
+  session.execute(loader::AddResources{loader::ResourceKind::Jar, {path}});
+  // An example may call its neighbours.
+  for (const loader::ClassInfo& info : manifest.classes) {
+    if (!info.default_name.empty())
+      session.execute(loader::CreateFunction{info.default_name, info.class_name, true});
+  }
+  int failed = 0;
+  int untried = 0;
+  for (const loader::ClassInfo& info : manifest.classes) {
+    session.execute(loader::CreateFunction{checked_name, info.class_name, true});
+    recorder.calls.clear();
+    ClassCheck check(session.find_function(checked_name).value(), seed);
+    if (run_query) check.run_examples(recorder, run_query);
+    if (check.faults.empty()) check.run_generated();
+    for (const std::string& fault : check.faults)
+      fmt::print("FAILED {}: {}\n", info.class_name, fault);
+    if (check.faults.empty() && check.ways.empty()) {
+      fmt::print(
+          "untried {}: no call was accepted; give it an example, or what it needs with -i. The "
+          "last refusal: {}\n",
+          info.class_name, check.last_refusal);
+    } else if (check.faults.empty()) {
+      fmt::print("ok     {}\n", info.class_name);
+    }
+    std::fflush(stdout);
+    failed += check.faults.empty() ? 0 : 1;
+    untried += check.faults.empty() && check.ways.empty() ? 1 : 0;
+  }
+  fmt::print("{} passed, {} failed{}\n", std::ssize(manifest.classes) - failed - untried, failed,
+             untried > 0 ? fmt::format(", {} untried", untried) : "");
+  return failed == 0;
+}
+
+}  // namespace udfkit::check

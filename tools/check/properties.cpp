@@ -1,0 +1,255 @@
+#include "check/properties.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "udfkit/loader/error.hpp"
+#include "udfkit/loader/state_pool.hpp"
+
+namespace udfkit::check {
+namespace {
+
+using loader::FunctionKind;
+
+// It says what is wrong with these rows, or nothing.
+using Property = std::function<std::string(const Rows&)>;
+
+std::string fault_of(const Property& property, const Rows& rows) try {
+  return property(rows);
+} catch (const loader::Error& error) {
+  // A large number may ask for a large result.
+  const bool is_greedy = error.status() == UDFKIT_OUT_OF_MEMORY && !has_large_number(rows);
+  return error.status() == loader::status_lost || error.status() == loader::status_malformed ||
+                 is_greedy
+             ? error.what()
+             : "";
+} catch (const TooManyRows&) {
+  return "";
+}
+
+Finding shrink(const Subject& subject, const Property& property, Finding finding) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5);
+  const auto adopt = [&](const Rows& rows) {
+    const std::string fault =
+        std::chrono::steady_clock::now() < deadline ? fault_of(property, rows) : "";
+    if (!fault.empty()) finding = {fault, rows};
+    return !fault.empty();
+  };
+  for (auto step = std::ssize(finding.rows); step > 0; step /= 2) {
+    for (std::ptrdiff_t start = 0; start + step <= std::ssize(finding.rows);) {
+      Rows fewer = finding.rows;
+      fewer.erase(fewer.begin() + start, fewer.begin() + start + step);
+      if (!adopt(fewer)) start += step;
+    }
+  }
+  for (std::size_t row = 0; row < finding.rows.size(); ++row) {
+    for (std::size_t index = 0; index < subject.parameters.size(); ++index) {
+      const auto adopt_value = [&](const Json& value) {
+        Rows simpler = finding.rows;
+        simpler[row][index] = value;
+        return adopt(simpler);
+      };
+      while (std::ranges::any_of(
+          simpler_values(subject.parameters[index].type, finding.rows[row][index]), adopt_value)) {
+      }
+    }
+  }
+  return finding;
+}
+
+// An error where the plain way has none is a difference too.
+std::string unless_alike(const Json& expected, const std::function<Json()>& other_way,
+                         Leeway leeway, const std::string& fault) try {
+  return are_alike(expected, other_way(), leeway) ? "" : fault;
+} catch (const loader::Error& error) {
+  if (error.status() != UDFKIT_FAILED && error.status() != UDFKIT_BAD_ARGUMENT) throw;
+  return fault + " (" + error.what() + ")";
+}
+
+class MergeTree {
+ public:
+  MergeTree(const Subject& subject, unsigned seed)
+      : subject_(subject),
+        random_(seed),
+        bound_(subject.bind()),
+        instance_(bound_->make_aggregate()),
+        pool_(*bound_) {}
+
+  // Each part is asked for its answer too, and is merged twice, which must leave it as it was.
+  Json answer(Rows rows, bool goes_through_partials, bool keeps_order) {
+    if (!keeps_order) std::ranges::shuffle(rows, random_);
+    goes_through_partials_ = goes_through_partials;
+    void* const state = state_of(rows, 3);
+    return to_json(instance_->terminate({&state, 1}));
+  }
+
+  // One call on rows of several groups, of which the first has all of these.
+  Json grouped_answer(const Rows& rows) {
+    void* const groups[] = {new_state(), new_state(), new_state()};
+    Rows mixed;
+    std::vector<void*> states;
+    for (const Json& row : rows) {
+      mixed.insert(mixed.end(), {row, row});
+      states.insert(states.end(), {groups[1 + random_() % 2], groups[0]});
+    }
+    if (!rows.empty()) instance_->iterate(Columns(subject_.parameters, mixed).batch(), states);
+    return Json::array({to_json(instance_->terminate(groups))[0]});
+  }
+
+ private:
+  void* new_state() {
+    void* state = nullptr;
+    pool_.create(*instance_, {&state, 1});
+    return state;
+  }
+
+  void add_rows(void* state, std::span<const Json> rows) {
+    if (!rows.empty()) instance_->iterate(Columns(subject_.parameters, rows).batch(), {&state, 1});
+  }
+
+  void add_state(void* target, void* source) {
+    if (!goes_through_partials_) return instance_->combine({&source, 1}, {&target, 1});
+    const loader::ColumnView partial = instance_->terminate_partial({&source, 1});
+    instance_->merge({&partial.array()}, 1, {&target, 1});
+  }
+
+  void* state_of(std::span<const Json> rows, int depth) {
+    void* const state = new_state();
+    for (int part = depth > 0 ? 3 : 0; part > 0; --part) {
+      const auto taken = rows.first(random_() % (rows.size() + 1));
+      rows = rows.subspan(taken.size());
+      if (random_() % 3 == 0) {
+        add_rows(state, taken);
+        continue;
+      }
+      void* const source = state_of(taken, depth - 1);
+      instance_->terminate({&source, 1});
+      add_state(new_state(), source);
+      add_state(state, source);
+    }
+    add_rows(state, rows);
+    return state;
+  }
+
+  const Subject& subject_;
+  Random random_;
+  const std::shared_ptr<const loader::BoundFunction> bound_;
+  const std::unique_ptr<loader::AggregateInstance> instance_;
+  loader::StatePool pool_;
+  bool goes_through_partials_ = false;
+};
+
+std::string check_merging(const Subject& subject, const Rows& rows, unsigned seed) {
+  const Json expected = subject.run(rows);
+  const Leeway leeway{true, subject.function.info->has_any_order};
+  std::string fault = unless_alike(
+      expected, [&] { return MergeTree(subject, seed).grouped_answer(rows); }, leeway,
+      "its answer changes when other groups are in the batch");
+  const char* const faults[] = {
+      "its answer changes when the rows are split among states that are then merged",
+      "its answer changes when states cross as partials",
+      "its answer depends on the order of the rows; if only the order of its elements does, "
+      "declare any_order"};
+  for (unsigned round = 0; round < 12 && fault.empty(); ++round) {
+    const unsigned way = round / 4;
+    fault = unless_alike(
+        expected, [&] { return MergeTree(subject, seed + round).answer(rows, way == 1, way < 2); },
+        leeway, faults[way]);
+  }
+  return fault;
+}
+
+Subject stressed(Subject subject) {
+  loader::Environment environment = *subject.function.environment;
+  environment.settings[std::string(loader::stress_setting)];
+  subject.function.environment =
+      std::make_shared<const loader::Environment>(std::move(environment));
+  return subject;
+}
+
+// The threads meet only on a long batch, so the rows are repeated.
+std::string check_threads(const Subject& subject, const Rows& rows) {
+  Rows many;
+  while (!rows.empty() && many.size() < 3000) many.insert(many.end(), rows.begin(), rows.end());
+  const Json expected = subject.run(many);
+  std::string fault;
+  for (int round = 0; round < 3 && fault.empty(); ++round) {
+    fault = unless_alike(
+        expected, [&] { return stressed(subject).run(many, {.wanted_rows = 1 << 16}); },
+        {false, subject.function.info->has_any_order},
+        "its results change when another instance runs on another thread; does it write to a "
+        "global or a static?");
+  }
+  return fault;
+}
+
+}  // namespace
+
+std::optional<Finding> examine(const Subject& subject, unsigned seed) {
+  const loader::ClassInfo& info = *subject.function.info;
+  const bool is_aggregate = info.kind == FunctionKind::Aggregate;
+  Random random(seed);
+  const auto test = [&](const Property& property, const Rows& rows) -> std::optional<Finding> {
+    const std::string fault = fault_of(property, rows);
+    return fault.empty() ? std::nullopt : std::optional(shrink(subject, property, {fault, rows}));
+  };
+  Rows accepted;
+  const Property runs = [&](const Rows& rows) {
+    subject.run(rows);
+    accepted.insert(accepted.end(), rows.begin(), rows.end());
+    return "";
+  };
+  if (auto finding = test(runs, {})) return finding;
+  for (const Json& row : subject.make_rows(60, false, random)) {
+    if (auto finding = test(runs, {row})) return finding;
+  }
+  const Rows wild = std::exchange(accepted, {});
+  for (const Json& row : subject.make_rows(30, true, random)) {
+    if (auto finding = test(runs, {row})) return finding;
+  }
+  const Rows tame = accepted;
+  if (auto finding = test(runs, wild)) return finding;
+  if (!info.is_deterministic) return std::nullopt;
+
+  const Leeway leeway{is_aggregate, info.has_any_order};
+  const auto same_as = [&](const Subject& other, Feeding feeding,
+                           const std::string& fault) -> Property {
+    return [=, &subject](const Rows& rows) {
+      return unless_alike(
+          subject.run(rows), [&] { return other.run(rows, feeding); }, leeway, fault);
+    };
+  };
+  const std::string by_batch = "its results depend on how the rows are cut into batches";
+  const std::string by_layout = "its results depend on the layout of its arguments";
+  std::vector<Property> properties{
+      same_as(subject, {},
+              "it gives different results for the same rows, but is declared deterministic"),
+      same_as(subject, {.batch_size = 1}, by_batch),
+      same_as(subject, {.batch_size = 7, .wanted_rows = 3}, by_batch),
+      same_as(subject, {.layout = {.offset = 3}}, by_layout),
+      same_as(subject, {.layout = {.offset = 8, .has_views = true}}, by_layout)};
+  if (is_aggregate) {
+    properties.push_back(
+        same_as(stressed(subject), {.batch_size = 2},
+                "its answer changes when its state is moved; does the state point into itself?"));
+    properties.emplace_back([&](const Rows& rows) { return check_merging(subject, rows, seed); });
+  } else if (info.kind == FunctionKind::Scalar && !info.is_stateful) {
+    properties.emplace_back([&](const Rows& rows) {
+      Json expected = subject.run(rows);
+      std::ranges::reverse(expected.get_ref<Json::array_t&>());
+      return unless_alike(
+          expected,
+          [&] {
+            return subject.run({rows.rbegin(), rows.rend()});
+          },
+          leeway, "a row's result depends on the rows before it, but it is not declared stateful");
+    });
+  }
+  for (const Property& property : properties) {
+    if (auto finding = test(property, tame)) return finding;
+    if (auto finding = is_aggregate ? std::nullopt : test(property, wild)) return finding;
+  }
+  return test([&](const Rows& rows) { return check_threads(subject, rows); }, tame);
+}
+
+}  // namespace udfkit::check

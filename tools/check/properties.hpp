@@ -1,0 +1,16 @@
+// What must hold for every function, whatever it computes.
+#pragma once
+
+#include "check/subject.hpp"
+
+namespace udfkit::check {
+
+struct Finding {
+  std::string fault;
+  Rows rows;  // The smallest input found that shows it.
+};
+
+// Nothing if all is well. A function may refuse any row with an error.
+std::optional<Finding> examine(const Subject& subject, unsigned seed);
+
+}  // namespace udfkit::check

@@ -1,0 +1,55 @@
+// One way to call a function, and running it on rows.
+#pragma once
+
+#include <optional>
+
+#include "check/inputs.hpp"
+#include "udfkit/loader/function.hpp"
+
+namespace udfkit::check {
+
+struct Parameter {
+  loader::Type type;
+  std::optional<Json> constant = std::nullopt;
+
+  bool operator==(const Parameter&) const = default;
+};
+
+// How an engine might bring the rows.
+struct Feeding {
+  std::size_t batch_size = SIZE_MAX;
+  Layout layout = {};
+  std::int64_t wanted_rows = 1024;
+};
+
+// More rows than a check can compare.
+struct TooManyRows {};
+
+// The columns of some rows.
+class Columns {
+ public:
+  Columns(const std::vector<Parameter>& parameters, std::span<const Json> rows, Layout layout = {});
+  loader::Batch batch() const { return {inputs_, row_count_}; }
+
+ private:
+  std::vector<std::unique_ptr<Array>> arrays_;
+  std::vector<loader::Input> inputs_;
+  std::int64_t row_count_;
+};
+
+struct Subject {
+  std::shared_ptr<const loader::BoundFunction> bind(bool prefers_views = false) const;
+
+  // From a new bind: a value a row, the forwarded rows after their input row's index, or the one
+  // answer.
+  Json run(const Rows& rows, Feeding feeding = {}) const;
+
+  Rows make_rows(std::size_t count, bool is_tame, Random& random) const;
+  // As a call's arguments.
+  std::string shown_row(const Json& row) const;
+
+  loader::Function function;
+  std::vector<Parameter> parameters;
+};
+
+}  // namespace udfkit::check

@@ -1,0 +1,85 @@
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <nlohmann/json.hpp>
+
+#include "authoring.hpp"
+#include "udfkit/loader/inspect.hpp"
+
+namespace udfkit::tool {
+namespace {
+
+using OrderedJson = nlohmann::ordered_json;
+
+OrderedJson describe_class(const loader::ClassInfo& info) {
+  OrderedJson signatures = OrderedJson::array();
+  for (const loader::Signature& signature : info.signatures) {
+    std::vector<std::string> parameters;
+    for (const loader::Type& type : signature.parameters) parameters.push_back(type.spelling());
+    signatures.push_back({{"parameters", parameters},
+                          {"result", signature.result.spelling()},
+                          {"variadic", signature.is_variadic},
+                          {"constants", signature.constants}});
+  }
+  OrderedJson examples = OrderedJson::array();
+  for (const loader::Example& example : info.examples)
+    examples.push_back({{"call", example.call}, {"result", example.result}});
+  return {{"class", info.class_name},
+          {"kind", name_of(info.kind)},
+          {"name", info.default_name},
+          {"signatures", signatures},
+          {"constants", info.constants},
+          {"deterministic", info.is_deterministic},
+          {"handles_null", info.handles_null},
+          {"stateful", info.is_stateful},
+          {"forwards_on_close", info.forwards_on_close},
+          {"any_order", info.has_any_order},
+          {"summary", info.summary},
+          {"help", info.help},
+          {"examples", examples}};
+}
+
+void print_class(const loader::ClassInfo& info) {
+  const std::string& name = info.default_name.empty() ? info.class_name : info.default_name;
+  fmt::print("\n{} ({}{}{}{})\n", info.class_name, name_of(info.kind),
+             info.is_deterministic ? "" : ", not deterministic",
+             info.is_stateful ? ", stateful" : "", info.handles_null ? ", handles NULL" : "");
+  if (!info.summary.empty())
+    fmt::print("  {}\n", boost::replace_all_copy(info.summary, "_FUNC_", name));
+  for (const loader::Signature& signature : info.signatures)
+    fmt::print("  {}{} -> {}\n", name, signature.spelling(), signature.result.spelling());
+  if (info.signatures.empty()) fmt::print("  {}(...), with types that it checks itself\n", name);
+}
+
+}  // namespace
+
+void print_inspection(const std::filesystem::path& plugin, bool as_json) {
+  const loader::PluginFacts facts = loader::inspect_plugin(plugin);
+  const loader::Manifest& manifest = facts.manifest;
+  if (as_json) {
+    OrderedJson classes = OrderedJson::array();
+    for (const loader::ClassInfo& info : manifest.classes) classes.push_back(describe_class(info));
+    const OrderedJson all{{"plugin", manifest.name},
+                          {"version", manifest.version},
+                          {"abi", manifest.abi_revision},
+                          {"sha256", facts.digest},
+                          {"cpu", facts.cpu},
+                          {"needed_libraries", facts.needed_libraries},
+                          {"symbol_versions", facts.symbol_versions},
+                          {"classes", classes}};
+    return fmt::print("{}\n", all.dump(2, ' ', false, OrderedJson::error_handler_t::replace));
+  }
+  const auto oldest = [&](const std::string& family, const std::string& prefix) {
+    const auto found = facts.symbol_versions.find(family);
+    return found != facts.symbol_versions.end() ? prefix + found->second + " or later" : "any";
+  };
+  fmt::print(
+      "Plugin:     {} {}\nABI:        revision {}\nSHA-256:    {}\nCPU:        {}\nLibraries:  "
+      "{}\nglibc:      {}\nlibstdc++:  {}; {}\n",
+      manifest.name, manifest.version, manifest.abi_revision, facts.digest, facts.cpu,
+      fmt::join(facts.needed_libraries, ", "), oldest("GLIBC", ""), oldest("GLIBCXX", "GLIBCXX_"),
+      oldest("CXXABI", "CXXABI_"));
+  for (const loader::ClassInfo& info : manifest.classes) print_class(info);
+}
+
+}  // namespace udfkit::tool
