@@ -4,6 +4,7 @@
 # include/ or src/include/. Otherwise both halves are fetched as DuckDB's makers publish them on npm.
 
 set(version 1.4.4)
+set(DuckDB_VERSION ${version})
 
 function(udfkit_fetch_from_npm package digest folder member)
   if(EXISTS ${folder}/${member})

@@ -25,3 +25,12 @@ add_executable(udfkit-worker worker/guards.cpp worker/main.cpp worker/served_bin
 target_include_directories(udfkit-worker PRIVATE src)
 target_link_libraries(udfkit-worker PRIVATE udfkit::loader)
 udfkit_unity_by_folder(udfkit-worker)
+
+add_library(udfkit_host SHARED capi/calls.cpp capi/catalog.cpp capi/failures.cpp)
+add_library(udfkit::host ALIAS udfkit_host)
+target_include_directories(udfkit_host PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(udfkit_host PUBLIC udfkit::abi PRIVATE udfkit::loader)
+set_target_properties(udfkit_host PROPERTIES OUTPUT_NAME udfkit SOVERSION 1)
+udfkit_export_only(udfkit_host capi/exports.map)
+udfkit_unity_by_folder(udfkit_host)
+add_dependencies(udfkit_host udfkit-worker)

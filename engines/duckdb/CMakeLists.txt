@@ -3,6 +3,16 @@ find_package(DuckDB REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(udfkit_duckdb STATIC ${sources})
 add_library(udfkit::duckdb ALIAS udfkit_duckdb)
-target_include_directories(udfkit_duckdb PUBLIC include PRIVATE src)
-target_link_libraries(udfkit_duckdb PUBLIC udfkit::loader PRIVATE DuckDB::DuckDB)
+target_include_directories(udfkit_duckdb PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
+target_link_libraries(udfkit_duckdb PUBLIC udfkit::loader PRIVATE $<BUILD_INTERFACE:DuckDB::DuckDB>)
 udfkit_unity_by_folder(udfkit_duckdb)
+
+add_library(udfkit_duckdb_extension MODULE extension/extension.cpp)
+target_link_libraries(udfkit_duckdb_extension PRIVATE udfkit::duckdb DuckDB::DuckDB)
+set_target_properties(udfkit_duckdb_extension PROPERTIES PREFIX "" OUTPUT_NAME udfkit SUFFIX .duckdb_extension
+  INSTALL_RPATH "$ORIGIN/udfkit")
+udfkit_export_only(udfkit_duckdb_extension extension/exports.map)
+add_dependencies(udfkit_duckdb_extension udfkit-worker)
+add_custom_command(TARGET udfkit_duckdb_extension POST_BUILD VERBATIM
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/extension/add-footer $<TARGET_FILE:udfkit_duckdb_extension>
+          linux_$<IF:$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},aarch64>,arm64,amd64> v${DuckDB_VERSION} v${PROJECT_VERSION})

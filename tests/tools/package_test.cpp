@@ -21,6 +21,18 @@ TEST_CASE_FIXTURE(WithInstalled, "from the archive alone to a checked plugin, in
             "my_udfs.CountTo");
 }
 
+TEST_CASE_FIXTURE(WithInstalled,
+                  "the example hosts and the SQLite extension run from the archive") {
+  shell("cmake -S 'the prefix/share/doc/udfkit/examples' -B hosts -G Ninja && cmake --build hosts");
+  const std::string tutorial = "'the prefix/lib/udfkit/plugins/tutorial.so'";
+  CHECK(shell("hosts/host_c " + tutorial) == "2\n4\n6\n");
+  CHECK(shell("echo ' a ' | hosts/host_cpp " + tutorial) == "\"a\"\n");
+  CHECK(shell("udfkit -e \"create function f as 'Strip' using jar " + tutorial +
+              " fenced\" && "
+              "sqlite3 :memory: '.load \"the prefix/lib/udfkit_sqlite\"' \"select f(' b')\"") ==
+        "b\n");
+}
+
 TEST_CASE("a project that fetches only the SDK needs no other package") {
   const TemporaryFolder folder;
   const std::string script = R"(

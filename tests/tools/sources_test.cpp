@@ -146,7 +146,7 @@ TEST_CASE_FIXTURE(WithServers, "no password or token is stored, logged or shown"
 }
 
 TEST_CASE_FIXTURE(WithTool, "Hadoop's own client fetches from a viewfs mount") {
-  const fs::path jars = binary_dir / "spark/pyspark/jars";
+  const fs::path jars = binary_dir / "python/lib/python3.12/site-packages/pyspark/jars";
   if (!fs::exists(jars)) {
     MESSAGE("skipped: Hadoop's client is missing; run tools/dev extras");
     return;

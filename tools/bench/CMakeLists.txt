@@ -1,11 +1,16 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(SQLite3 REQUIRED)
 
-add_executable(udfkit_bench compiling.cpp main.cpp metastore.cpp native.cpp small_calls.cpp)
+udfkit_add_plugin(bench_plugin plugin.cpp)
+
+add_executable(udfkit_bench c_api.cpp main.cpp metastore.cpp native.cpp queries.cpp report.cpp scaling.cpp sqlite.cpp)
 target_include_directories(udfkit_bench PRIVATE ${PROJECT_SOURCE_DIR}/sample_plugins)
 target_compile_definitions(udfkit_bench PRIVATE UDFKIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-  UDFKIT_PLUGINS="${PROJECT_BINARY_DIR}/plugins")
-target_link_libraries(udfkit_bench PRIVATE udfkit::duckdb DuckDB::DuckDB CLI11::CLI11
-  nlohmann_json::nlohmann_json)
-add_dependencies(udfkit_bench conditional hive tutorial udfkit-worker)
+  UDFKIT_BINARY_DIR="${PROJECT_BINARY_DIR}")
+target_link_libraries(udfkit_bench PRIVATE udfkit::duckdb udfkit::host DuckDB::DuckDB CLI11::CLI11
+  nlohmann_json::nlohmann_json SQLite::SQLite3)
+add_dependencies(udfkit_bench bench_plugin conditional tutorial udfkit udfkit_sqlite)
 udfkit_unity_by_folder(udfkit_bench)
+# g++ inlines less in a large file, which would slow the baselines.
+set_source_files_properties(native.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -3,21 +3,18 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "timing.hpp"
-#include "udfkit/loader/error.hpp"
+#include "shell.hpp"
 
 namespace udfkit::bench {
 namespace {
 
 namespace fs = std::filesystem;
 
-const std::string create_from_plugin =
-    " AS 'tutorial.Strip' USING JAR '" UDFKIT_PLUGINS "/tutorial.so'";
+const std::string create_from_plugin = " AS 'tutorial.Strip' USING JAR '" + tutorial_plugin + "'";
 
 // Copies one real entry, and then lets the loader write the file in its own layout.
 fs::path make_home(int function_count) {
-  fs::path home = fmt::format(UDFKIT_PLUGINS "/../bench-home-{}", function_count);
-  fs::remove_all(home);
+  fs::path home = scratch / fmt::format("home-{}", function_count);
   const auto session = loader::Host({.home = home}).start_session();
   session->execute(loader::parse_statement("CREATE FUNCTION f" + create_from_plugin).value());
   auto metastore = nlohmann::json::parse(std::ifstream(home / "metastore.json"));
@@ -59,23 +56,20 @@ void measure(const fs::path& home, Times& times) {
 
 }  // namespace
 
-void time_metastore(int rounds) {
+void time_metastore(Report& report) {
   const fs::path small_home = make_home(1);
   const fs::path large_home = make_home(10'000);
   Times small;
   Times large;
-  for (int round = 0; round < rounds; ++round) {
+  for (int round = 0; round < report.rounds; ++round) {
     measure(small_home, small);
     measure(large_home, large);
   }
-  fmt::print("{:<28} {:>13} {:>15} {:>9}\n", "metastore, median ms", "1 function",
-             "10,000 functions", "added");
   for (const auto& [work, member] : {std::pair{"start-up to the first result", &Times::start_up},
                                      {"one CREATE", &Times::create},
                                      {"a later statement", &Times::statement}}) {
-    const double one = median(small.*member);
-    const double many = median(large.*member);
-    fmt::print("{:<28} {:>13.2f} {:>16.2f} {:>9.2f}\n", work, one, many, many - one);
+    report.add(fmt::format("{}, with 1 permanent function", work), median(small.*member), "ms");
+    report.add(fmt::format("{}, with 10,000", work), median(large.*member), "ms");
   }
 }
 

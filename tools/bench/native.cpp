@@ -2,10 +2,11 @@
 
 #include <duckdb/common/vector_operations/binary_executor.hpp>
 #include <duckdb/common/vector_operations/unary_executor.hpp>
-#include <duckdb/function/aggregate_function.hpp>
 #include <duckdb/main/client_context.hpp>
 #include <duckdb/main/connection.hpp>
 #include <duckdb/main/extension/extension_loader.hpp>
+
+#include <utility>
 
 #include "tutorial/strip.hpp"
 
@@ -43,41 +44,33 @@ template <bool Copies>
   });
 }
 
-struct Mean {
-  struct State {
-    double sum;
-    std::int64_t count;
-  };
-
-  static bool IgnoreNull() { return true; }
-
-  static void Initialize(State& state) { state = {}; }
-
-  template <class Input, class, class>
-  static void Operation(State& state, const Input& value, duckdb::AggregateUnaryInput&) {
-    state.sum += value;
-    ++state.count;
-  }
-
-  template <class Input, class, class>
-  static void ConstantOperation(State& state, const Input& value, duckdb::AggregateUnaryInput&,
-                                duckdb::idx_t count) {
-    state.sum += value * static_cast<double>(count);
-    state.count += static_cast<std::int64_t>(count);
-  }
-
-  template <class, class>
-  static void Combine(const State& source, State& target, duckdb::AggregateInputData&) {
-    target.sum += source.sum;
-    target.count += source.count;
-  }
-
-  template <class Result, class>
-  static void Finalize(State& state, Result& result, duckdb::AggregateFinalizeData& finalize) {
-    if (state.count == 0) return finalize.ReturnNull();
-    result = state.sum / static_cast<double>(state.count);
-  }
-};
+void halves(DataChunk& arguments, ExpressionState&, Vector& result) {
+  using duckdb::ListVector;
+  Vector& lists = arguments.data[0];
+  duckdb::UnifiedVectorFormat elements;
+  ListVector::GetEntry(lists).ToUnifiedFormat(ListVector::GetListSize(lists), elements);
+  const int* numbers = duckdb::UnifiedVectorFormat::GetData<int>(elements);
+  duckdb::idx_t end = 0;
+  duckdb::idx_t room = 0;
+  int* written = nullptr;
+  duckdb::UnaryExecutor::Execute<duckdb::list_entry_t, duckdb::list_entry_t>(
+      lists, result, arguments.size(), [&](duckdb::list_entry_t list) {
+        if (end + list.length > room) {
+          ListVector::SetListSize(result, end);
+          ListVector::Reserve(
+              result, room = std::max(ListVector::GetListSize(lists), 2 * end + list.length));
+          written = duckdb::FlatVector::GetData<int>(ListVector::GetEntry(result));
+        }
+        for (duckdb::idx_t part = 0; part < list.length; ++part) {
+          const duckdb::idx_t index = elements.sel->get_index(list.offset + part);
+          if (!elements.validity.RowIsValid(index))
+            throw duckdb::InvalidInputException("an element is NULL");
+          written[end + part] = numbers[index] / 2;
+        }
+        return duckdb::list_entry_t(std::exchange(end, end + list.length), list.length);
+      });
+  ListVector::SetListSize(result, end);
+}
 
 }  // namespace
 
@@ -92,10 +85,7 @@ void add_native_functions(duck::Engine& engine) {
   add_scalar("native_add", {LogicalType::INTEGER, LogicalType::INTEGER}, add);
   add_scalar("native_strip_copy", {LogicalType::VARCHAR}, strip<true>);
   add_scalar("native_strip_slice", {LogicalType::VARCHAR}, strip<false>);
-  auto mean = duckdb::AggregateFunction::UnaryAggregate<Mean::State, double, double, Mean>(
-      LogicalType::DOUBLE, LogicalType::DOUBLE);
-  mean.name = "native_mean";
-  functions.RegisterFunction(mean);
+  add_scalar("native_halves", {LogicalType::LIST(LogicalType::INTEGER)}, halves);
 }
 
 }  // namespace udfkit::bench

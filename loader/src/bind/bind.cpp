@@ -110,6 +110,13 @@ void grant(const TypeRequests& requests, std::span<const Argument> arguments,
 
 }  // namespace
 
+const std::string& Function::digest() const { return plugin->digest(); }
+
+std::shared_ptr<const std::filesystem::path> Function::plugin_file() const {
+  const Lease file = plugin->file();
+  return {file, &file->path};
+}
+
 std::shared_ptr<const BoundFunction> Function::bind(std::span<const Argument> arguments,
                                                     BindOptions options) const {
   std::vector<std::string_view> spellings;

@@ -18,11 +18,25 @@ Arguments::Arguments(std::span<const BoundArgument> arguments,
     }
     steps.last = std::make_unique<Normalizer>(argument.target,
                                               uses_views ? Mode::BorrowAsViews : Mode::Borrow);
-    types_.push_back(&argument.target.abi());
+    const Type& type = argument.target;
+    if (argument.constant) {
+      arrays_[types_.size()] = &argument.constant->array();
+    } else {
+      flat_columns_.push_back(
+          {types_.size(), std::clamp<std::size_t>(type.width(), 1, 8) - 1, type.has_bytes()});
+    }
+    may_pass_ = may_pass_ && !steps.conversion && type.id() != TypeId::Null &&
+                !(uses_views && type.has_bytes()) &&
+                (argument.constant ? !argument.constant->has_nulls() : !type.is_nested());
+    types_.push_back(&type.abi());
   }
+  batch_.size = sizeof batch_;
+  batch_.argument_count = std::ssize(arrays_);
+  batch_.argument_types = types_.data();
+  batch_.arguments = arrays_.data();
 }
 
-const UdfkitBatch& Arguments::prepare(const Batch& batch, std::int64_t first_row) {
+void Arguments::take_as_many_as_fit(const Batch& batch, std::int64_t first_row) {
   if (batch.arguments.size() != arguments_.size()) {
     fail("the engine passed {} arguments, but bound {}", batch.arguments.size(), arguments_.size());
   }
@@ -31,8 +45,7 @@ const UdfkitBatch& Arguments::prepare(const Batch& batch, std::int64_t first_row
   for (std::int64_t count = std::min(batch.row_count - first_row, max_offset);;
        count = (count + 1) / 2) {
     try {
-      take_rows(batch, first_row, count);
-      return batch_;
+      return take_rows(batch, first_row, count);
     } catch (const Error& error) {
       if (error.status() != UDFKIT_TOO_LARGE || count == 1) throw;
     }
@@ -50,12 +63,8 @@ void Arguments::take_rows(const Batch& batch, std::int64_t first_row, std::int64
     }
     arrays_[index] = &sources_.back().column.array();
   }
-  batch_ = {.size = sizeof batch_,
-            .row_count = count,
-            .argument_count = std::ssize(arrays_),
-            .argument_types = types_.data(),
-            .arguments = arrays_.data(),
-            .active_rows = find_active_rows(count)};
+  batch_.row_count = count;
+  batch_.active_rows = find_active_rows(count);
 }
 
 SliceSource Arguments::take_argument(std::size_t index, const Batch& batch, std::int64_t first_row,

@@ -18,7 +18,10 @@ class Arguments {
 
   // Takes the rows from first_row on, or as many of them as fit 32-bit offsets. Valid until the
   // next call.
-  const UdfkitBatch& prepare(const Batch& batch, std::int64_t first_row);
+  const UdfkitBatch& prepare(const Batch& batch, std::int64_t first_row) {
+    if (first_row != 0 || !pass_through(batch)) take_as_many_as_fit(batch, first_row);
+    return batch_;
+  }
 
   std::span<const SliceSource> sources() const { return sources_; }
 
@@ -29,6 +32,33 @@ class Arguments {
     std::unique_ptr<Normalizer> last;
   };
 
+  struct FlatColumn {
+    std::size_t argument;
+    std::uintptr_t alignment_mask;
+    bool has_bytes;
+  };
+
+  // A batch that needs none of the steps skips them, since they would outweigh a call on few rows.
+  bool pass_through(const Batch& batch) {
+    if (!may_pass_ || batch.arguments.size() != arrays_.size() || batch.row_count < 1 ||
+        batch.row_count > max_offset)
+      return false;
+    for (const FlatColumn& column : flat_columns_) {
+      const Input input = batch.arguments[column.argument];
+      const ArrowArray& array = *input.array;
+      if (input.schema != nullptr || (array.offset | array.null_count) != 0 ||
+          array.length != batch.row_count || array.dictionary != nullptr ||
+          (reinterpret_cast<std::uintptr_t>(array.buffers[1]) & column.alignment_mask) != 0 ||
+          (column.has_bytes && array.buffers[2] == nullptr))
+        return false;
+      arrays_[column.argument] = &array;
+    }
+    batch_.row_count = batch.row_count;
+    batch_.active_rows = nullptr;
+    return true;
+  }
+
+  void take_as_many_as_fit(const Batch& batch, std::int64_t first_row);
   void take_rows(const Batch& batch, std::int64_t first_row, std::int64_t count);
   SliceSource take_argument(std::size_t index, const Batch& batch, std::int64_t first_row,
                             std::int64_t count);
@@ -40,6 +70,8 @@ class Arguments {
   std::vector<SliceSource> sources_;
   std::vector<const UdfkitType*> types_;
   std::vector<const ArrowArray*> arrays_;
+  std::vector<FlatColumn> flat_columns_;
+  bool may_pass_ = true;
   Buffer active_rows_;
   UdfkitBatch batch_{};
 };

@@ -73,6 +73,8 @@ class Scalar final : public ScalarInstance, Caller {
     });
   }
 
+  std::shared_ptr<const void> keep_result() const override { return result_.keep(); }
+
  private:
   Result result_;
 };
@@ -112,6 +114,8 @@ class Table final : public TableInstance, Caller {
     });
     return rows_;
   }
+
+  std::shared_ptr<const void> keep_result() const override { return result_.keep(); }
 
  private:
   Result result_;

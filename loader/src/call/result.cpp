@@ -1,6 +1,7 @@
 #include "call/result.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "text/fail.hpp"
 
@@ -30,8 +31,10 @@ Result::Result(std::function<bool()> is_cancelled, Type type, int slice_depth)
 
 UdfkitResult* Result::start(std::int64_t rows) {
   // A full column starts small again, or each part would be larger than the one before.
-  if (!column_ || growth_ >= full_growth)
-    column_ = std::make_unique<ResultColumn>(type_, slice_depth_, listener_);
+  if (column_.use_count() != 1 || growth_ >= full_growth) [[unlikely]]
+    column_ = std::make_shared<ResultColumn>(type_, slice_depth_, listener_);
+  std::atomic_thread_fence(
+      std::memory_order_acquire);  // Another thread may just have let go of it.
   column_->reset(rows);
   asked_rows_ = rows;
   growth_ = forwarded_rows_ = 0;

@@ -27,6 +27,9 @@ class Result {
   void finish_table(const UdfkitBatch* batch, std::span<const SliceSource> arguments,
                     std::int64_t first_row, TableRows& rows);
 
+  // See Instance::keep_result.
+  std::shared_ptr<const void> keep() const { return column_; }
+
  private:
   static UdfkitStatus forward(UdfkitResult* result, const std::int32_t* input_rows,
                               std::int64_t count) noexcept;
@@ -37,7 +40,7 @@ class Result {
   Type type_;
   int slice_depth_;
   ResultColumn::GrowthListener listener_;
-  std::unique_ptr<ResultColumn> column_;
+  std::shared_ptr<ResultColumn> column_;
   std::int64_t asked_rows_ = 0;
   std::int64_t growth_ = 0;
   std::int64_t forwarded_rows_ = 0;

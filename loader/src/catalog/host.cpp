@@ -1,3 +1,5 @@
+#include <dlfcn.h>
+#include <link.h>
 #include <spdlog/logger.h>
 
 #include <algorithm>
@@ -56,12 +58,24 @@ Host::Shared::Shared(HostOptions options)
       fences_everything(options.fences_everything),
       on_plugin_code(options.on_plugin_code),
       on_bind(std::move(options.on_bind)),
-      resources(Home(options.home), std::move(options.fetchers), logger, workers),
+      policy(std::move(options.policy)),
+      resources(Home(options.home), std::move(options.fetchers), logger, workers, policy),
       metastore(Home(options.home), logger),
       auxiliary_jars(load_auxpath(options.auxpath, resources, *logger)),
       built_in_jars(resources.read_in_place(options.built_ins)) {
   if (fences_everything && !workers)
     throw Error("a host that fences everything needs the worker program");
+}
+
+fs::path installed_worker() {
+  Dl_info own{};
+  link_map* object = nullptr;
+  dladdr1(reinterpret_cast<void*>(&installed_worker), &own, reinterpret_cast<void**>(&object),
+          RTLD_DL_LINKMAP);
+  std::error_code missing;
+  const fs::path file =
+      fs::canonical(*object->l_name == '\0' ? "/proc/self/exe" : object->l_name, missing);
+  return fs::canonical(file.parent_path().parent_path() / "bin/udfkit-worker", missing);
 }
 
 Host::Host(HostOptions options) : shared_(std::make_shared<Shared>(std::move(options))) {}

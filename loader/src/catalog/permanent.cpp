@@ -26,8 +26,8 @@ void require_database(const MetastoreState& state, const std::string& name) {
   }
 }
 
-std::shared_ptr<const PermanentFunction> require_function(const MetastoreState& state,
-                                                          const std::string& full_name) {
+std::shared_ptr<const PermanentFunction> require_stored(const MetastoreState& state,
+                                                        const std::string& full_name) {
   if (auto function = state.find(full_name)) return function;
   Lines names;
   for (const auto& [name, function] : state.functions) names.push_back(name);
@@ -172,7 +172,7 @@ void PermanentCatalog::pin(MetastoreState& state, const std::string& name, const
 
 Resource PermanentCatalog::reload(const ReloadFunction& reload, const Settings& settings) {
   const std::string name = full_name(reload.name);
-  const auto before = require_function(latest()->state(), name);
+  const auto before = require_stored(latest()->state(), name);
   const FunctionVersion& version = before->current;
   try {
     const std::vector<Resource> jars =
@@ -184,7 +184,7 @@ Resource PermanentCatalog::reload(const ReloadFunction& reload, const Settings& 
     if (found.info == nullptr)
       fail("{} no longer has the class '{}'", jars[0].source.place, version.class_name);
     host_.metastore.update([&](MetastoreState& state) {
-      if (!has_same_code(require_function(state, name)->current, version))
+      if (!has_same_code(require_stored(state, name)->current, version))
         fail("another session has just changed it");
       pin(state, name, found, jars, files);
     });
@@ -198,7 +198,7 @@ Lines PermanentCatalog::run(const DropFunction& drop) {
   const std::string name = full_name(drop.name);
   if (drop.if_exists && !latest()->state().find(name)) return {};
   host_.metastore.update([&](MetastoreState& state) {
-    if (!drop.if_exists) require_function(state, name);
+    if (!drop.if_exists) require_stored(state, name);
     state.functions.erase(name);
   });
   return {};
@@ -207,7 +207,7 @@ Lines PermanentCatalog::run(const DropFunction& drop) {
 Lines PermanentCatalog::run(const RollbackFunction& rollback) {
   const std::string name = full_name(rollback.name);
   host_.metastore.update([&](MetastoreState& state) {
-    const auto function = require_function(state, name);
+    const auto function = require_stored(state, name);
     if (!function->previous)
       fail("{} has never been replaced, so it has no version to roll back to", name);
     host_.resources.store().get(ResourceKind::Jar, function->previous->jars[0].digest);

@@ -36,18 +36,20 @@ SourceState compare_source(const Source& source, const std::string& digest) {
 }
 
 Resources::Resources(const Home& home, std::map<std::string, Fetcher> fetchers,
-                     std::shared_ptr<spdlog::logger> logger, std::shared_ptr<WorkerPool> workers)
+                     std::shared_ptr<spdlog::logger> logger, std::shared_ptr<WorkerPool> workers,
+                     const Policy& policy)
     : store_(std::make_shared<Store>(home)),
       plugins_(store_),
       fetchers_(std::move(fetchers)),
       logger_(std::move(logger)),
-      workers_(std::move(workers)) {}
+      workers_(std::move(workers)),
+      policy_(policy) {}
 
 std::vector<Resource> Resources::load(ResourceKind kind, std::span<const std::string> sources,
-                                      const Settings& settings) {
+                                      const Settings& settings, const Policy& policy) {
   std::vector<Resource> loaded;
   for (const std::string& typed : sources) {
-    Resource resource = load_one(kind, typed, settings);
+    Resource resource = load_one(kind, typed, settings, policy);
     for (const Resource& other : loaded) {
       if (other.source.place == resource.source.place && other.digest != resource.digest)
         fail("two different files have the source {}; a query does not tell them apart",
@@ -61,7 +63,7 @@ std::vector<Resource> Resources::load(ResourceKind kind, std::span<const std::st
 std::vector<Resource> Resources::load_and_try(ResourceKind kind,
                                               std::span<const std::string> sources,
                                               const Settings& settings) {
-  std::vector<Resource> loaded = load(kind, sources, settings);
+  std::vector<Resource> loaded = load(kind, sources, settings, policy_);
   for (const Resource& resource : loaded) {
     if (!resource.plugin) continue;
     if (!workers_) {
@@ -86,12 +88,14 @@ std::vector<Resource> Resources::read_in_place(std::span<const std::filesystem::
   return jars;
 }
 
-Resource Resources::load_one(ResourceKind kind, const std::string& typed,
-                             const Settings& settings) {
+Resource Resources::load_one(ResourceKind kind, const std::string& typed, const Settings& settings,
+                             const Policy& policy) {
   Source source = Source::parse(typed);
+  policy.require_before_reading(source);
   const std::string bytes = read(kind, source, settings);
   source.secret_uri.clear();
   const std::string digest = sha256(bytes);
+  policy.require(source, digest);
   const std::string& shown_name = source.is_local() && source.digest.empty() ? typed : source.place;
   if (!source.digest.empty() && digest != source.digest)
     fail("{} has the SHA-256 {}, not the {} that was asked for", shown_name, digest, source.digest);

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "fence/crew.hpp"
-#include "sources/source.hpp"
+#include "sources/policy.hpp"
 
 namespace udfkit::loader {
 
@@ -33,13 +33,15 @@ SourceState compare_source(const Source& source, const std::string& digest);
 class Resources {
  public:
   Resources(const Home& home, std::map<std::string, Fetcher> fetchers,
-            std::shared_ptr<spdlog::logger> logger, std::shared_ptr<WorkerPool> workers);
+            std::shared_ptr<spdlog::logger> logger, std::shared_ptr<WorkerPool> workers,
+            const Policy& policy);
 
   // Reads the sources now. Plugins are checked, but not run.
   std::vector<Resource> load(ResourceKind kind, std::span<const std::string> sources,
-                             const Settings& settings);
+                             const Settings& settings, const Policy& policy = Policy({}));
 
-  // The same, and each plugin must load: in a worker, if the host has any.
+  // For a statement: the same under the host's policy, and each plugin must load: in a worker, if
+  // the host has any.
   std::vector<Resource> load_and_try(ResourceKind kind, std::span<const std::string> sources,
                                      const Settings& settings);
 
@@ -50,7 +52,8 @@ class Resources {
   Plugins& plugins() { return plugins_; }
 
  private:
-  Resource load_one(ResourceKind kind, const std::string& typed, const Settings& settings);
+  Resource load_one(ResourceKind kind, const std::string& typed, const Settings& settings,
+                    const Policy& policy);
   std::string read(ResourceKind kind, const Source& source, const Settings& settings);
 
   const std::shared_ptr<Store> store_;
@@ -58,6 +61,7 @@ class Resources {
   const std::map<std::string, Fetcher> fetchers_;
   const std::shared_ptr<spdlog::logger> logger_;
   const std::shared_ptr<WorkerPool> workers_;
+  const Policy& policy_;
 };
 
 }  // namespace udfkit::loader

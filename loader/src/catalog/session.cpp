@@ -39,6 +39,7 @@ class CatalogSession final : public Session {
 
   Lines execute(const Statement& statement) override {
     const std::lock_guard lock(mutex_);
+    ++revision_;
     try {
       return std::visit([this](const auto& each) { return run(each); }, statement);
     } catch (const std::filesystem::filesystem_error& error) {
@@ -82,6 +83,17 @@ class CatalogSession final : public Session {
   Lines function_names() const override {
     const std::lock_guard lock(mutex_);
     return all_names();
+  }
+
+  std::uint64_t revision() const override {
+    const std::lock_guard lock(mutex_);
+    const auto now = permanent_.snapshot();
+    const auto is_empty = [](const auto& snapshot) {
+      return snapshot && snapshot->is_readable() && snapshot->state().functions.empty();
+    };
+    if (now != seen_ && !(is_empty(now) && is_empty(seen_))) ++revision_;
+    seen_ = now;
+    return revision_;
   }
 
   bool has_database(std::string_view name) const override {
@@ -226,6 +238,10 @@ class CatalogSession final : public Session {
   std::optional<Resolved> resolve(const std::string& name) const {
     if (auto found = temporary_.find_function(name)) return Resolved{*found, "TEMPORARY"};
     if (auto permanent = permanent_.find(name)) {
+      const FunctionVersion& version = permanent->function->current;
+      host_->policy.require(Source::parse(version.jars[0].source), version.jars[0].digest);
+      for (const Pin& file : version.files)
+        host_->policy.require(Source::parse(file.source), file.digest);
       return Resolved{with_remedy(*permanent, [&] { return permanent_.class_of(*permanent); }),
                       "PERSISTENT", permanent};
     }
@@ -314,23 +330,11 @@ class CatalogSession final : public Session {
   TemporaryCatalog temporary_;
   PermanentCatalog permanent_;
   Settings settings_;
+  mutable std::uint64_t revision_ = 0;
+  mutable std::shared_ptr<const Snapshot> seen_;
 };
 
 }  // namespace
-
-void refuse_unknown_function(std::string_view name,
-                             const std::vector<std::string>& function_names) {
-  const std::string ending = "." + to_lower(name.substr(name.find('.') + 1));
-  for (const std::string& other : function_names) {
-    if (other.ends_with(ending)) fail("there is no function '{}'; did you mean '{}'?", name, other);
-  }
-  std::string hint = did_you_mean(name, function_names);
-  for (const std::string& other : function_names) {
-    if (hint.empty() && !did_you_mean(name, {other.substr(other.find('.') + 1)}).empty())
-      hint = "; did you mean '" + other + "'?";
-  }
-  fail("there is no function '{}'{}", name, hint);
-}
 
 std::shared_ptr<Session> Host::start_session(SessionOptions options) const {
   return std::make_shared<CatalogSession>(shared_, std::move(options));

@@ -18,6 +18,7 @@ struct Host::Shared {
   const bool fences_everything;
   void (*const on_plugin_code)(const char*);
   const BindListener on_bind;
+  const Policy policy;
   Resources resources;
   Metastore metastore;
   const std::vector<Resource> auxiliary_jars;

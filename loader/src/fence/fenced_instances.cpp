@@ -60,6 +60,8 @@ class FencedScalar final : public ScalarInstance, RemoteInstance {
         });
     return *answer;
   }
+
+  std::shared_ptr<const void> keep_result() const override { return result_.keep(); }
 };
 
 class FencedTable final : public TableInstance, RemoteInstance {

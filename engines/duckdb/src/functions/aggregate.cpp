@@ -1,8 +1,13 @@
+#include "functions/aggregate.hpp"
+
+#include <duckdb/common/exception/binder_exception.hpp>
 #include <duckdb/function/aggregate_function.hpp>
 #include <duckdb/function/scalar_function.hpp>
+#include <duckdb/planner/expression/bound_aggregate_expression.hpp>
 #include <duckdb/planner/expression/bound_case_expression.hpp>
 #include <duckdb/planner/expression/bound_comparison_expression.hpp>
 #include <duckdb/planner/expression/bound_constant_expression.hpp>
+#include <duckdb/planner/expression/bound_window_expression.hpp>
 #include <map>
 #include <mutex>
 
@@ -270,12 +275,12 @@ duckdb::unique_ptr<duckdb::Expression> bind_or_empty(duckdb::FunctionBindExpress
       std::move(value));
 }
 
-template <bool IsDistinct>
-duckdb::unique_ptr<duckdb::FunctionData> bind(duckdb::ClientContext& context,
-                                              duckdb::AggregateFunction& function,
-                                              Expressions& arguments) {
-  BoundCall call = bind_call(context, take_function_name(arguments),
-                             loader::FunctionKind::Aggregate, arguments, IsDistinct);
+duckdb::unique_ptr<duckdb::FunctionData> bind_named(duckdb::ClientContext& context,
+                                                    duckdb::AggregateFunction& function,
+                                                    const std::string& name, Expressions& arguments,
+                                                    bool is_distinct) {
+  BoundCall call =
+      bind_call(context, name, loader::FunctionKind::Aggregate, arguments, is_distinct);
   // Under OVER, DuckDB feeds no rows to an aggregate that has no arguments. This one is never read.
   if (arguments.empty()) arguments.push_back(duckdb::make_uniq<duckdb::BoundConstantExpression>(0));
   adopt_call(call, arguments, function);
@@ -286,7 +291,41 @@ duckdb::unique_ptr<duckdb::FunctionData> bind(duckdb::ClientContext& context,
   return duckdb::make_uniq<AggregateData>(std::move(aggregator));
 }
 
+template <bool IsDistinct>
+duckdb::unique_ptr<duckdb::FunctionData> bind(duckdb::ClientContext& context,
+                                              duckdb::AggregateFunction& function,
+                                              Expressions& arguments) {
+  const std::string name = take_function_name(function, arguments);
+  if (name == function.name) require_optimizer(context, name);
+  return bind_named(context, function, name, arguments, IsDistinct);
+}
+
+void bind_as_distinct(duckdb::ClientContext& context, duckdb::AggregateFunction& function,
+                      Expressions& arguments, duckdb::unique_ptr<duckdb::FunctionData>& data) {
+  const auto* own = dynamic_cast<const AggregateData*>(data.get());
+  if (own == nullptr || own->aggregator->call().is_distinct ||
+      own->aggregator->call().column_types.empty())
+    return;
+  const std::string name = own->aggregator->call().full_name;
+  const duckdb::LogicalType type = function.return_type;
+  data = bind_named(context, function, name, arguments, true);
+  if (function.return_type != type)
+    throw duckdb::BinderException(
+        "%s has another type under DISTINCT, which DuckDB tells it too late", name);
+}
+
 }  // namespace
+
+void tell_of_distinct(duckdb::ClientContext& context, duckdb::Expression& expression) {
+  if (expression.GetExpressionClass() == duckdb::ExpressionClass::BOUND_AGGREGATE) {
+    auto& call = expression.Cast<duckdb::BoundAggregateExpression>();
+    if (call.IsDistinct()) bind_as_distinct(context, call.function, call.children, call.bind_info);
+  } else if (expression.GetExpressionClass() == duckdb::ExpressionClass::BOUND_WINDOW) {
+    auto& call = expression.Cast<duckdb::BoundWindowExpression>();
+    if (call.distinct && call.aggregate)
+      bind_as_distinct(context, *call.aggregate, call.children, call.bind_info);
+  }
+}
 
 duckdb::ScalarFunction make_or_empty_function() {
   using duckdb::LogicalType;

@@ -4,6 +4,7 @@
 #include <duckdb/execution/expression_executor.hpp>
 #include <duckdb/main/client_context.hpp>
 #include <duckdb/main/client_context_state.hpp>
+#include <duckdb/optimizer/optimizer.hpp>
 #include <duckdb/planner/expression/bound_cast_expression.hpp>
 #include <duckdb/planner/expression/bound_constant_expression.hpp>
 #include <list>
@@ -45,17 +46,6 @@ SessionState& state_of(duckdb::ClientContext& context) {
   return *state;
 }
 
-loader::Function find_function(const loader::Session& session, const std::string& name,
-                               loader::FunctionKind kind) {
-  std::optional<loader::Function> function = session.find_function(name);
-  if (!function) loader::refuse_unknown_function(name, session.function_names());
-  if (function->info->kind != kind) {
-    throw loader::Error(name + " is used as a function of the kind " + std::string(name_of(kind)) +
-                        ", but its kind is " + std::string(name_of(function->info->kind)));
-  }
-  return std::move(*function);
-}
-
 // The memory behind a constant's Input.
 struct Constant {
   Constant(const duckdb::Value& value, const loader::Type& type)
@@ -93,11 +83,16 @@ void attach_session(duckdb::ClientContext& context, std::shared_ptr<loader::Sess
                                    duckdb::make_shared_ptr<SessionState>(std::move(session)));
 }
 
+loader::Session& session_of(duckdb::ClientContext& context) { return *state_of(context).session; }
+
 void collect_display_strings(duckdb::ClientContext& context, std::vector<std::string>* strings) {
   state_of(context).display_strings = strings;
 }
 
-std::string take_function_name(Expressions& arguments) {
+std::string take_function_name(const duckdb::Function& function, Expressions& arguments) {
+  if (function.name != scalar_dispatcher && function.name != aggregate_dispatcher &&
+      function.name != distinct_dispatcher)
+    return function.name;
   if (arguments.empty() ||
       arguments[0]->GetExpressionClass() != duckdb::ExpressionClass::BOUND_CONSTANT) {
     throw duckdb::BinderException("call a udfkit function by its own name");
@@ -110,8 +105,9 @@ std::string take_function_name(Expressions& arguments) {
 BoundCall bind_call(duckdb::ClientContext& context, const std::string& name,
                     loader::FunctionKind kind, Expressions& arguments, bool is_distinct) try {
   SessionState& state = state_of(context);
-  const loader::Function function = find_function(*state.session, name, kind);
-  BoundCall call{function.name, nullptr, {}, is_distinct};
+  const loader::Function function = loader::require_function(*state.session, name, kind);
+  if (function.info->is_stateful) require_optimizer(context, name);
+  BoundCall call{function.name, nullptr, {}, is_distinct, function.full_name};
   std::list<Constant> constants;
   std::vector<loader::Argument> prepared;
   std::vector<std::string> texts;
@@ -141,6 +137,13 @@ BoundCall bind_call(duckdb::ClientContext& context, const std::string& name,
   return call;
 } catch (const loader::Error& error) {
   throw duckdb::BinderException(std::string(error.what()));
+}
+
+void require_optimizer(duckdb::ClientContext& context, const std::string& name) {
+  if (!duckdb::ClientConfig::GetConfig(context).enable_optimizer ||
+      duckdb::Optimizer::OptimizerDisabled(context, duckdb::OptimizerType::EXTENSION))
+    throw duckdb::BinderException("the function %s needs DuckDB's optimizer, which is turned off",
+                                  name);
 }
 
 void adopt_call(const BoundCall& call, const Expressions& arguments,

@@ -21,6 +21,7 @@ struct BoundCall {
   std::shared_ptr<const loader::BoundFunction> function;
   std::vector<std::optional<loader::Type>> column_types;  // Nothing for a constant.
   bool is_distinct = false;
+  std::string full_name = {};
 
   const loader::ClassInfo& info() const { return function->info(); }
   bool is_repeatable() const { return info().is_deterministic && !info().is_stateful; }
@@ -31,12 +32,16 @@ struct BoundCall {
   }
 };
 
-// Removes a dispatcher's first argument and returns it.
-std::string take_function_name(Expressions& arguments);
+// Removes a dispatcher's first argument and returns it, unless it is registered under the real
+// name.
+std::string take_function_name(const duckdb::Function& function, Expressions& arguments);
 
 // Casts the arguments to types of the ABI and folds the constants among them.
 BoundCall bind_call(duckdb::ClientContext& context, const std::string& name,
                     loader::FunctionKind kind, Expressions& arguments, bool is_distinct = false);
+
+// For a call that is right only once plan/ has seen it.
+void require_optimizer(duckdb::ClientContext& context, const std::string& name);
 
 // Gives a dispatcher the name and the types of the call that it stands for.
 void adopt_call(const BoundCall& call, const Expressions& arguments,

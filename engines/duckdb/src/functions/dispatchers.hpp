@@ -33,9 +33,14 @@ duckdb::ScalarFunction make_scalar_dispatcher();
 duckdb::AggregateFunction make_aggregate_dispatcher(bool is_distinct);
 duckdb::ScalarFunction make_or_empty_function();
 duckdb::TableFunction make_table_dispatcher();
+// For a table function outside the shell. Like the first two, it can be registered under the
+// function's own name.
+duckdb::ScalarFunction make_list_dispatcher();
 
 // Makes the session's functions callable on this connection, through the dispatchers.
 void attach_session(duckdb::ClientContext& context, std::shared_ptr<loader::Session> session);
+
+loader::Session& session_of(duckdb::ClientContext& context);
 
 // While it is set, each call that is bound adds its display string there.
 void collect_display_strings(duckdb::ClientContext& context, std::vector<std::string>* strings);

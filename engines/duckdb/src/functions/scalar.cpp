@@ -62,8 +62,8 @@ struct ScalarState final : duckdb::FunctionLocalState {
 duckdb::unique_ptr<duckdb::FunctionData> bind(duckdb::ClientContext& context,
                                               duckdb::ScalarFunction& function,
                                               Expressions& arguments) {
-  const BoundCall call =
-      bind_call(context, take_function_name(arguments), loader::FunctionKind::Scalar, arguments);
+  const BoundCall call = bind_call(context, take_function_name(function, arguments),
+                                   loader::FunctionKind::Scalar, arguments);
   adopt_call(call, arguments, function);
   return duckdb::make_uniq<ScalarData>(
       call, call.info().is_stateful ? std::make_shared<Evaluator>(call) : nullptr);

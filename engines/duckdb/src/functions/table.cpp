@@ -1,8 +1,6 @@
 #include "functions/table.hpp"
 
 #include <duckdb/function/table_function.hpp>
-#include <duckdb/main/client_config.hpp>
-#include <duckdb/optimizer/optimizer.hpp>
 #include <duckdb/parser/expression/function_expression.hpp>
 #include <duckdb/parser/expression/subquery_expression.hpp>
 #include <duckdb/parser/query_node/select_node.hpp>
@@ -90,11 +88,7 @@ duckdb::unique_ptr<duckdb::TableRef> bind(duckdb::ClientContext& context,
                                           duckdb::TableFunctionBindInput& input) {
   const auto query = carried_query(input);
   const std::string name = input.inputs[0].ToString();
-  if (!duckdb::ClientConfig::GetConfig(context).enable_optimizer ||
-      duckdb::Optimizer::OptimizerDisabled(context, duckdb::OptimizerType::EXTENSION)) {
-    throw BinderException("the table function %s needs DuckDB's optimizer, which is turned off",
-                          name);
-  }
+  require_optimizer(context, name);
   auto binder = duckdb::Binder::CreateBinder(context, input.binder);
   binder->SetCanContainNulls(true);
   const auto rows = binder->Bind(*query->from_table);

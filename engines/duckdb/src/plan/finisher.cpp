@@ -5,6 +5,7 @@
 #include <duckdb/planner/operator/logical_top_n.hpp>
 #include <duckdb/planner/operator/logical_unnest.hpp>
 
+#include "functions/aggregate.hpp"
 #include "functions/barrier.hpp"
 #include "functions/scalar.hpp"
 #include "plan/operators.hpp"
@@ -105,6 +106,11 @@ bool add_barriers(Plan& plan) {
   return false;
 }
 
+void find_distinct_calls(duckdb::ClientContext& context, LogicalOperator& node) {
+  for (Plan& child : node.children) find_distinct_calls(context, *child);
+  for (auto& expression : node.expressions) tell_of_distinct(context, *expression);
+}
+
 // These tell the scans below them, as they run, which rows to skip.
 void stop_skipping_rows(LogicalOperator& node) {
   if (auto* join = dynamic_cast<duckdb::LogicalComparisonJoin*>(&node))
@@ -133,7 +139,8 @@ bool finish(Plan& plan) {
 
 duckdb::OptimizerExtension make_plan_finisher() {
   duckdb::OptimizerExtension extension;
-  extension.pre_optimize_function = [](duckdb::OptimizerExtensionInput&, Plan& plan) {
+  extension.pre_optimize_function = [](duckdb::OptimizerExtensionInput& input, Plan& plan) {
+    find_distinct_calls(input.context, *plan);
     add_barriers(plan);
   };
   extension.optimize_function = [](duckdb::OptimizerExtensionInput&, Plan& plan) { finish(plan); };

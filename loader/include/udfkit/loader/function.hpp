@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
@@ -96,6 +97,11 @@ struct Function {
   bool is_fenced = false;
   // Only for `reflect`, which has no plugin of its own. An Error if no plugin has the class.
   std::function<Function(const std::string& class_name)> find_class = nullptr;
+
+  // Of the plugin, to run the same code elsewhere. The file stays while the pointer to its path
+  // does.
+  const std::string& digest() const;
+  std::shared_ptr<const std::filesystem::path> plugin_file() const;
 
   // Picks an overload, plans the conversions and runs the function's `initialize`.
   std::shared_ptr<const BoundFunction> bind(std::span<const Argument> arguments,

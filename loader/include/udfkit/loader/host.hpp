@@ -21,6 +21,9 @@ namespace udfkit::loader {
 // UDFKIT_HOME, else $XDG_DATA_HOME/udfkit, else ~/.local/share/udfkit.
 std::filesystem::path default_home();
 
+// The udfkit-worker that is installed with the program or library that has this loader, if any.
+std::filesystem::path installed_worker();
+
 inline constexpr std::string_view default_database = "default";
 
 // Before a name, it finds the built-in function whatever else has that name.
@@ -34,6 +37,15 @@ struct FetchRequest {
 
 // Returns the file's bytes, or throws an Error that gives only the cause.
 using Fetcher = std::function<std::string(const FetchRequest&)>;
+
+// Where statements and permanent functions may take plugins and data files from. With no folder and
+// no digest, that is anywhere. The host's own auxpath and built-ins are always allowed.
+struct LoadPolicy {
+  bool forbids_loading = false;
+  // A file is allowed if it lies under one of these, once links are followed, or has one of these.
+  std::vector<std::filesystem::path> folders = {};
+  std::vector<std::string> digests = {};
+};
 
 struct HostOptions {
   std::filesystem::path home = default_home();
@@ -55,6 +67,7 @@ struct HostOptions {
   // stopped.
   void (*on_plugin_code)(const char* call_text) = nullptr;
   BindListener on_bind = nullptr;
+  LoadPolicy policy = {};
 
   // Takes hive.so and the worker from a udfkit that is installed, or built, in this folder.
   void use_installation(const std::filesystem::path& prefix) {
@@ -93,12 +106,27 @@ class Session {
   // Sorted, with the engine's own.
   virtual std::vector<std::string> function_names() const = 0;
 
+  // It changes whenever a name may have come to mean something else, also through another process.
+  virtual std::uint64_t revision() const = 0;
+
   // False for all but the default if the metastore cannot be read.
   virtual bool has_database(std::string_view name) const = 0;
   virtual std::string current_database() const = 0;
 
   virtual std::map<std::string, std::string> settings() const = 0;
 };
+
+// Runs function statements given as text, up to the first that fails. Any other kind is an Error.
+// Returns the lines of their answers, joined.
+std::string execute_script(Session& session, std::string_view script);
+
+// Every name by which a query can call one of the session's functions, for an engine that must
+// register them. One that cannot be used counts as a scalar, so that a call gets its error.
+std::map<std::string, FunctionKind> callable_names(const Session& session);
+
+// As find_function, but an Error unless there is such a function, of this kind if one is given.
+Function require_function(const Session& session, std::string_view name,
+                          std::optional<FunctionKind> kind = std::nullopt);
 
 // Throws the Error for a name that no function has, with the nearest that one does.
 [[noreturn]] void refuse_unknown_function(std::string_view name,

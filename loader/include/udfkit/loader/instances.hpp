@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -13,10 +14,17 @@
 
 namespace udfkit::loader {
 
-class ScalarInstance {
+class Instance {
  public:
-  virtual ~ScalarInstance() = default;
+  virtual ~Instance() = default;
 
+  // While the answer is held, the last result's own memory stays as it is, through later calls and
+  // past the instance. Null if the result must be copied for that.
+  virtual std::shared_ptr<const void> keep_result() const { return nullptr; }
+};
+
+class ScalarInstance : public Instance {
+ public:
   // The results of the rows from first_row on. A very large result comes in parts: ask again from
   // where this one ends.
   virtual ColumnView evaluate(const Batch& batch, std::int64_t first_row) = 0;
@@ -30,10 +38,8 @@ struct TableRows {
   bool has_more = false;
 };
 
-class TableInstance {
+class TableInstance : public Instance {
  public:
-  virtual ~TableInstance() = default;
-
   // Gives about `wanted_rows` rows, though one input row may yield many more. While the answer has
   // has_more, call again with the same batch, whose memory must stay in place.
   virtual const TableRows& process(const Batch& batch, std::int64_t wanted_rows) = 0;
@@ -45,10 +51,8 @@ using States = std::span<void* const>;
 
 // The caller owns the states' memory, may move it bytewise, and may use any instance of the same
 // bind on it. StatePool does this for an engine that cannot promise to destroy every state.
-class AggregateInstance {
+class AggregateInstance : public Instance {
  public:
-  virtual ~AggregateInstance() = default;
-
   virtual void create_states(States states) = 0;
   virtual void destroy_states(States states) noexcept = 0;
   // `states` has one entry a row, or one for all rows. The same holds for merge.

@@ -37,7 +37,11 @@ struct Decimal {
 // Borrows its bytes, as a std::string_view does.
 struct Binary {
   std::string_view bytes;
-  auto operator<=>(const Binary&) const = default;
+  bool operator==(const Binary&) const = default;
+  // libc++ 14 has no <=> for std::string_view.
+  std::strong_ordering operator<=>(const Binary& other) const {
+    return bytes.compare(other.bytes) <=> 0;
+  }
 };
 
 }  // namespace udfkit

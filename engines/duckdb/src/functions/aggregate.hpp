@@ -1,0 +1,11 @@
+#pragma once
+
+#include <duckdb/planner/expression.hpp>
+
+namespace udfkit::duck {
+
+// Binds an aggregate again if it turns out to stand under DISTINCT. Other expressions stay as they
+// are.
+void tell_of_distinct(duckdb::ClientContext& context, duckdb::Expression& expression);
+
+}  // namespace udfkit::duck

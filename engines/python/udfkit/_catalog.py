@@ -1,0 +1,105 @@
+"""Homes and sessions. Any thread may use them."""
+
+import ctypes
+import logging
+from collections.abc import Iterable
+
+from udfkit import _native
+from udfkit._functions import Aggregate, Scalar, Table
+from udfkit._native import Handle, StrPath, c_list, c_text
+
+Paths = StrPath | Iterable[StrPath]
+_TEMPORARY, _OR_REPLACE, _FENCED, _IF_EXISTS = 1, 2, 4, 8
+_logger = logging.getLogger("udfkit")
+_logger.addHandler(logging.NullHandler())
+
+
+def _log(_context: int, level: int, message: int, length: int) -> None:
+    _logger.log((level + 1) * 10, "%s", ctypes.string_at(message, length).decode(errors="replace"))
+
+
+_log_callback = _native.LogCallback(_log)
+
+
+class Host:
+    """A home folder with its permanent functions, and the rules for its sessions.
+
+    With allowed folders or digests, only files that lie under one or have one can be used.
+    """
+
+    def __init__(
+        self,
+        home: StrPath | None = None,
+        *,
+        auxpath: Paths = (),
+        allowed_folders: Paths = (),
+        allowed_digests: Iterable[str] = (),
+        forbids_loading: bool = False,
+        fenced: bool = False,
+    ) -> None:
+        options = _native.Options(
+            size=ctypes.sizeof(_native.Options),
+            home=None if home is None else c_text(home),
+            auxpath=c_list(auxpath),
+            allowed_folders=c_list(allowed_folders),
+            allowed_digests=c_list(allowed_digests),
+            forbids_loading=forbids_loading,
+            fences_everything=fenced,
+            log=_log_callback,
+        )
+        self._handle = Handle("open", ctypes.byref(options), free="close")
+
+
+class Session:
+    """Temporary functions and settings, on top of a host's permanent functions."""
+
+    def __init__(self, host: Host | None = None) -> None:
+        self._handle = Handle("start_session", (host or Host())._handle, free="end_session")
+
+    def execute(self, statements: str) -> list[str]:
+        """Runs function statements, and returns the lines of their answers."""
+        return _native.call_for_lines("execute", self._handle, c_text(statements))
+
+    def add_jar(self, source: StrPath) -> None:
+        _native.call("add_jar", self._handle, c_text(source))
+
+    def add_file(self, source: StrPath) -> None:
+        _native.call("add_file", self._handle, c_text(source))
+
+    def set(self, key: str, value: str) -> None:
+        _native.call("set", self._handle, c_text(key), c_text(value))
+
+    def create_function(
+        self,
+        name: str,
+        class_name: str,
+        jars: Paths = (),
+        *,
+        files: Paths = (),
+        permanent: bool = False,
+        replace: bool = False,
+        fenced: bool = False,
+    ) -> None:
+        flags = (not permanent) * _TEMPORARY | replace * _OR_REPLACE | fenced * _FENCED
+        names = c_text(name), c_text(class_name)
+        _native.call("create_function", self._handle, *names, c_list(jars), c_list(files), flags)
+
+    def drop_function(self, name: str, *, permanent: bool = False, if_exists: bool = False) -> None:
+        flags = (not permanent) * _TEMPORARY | if_exists * _IF_EXISTS
+        _native.call("drop_function", self._handle, c_text(name), flags)
+
+    def function_names(self) -> list[str]:
+        return _native.call_for_lines("list_functions", self._handle)
+
+    def scalar(self, name: str) -> Scalar:
+        """The version that the name has now. The same holds for `table` and `aggregate`."""
+        return Scalar(self._find(name))
+
+    def table(self, name: str) -> Table:
+        return Table(self._find(name))
+
+    def aggregate(self, name: str) -> Aggregate:
+        return Aggregate(self._find(name))
+
+    def _find(self, name: str) -> Handle:
+        return Handle("find", self._handle, c_text(name), free="free_found")

@@ -1,0 +1,126 @@
+"""The three kinds of function. Any thread may call them, and each call is a query of its own.
+
+An argument is a column (anything that speaks Arrow, or a list), or a single value, which is a
+constant. With no column there is one row.
+"""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from udfkit._calls import Bound, Instance
+from udfkit._columns import as_argument, as_column, number_groups
+from udfkit._native import Error, Found, Handle, pairs_of
+
+_KINDS = {1: "scalar", 2: "table", 3: "aggregate"}
+
+
+class Function:
+    kind: ClassVar[str]
+
+    def __init__(self, handle: Handle) -> None:
+        found = Found.from_address(handle.address)
+        self._handle = handle
+        self.name: str = found.name.decode()
+        self.class_name: str = found.class_name.decode()
+        self.digest: str = found.digest.decode()
+        self.plugin_path = os.fsdecode(found.plugin_path)
+        self.files = pairs_of(found.files)
+        self.settings = pairs_of(found.settings)
+        self.is_deterministic = bool(found.is_deterministic)
+        self.is_stateful = bool(found.is_stateful)
+        self.is_fenced = bool(found.is_fenced)
+        if (kind := _KINDS[found.kind]) != self.kind:
+            raise Error(f"{self.name} is no {self.kind} function; use {kind}() to get it")
+
+    def _prepare(self, given: Sequence[Any]) -> tuple[list[Any], list[Any]]:
+        """What to bind, and the columns."""
+        arguments = []
+        for position, each in enumerate(given, 1):
+            try:
+                arguments.append(as_argument(each))
+            except (pa.ArrowException, OverflowError) as error:
+                raise Error(f"{self.name}: argument {position}: {error}") from error
+        columns = [each for each in arguments if not isinstance(each, pa.Scalar)]
+        return [each if isinstance(each, pa.Scalar) else each.type for each in arguments], columns
+
+    def _bind(self, arguments: Sequence[pa.DataType | pa.Scalar]) -> Bound:
+        return Bound(self._handle, arguments)
+
+
+class Scalar(Function):
+    kind = "scalar"
+
+    def __init__(self, handle: Handle) -> None:
+        super().__init__(handle)
+        self._idle: dict[tuple[object, ...], Instance] = {}
+
+    def __call__(self, *arguments: Any) -> pa.ChunkedArray:
+        to_bind, columns = self._prepare(arguments)
+        # The last instance is kept, since a caller usually comes again with the next batch.
+        key = tuple((a.type, repr(a)) if isinstance(a, pa.Scalar) else a for a in to_bind)
+        instance = self._idle.pop(key, None) or Instance(self._bind(to_bind))
+        result = instance.evaluate(columns, 1)
+        if not self.is_stateful:
+            self._idle = {key: instance}
+        return result
+
+
+class Table(Function):
+    kind = "table"
+
+    def __call__(self, *arguments: Any) -> pa.Table:
+        """The first column, `input_row`, is the row that each comes from, or null at the end."""
+        return self.stream(*arguments).read_all()
+
+    def stream(self, *arguments: Any) -> pa.RecordBatchReader:
+        """The same, a part at a time."""
+        to_bind, columns = self._prepare(arguments)
+        instance = Instance(self._bind(to_bind))
+        schema = pa.schema(instance.bound.result_type)
+        schema = schema.set(0, schema.field(0).with_type(pa.int64()))
+
+        def counted_from(first_row: int, part: pa.RecordBatch) -> pa.RecordBatch:
+            input_rows = pc.add(part.column(0).cast(pa.int64()), first_row)
+            return part.set_column(0, schema.field(0), input_rows)
+
+        def parts() -> Iterator[pa.RecordBatch]:
+            yield from (counted_from(*each) for each in instance.process(columns, 1))
+            yield from (counted_from(0, part) for part in instance.finish())
+
+        return pa.RecordBatchReader.from_batches(schema, parts())
+
+
+class Aggregate(Function):
+    kind = "aggregate"
+
+    def __call__(self, *arguments: Any) -> pa.Scalar:
+        """The answer over all rows."""
+        to_bind, columns = self._prepare(arguments)
+        instance = Instance(self._bind(to_bind))
+        instance.iterate(columns, 1, None)
+        return instance.terminate(1)[0]
+
+    def grouped(self, keys: Any, *arguments: Any) -> pa.Table:
+        """Each group's keys and answer. `keys` is a column, a table, or a dict of columns."""
+        to_bind, columns = self._prepare(arguments)
+        numbers, groups = number_groups(_as_keys(keys))
+        if any(len(column) != len(numbers) for column in columns):
+            raise Error(f"{self.name}: the keys and the columns differ in length")
+        instance = Instance(self._bind(to_bind))
+        instance.iterate(columns, len(numbers), numbers)
+        return groups.append_column(self.name, instance.terminate(groups.num_rows))
+
+
+def _as_keys(keys: Any) -> pa.Table:
+    if isinstance(keys, Mapping):
+        return pa.table({name: as_column(column) for name, column in keys.items()})
+    if hasattr(keys, "columns"):
+        # pandas would add its index to the columns.
+        return pa.table(keys).select(
+            [str(name) for name in getattr(keys, "column_names", keys.columns)]
+        )
+    return pa.table({str(getattr(keys, "name", None) or "key"): as_column(keys)})

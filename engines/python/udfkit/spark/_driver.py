@@ -1,0 +1,194 @@
+"""Binds calls on the driver, and builds the plans that run them."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as sql
+from pyspark.sql import types as spark_types
+from pyspark.sql.pandas.types import from_arrow_type, to_arrow_type
+from pyspark.sql.types import DataType, StructField, StructType
+
+from udfkit._calls import Bound, Instance
+from udfkit._catalog import Session
+from udfkit._columns import as_argument
+from udfkit._functions import Function, Scalar
+from udfkit._native import Error
+from udfkit.spark import _executor
+
+
+def _without_zones(given: DataType) -> DataType:
+    """Spark's cast to this type gives the time on the wall in the session's zone."""
+    if isinstance(given, spark_types.ArrayType):
+        return spark_types.ArrayType(_without_zones(given.elementType))
+    if isinstance(given, spark_types.MapType):
+        return spark_types.MapType(_without_zones(given.keyType), _without_zones(given.valueType))
+    if isinstance(given, StructType):
+        return StructType([StructField(f.name, _without_zones(f.dataType)) for f in given])
+    is_instant = isinstance(given, spark_types.TimestampType)
+    return spark_types.TimestampNTZType() if is_instant else given
+
+
+def _spark_type(given: pa.DataType) -> DataType:
+    return from_arrow_type(given, prefer_timestamp_ntz=True)
+
+
+def _numbered(types: Sequence[DataType]) -> list[StructField]:
+    return [StructField(f"_{index}", each) for index, each in enumerate(types)]
+
+
+def _quoted(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
+def _ddl(given: DataType) -> str:
+    return StructType([StructField("a", given)]).toDDL().removeprefix("a ")
+
+
+class Functions:
+    """A session's functions in one Spark session. Each call keeps the version that it was made with.
+
+    An argument is a Column, or any other value, which is a constant.
+    """
+
+    def __init__(self, spark: SparkSession, session: Session | None = None) -> None:
+        self._spark = spark
+        self._session = session or Session()
+        self._shipped: dict[str, Any] = {}
+
+    def scalar(self, frame: DataFrame, name: str, *arguments: Any) -> Column:
+        """A call on columns of `frame`, which gives their types."""
+        columns, typed = self._typed(frame, arguments)
+        result: Column = self._udf(self._session.scalar(name), typed)(*columns)
+        return result
+
+    def register(self, name: str, *arguments: Any, alias: str | None = None) -> None:
+        """Makes a scalar callable in Spark SQL. Give a DataType for each column that it takes there."""
+        alias = alias or name.rpartition(".")[2]
+        typed = [_without_zones(a) if isinstance(a, DataType) else a for a in arguments]
+        types = [each for each in typed if isinstance(each, DataType)]
+        function = self._session.scalar(name)
+        udf = self._udf(function, typed)
+        self._spark.sql(f"DROP TEMPORARY FUNCTION IF EXISTS {_quoted(alias)}")
+        if types and not any("TimestampNTZType" in repr(each) for each in types):
+            self._spark.udf.register(alias, udf)
+            return
+        # A function in SQL converts its arguments, and can take none.
+        self._spark.udf.register(f"udfkit_{alias}", udf)
+        parameters = ", ".join(f"_{index} {_ddl(each)}" for index, each in enumerate(types))
+        passed = ", ".join(f"_{index}" for index in range(len(types))) or "0"
+        self._spark.sql(
+            f"CREATE TEMPORARY FUNCTION {_quoted(alias)}({parameters}) "
+            f"RETURN {_quoted('udfkit_' + alias)}({passed})"
+        )
+
+    def lateral_view(
+        self, frame: DataFrame, name: str, *arguments: Any, outer: bool = False
+    ) -> DataFrame:
+        """The frame's columns and then the table function's. `outer` keeps a row that gives none."""
+        frame_types = [field.dataType for field in frame.schema]
+        columns, typed = self._typed(frame, arguments)
+        call, bound = self._ship(self._session.table(name), typed)
+        own = list(bound.result_type)[1:]
+        given = frame.select("*", *columns)
+        given = given.toDF(*(f"_{index}" for index in range(len(given.columns))))
+        schema = StructType(_numbered(frame_types + [_spark_type(field.type) for field in own]))
+        rows = given.mapInArrow(
+            partial(_executor.lateral_view, call, len(frame_types), outer), schema
+        )
+        return rows.toDF(*frame.columns, *(field.name for field in own))
+
+    def aggregate(
+        self,
+        frame: DataFrame,
+        name: str,
+        *arguments: Any,
+        by: Sequence[Column | str] | Column | str = (),
+    ) -> DataFrame:
+        """Each group's keys and answer. Only partials are shuffled, never the rows."""
+        by = [by] if isinstance(by, Column | str) else list(by)
+        keys = frame.select(*(by or [sql.lit(0)])).schema
+        if any(getattr(key.dataType, "collation", "UTF8_BINARY") != "UTF8_BINARY" for key in keys):
+            raise Error(f"{name}: cannot group by a string that has a collation")
+        columns, typed = self._typed(frame, arguments)
+        function = self._session.aggregate(name)
+        call, bound = self._ship(function, typed)
+        key_fields = _numbered([key.dataType for key in keys])
+        key_names = [field.name for field in key_fields]
+        given = frame.select(*(by or [sql.lit(0)]), *columns)
+        given = given.toDF(*(f"_{index}" for index in range(len(given.columns))))
+        partials = given.mapInArrow(
+            partial(_executor.make_partials, call, len(keys)),
+            StructType([*key_fields, StructField("state", _spark_type(bound.partial_type))]),
+        )
+        if not by:  # Without keys there is one answer even for no rows.
+            empty = pa.table(
+                {
+                    "_0": pa.array([0], pa.int32()),
+                    "state": Instance(bound).terminate(1, partial=True),
+                }
+            )
+            partials = partials.union(self._spark.createDataFrame(empty, partials.schema))
+        shuffled = partials.repartition(*key_names).sortWithinPartitions(*key_names)
+        answers = shuffled.mapInArrow(
+            partial(_executor.merge_partials, call),
+            StructType([*key_fields, StructField("answer", _spark_type(bound.result_type))]),
+        )
+        return (
+            answers.toDF(*keys.names, function.name)
+            if by
+            else answers.select(answers.answer.alias(function.name))
+        )
+
+    @staticmethod
+    def _typed(frame: DataFrame, arguments: Sequence[Any]) -> tuple[list[Column], list[Any]]:
+        """The columns to pass, and the arguments with a type in place of each column."""
+        columns, typed = [], []
+        for argument in arguments:
+            if isinstance(argument, Column):
+                typed.append(_without_zones(frame.select(argument).schema[0].dataType))
+                columns.append(argument.cast(typed[-1]))
+            else:
+                typed.append(argument)
+        return columns or [sql.lit(0)], typed
+
+    def _udf(self, function: Scalar, typed: Sequence[Any]) -> Any:
+        call, bound = self._ship(function, typed)
+
+        def run(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
+            return _executor.evaluate(call, batches)
+
+        run.__name__ = function.name
+        udf = sql.arrow_udf(run, _spark_type(bound.result_type))  # type: ignore[call-overload]
+        return (
+            udf
+            if function.is_deterministic and not function.is_stateful
+            else udf.asNondeterministic()
+        )
+
+    def _ship(self, function: Function, typed: Sequence[Any]) -> tuple[_executor.Call, Bound]:
+        arguments = [to_arrow_type(a) if isinstance(a, DataType) else as_argument(a) for a in typed]
+        if not all(isinstance(each, pa.DataType | pa.Scalar) for each in arguments):
+            raise Error(f"{function.name}: pass a nested constant as a pyarrow scalar")
+        bound = function._bind(arguments)
+        call = _executor.Call(
+            function.name.rpartition(".")[2],
+            function.class_name,
+            self._file("plugin.so", function.plugin_path),
+            [self._file(name, path) for name, path in function.files.items()],
+            function.settings,
+            function.is_fenced,
+            arguments,
+        )
+        return call, bound
+
+    def _file(self, name: str, path: str) -> _executor.File:
+        content = Path(path).read_bytes()
+        digest = hashlib.sha256(content).hexdigest()
+        if digest not in self._shipped:
+            self._shipped[digest] = self._spark.sparkContext.broadcast(content)
+        return _executor.File(name, digest, self._shipped[digest])

@@ -1,0 +1,49 @@
+// SQLite's values, on their way into a function and out of it.
+#pragma once
+
+#include <sqlite3ext.h>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "udfkit/loader/builder.hpp"
+
+SQLITE_EXTENSION_INIT3
+
+namespace udfkit::sqlite {
+
+inline constexpr unsigned json_subtype = 'J';
+
+// It borrows its text.
+struct Cell {
+  enum class Kind : char { Null, Integer, Real, Text, Json, Blob };
+
+  static Cell of(sqlite3_value* value);
+  // Takes what `pack` appended off the front of the bytes.
+  static Cell unpack(std::string_view& bytes);
+  void pack(std::string& out) const;
+  void add_to(loader::ColumnBuilder& column) const;
+
+  bool operator==(const Cell&) const = default;
+
+  Kind kind = Kind::Null;
+  std::int64_t bits = 0;  // Of an integer or a real.
+  std::string_view bytes = {};
+  std::string_view declared_type = {};
+};
+
+using Row = std::vector<Cell>;
+
+void read_row(int count, sqlite3_value** values, Row& row);
+
+// udfkit_as(value, type). A subtype or a pointer would be lost in a subquery, so this gives a blob.
+void declare_type(sqlite3_context* context, int count, sqlite3_value** values);
+
+void give_value(sqlite3_context* context, const loader::ColumnView& column, std::int64_t row);
+void give_json(sqlite3_context* context, const std::string& json);
+
+// Fails the call with the exception that is being handled.
+void give_failure(sqlite3_context* context) noexcept;
+
+}  // namespace udfkit::sqlite

@@ -1,0 +1,90 @@
+#include "connection.hpp"
+
+#include "callbacks.hpp"
+
+namespace udfkit::sqlite {
+namespace {
+
+using loader::FunctionKind;
+
+void delete_trampoline(void* trampoline) { delete static_cast<Trampoline*>(trampoline); }
+
+}  // namespace
+
+void Connection::register_names() {
+  std::string failures;
+  for (const auto& [name, kind] : loader::callable_names(*session_)) {
+    try {
+      kind == FunctionKind::Table ? register_table(name) : register_function(name, kind);
+    } catch (const loader::Error& error) {
+      failures += (failures.empty() ? "" : "; ") + std::string(error.what());
+    }
+  }
+  if (!failures.empty()) throw loader::Error(failures);
+}
+
+// Nothing is called deterministic, or an index could be built on code that is then replaced.
+void Connection::register_function(const std::string& name, FunctionKind kind) {
+  if (const auto known = function_kinds_.find(name);
+      known != function_kinds_.end() && known->second == kind)
+    return;
+  function_kinds_[name] = kind;
+  constexpr int gives_subtype = 0x1000000;  // SQLITE_RESULT_SUBTYPE, which 3.45 and later need.
+  constexpr int flags = SQLITE_UTF8 | SQLITE_SUBTYPE | gives_subtype;
+  const auto add = [&](int count) {
+    auto* trampoline = new Trampoline(shared_from_this(), name, kind);
+    return kind == FunctionKind::Scalar
+               ? sqlite3_create_function_v2(database_, name.c_str(), count, flags, trampoline,
+                                            call_scalar, nullptr, nullptr, delete_trampoline)
+               : sqlite3_create_window_function(database_, name.c_str(), count, flags, trampoline,
+                                                add_to_group, finish_group, answer_for_group,
+                                                remove_from_group, delete_trampoline);
+  };
+  int status = add(-1);
+  // The name is taken for any number of arguments, but a definite number comes before that.
+  if (status == SQLITE_BUSY) {
+    status = SQLITE_OK;
+    for (int count = 0;
+         count <= std::min(127, sqlite3_limit(database_, SQLITE_LIMIT_FUNCTION_ARG, -1)); ++count)
+      status = std::max(status, add(count));
+  }
+  if (status == SQLITE_OK) return;
+  throw loader::Error("the function " + name + " exists, but SQLite cannot take that name now (" +
+                      sqlite3_errstr(status) + "); use another name, or a new connection");
+}
+
+void Connection::register_table(const std::string& name) {
+  std::vector<std::string> columns = column_names_of(*require_function(*session_, name).info);
+  if (table_columns_[name] == columns) return;
+  if (sqlite3_create_module_v2(database_, name.c_str(), &table_module(),
+                               new Trampoline(shared_from_this(), name, FunctionKind::Table),
+                               delete_trampoline) != SQLITE_OK)
+    throw std::bad_alloc();
+  table_columns_[name] = std::move(columns);
+}
+
+std::shared_ptr<Target> Trampoline::current_target() {
+  const std::uint64_t revision = connection_->session().revision();
+  if (!target_ || revision != revision_) {
+    target_.reset();
+    target_ = std::make_shared<Target>(require_function(connection_->session(), name_, kind_));
+    revision_ = revision;
+  }
+  return target_;
+}
+
+Site& Run::add_site(sqlite3_context* context,
+                    std::shared_ptr<Site> (*make)(std::shared_ptr<Target>)) {
+  if (sqlite3_get_auxdata(context, data_number) == nullptr)
+    sqlite3_set_auxdata(context, data_number, new Run,
+                        [](void* run) { delete static_cast<Run*>(run); });
+  auto* run = static_cast<Run*>(sqlite3_get_auxdata(context, data_number));
+  if (run == nullptr) throw std::bad_alloc();
+  auto* trampoline = static_cast<Trampoline*>(sqlite3_user_data(context));
+  std::shared_ptr<Target>& target = run->targets_[trampoline];
+  if (!target) target = trampoline->current_target();
+  run->entries_.push_back({context, make(target)});
+  return *run->entries_.back().site;
+}
+
+}  // namespace udfkit::sqlite

@@ -1,0 +1,66 @@
+// What every adapter does with a session.
+#include "text/fail.hpp"
+#include "udfkit/loader/host.hpp"
+#include "udfkit/loader/text.hpp"
+#include "udfkit/loader/tokens.hpp"
+
+namespace udfkit::loader {
+
+std::string execute_script(Session& session, std::string_view script) {
+  const std::string text = script_text(script);
+  const Script parts = split_script(text);
+  std::vector<std::string> lines;
+  for (const std::string_view typed : parts.statements) {
+    const auto statement = parse_statement(substitute_variables(typed, session.settings()));
+    if (!statement) {
+      fail("'{} ...' is no function statement; run it in the engine itself",
+           mask_credentials(tokenize(typed).at(0).text));
+    }
+    for (std::string& line : session.execute(*statement)) lines.push_back(std::move(line));
+  }
+  return fmt::format("{}", fmt::join(lines, "\n"));
+}
+
+std::map<std::string, FunctionKind> callable_names(const Session& session) {
+  std::map<std::string, FunctionKind> kinds;
+  const auto add = [&](const std::string& name) {
+    try {
+      if (const auto function = session.find_function(name)) kinds[name] = function->info->kind;
+    } catch (const Error&) {
+      kinds[name] = FunctionKind::Scalar;
+    }
+  };
+  const std::string at_hand = session.current_database() + ".";
+  for (const std::string& name : session.function_names()) {
+    add(name);
+    if (name.starts_with(at_hand)) add(name.substr(at_hand.size()));
+  }
+  return kinds;
+}
+
+Function require_function(const Session& session, std::string_view name,
+                          std::optional<FunctionKind> kind) {
+  std::optional<Function> function = session.find_function(name);
+  if (!function) refuse_unknown_function(name, session.function_names());
+  if (kind && function->info->kind != *kind) {
+    fail("{} is used as a function of the kind {}, but its kind is {}", name, name_of(*kind),
+         name_of(function->info->kind));
+  }
+  return std::move(*function);
+}
+
+void refuse_unknown_function(std::string_view name,
+                             const std::vector<std::string>& function_names) {
+  const std::string ending = "." + to_lower(name.substr(name.find('.') + 1));
+  for (const std::string& other : function_names) {
+    if (other.ends_with(ending)) fail("there is no function '{}'; did you mean '{}'?", name, other);
+  }
+  std::string hint = did_you_mean(name, function_names);
+  for (const std::string& other : function_names) {
+    if (hint.empty() && !did_you_mean(name, {other.substr(other.find('.') + 1)}).empty())
+      hint = "; did you mean '" + other + "'?";
+  }
+  fail("there is no function '{}'{}", name, hint);
+}
+
+}  // namespace udfkit::loader

@@ -1,0 +1,23 @@
+// Holds sources against a host's LoadPolicy. Safe on any thread.
+#pragma once
+
+#include "sources/source.hpp"
+#include "udfkit/loader/host.hpp"
+
+namespace udfkit::loader {
+
+class Policy {
+ public:
+  explicit Policy(LoadPolicy rules);
+
+  // Refuses what no digest could make allowed, so that it is neither read nor fetched.
+  void require_before_reading(const Source& source) const;
+  void require(const Source& source, const std::string& digest) const;
+
+ private:
+  bool is_in_folder(const Source& source) const;
+
+  LoadPolicy rules_;
+};
+
+}  // namespace udfkit::loader

@@ -1,0 +1,163 @@
+#include "support/sqlite.hpp"
+#include "support/process.hpp"
+
+namespace udfkit::suite {
+namespace {
+
+struct WithSqlite {
+  WithSqlite() {
+    sql.statement("add jars " + plugin("tutorial") + " " + plugin("kinds") + " " +
+                  plugin("conditional"));
+    for (const std::string function :
+         {"strip as 'Strip'", "test_add as 'AddTest'", "mean as 'Mean'",
+          "csm_explode as 'CsmExplode'", "echo as 'kinds.Echo'", "ifsum as 'IfSum'",
+          "ifcount as 'IfCount'", "sorted as 'Sorted'", "tally as 'Tally'",
+          "types_of as 'Describe'", "upto as 'Upto'", "elements as 'Elements'",
+          "primitives as 'Primitives'", "running as 'Running'", "summed as 'Total'",
+          "or_else as 'OrElse'", "next_number as 'RowNumber'", "live_states as 'LiveStates'",
+          "words as 'Words'"})
+      sql.statement("create temporary function " + function);
+  }
+
+  TemporaryFolder folder;
+  const Sqlite sql{folder / "home"};
+};
+
+}  // namespace
+
+TEST_CASE("the stock sqlite3 loads the extension, with the permanent functions") {
+  const TemporaryFolder folder;
+  const auto sqlite3 = [&](const std::string& query) {
+    return run(
+        {"sqlite3", ":memory:", ".load " + (binary_dir / "lib/udfkit_sqlite").string(), query},
+        {.environment = {"UDFKIT_HOME=" + folder / "home"}});
+  };
+  CHECK(sqlite3("select udfkit('create function tidy as \"Strip\" using jar " + plugin("tutorial") +
+                "; create function crash as \"Scalar\" using jar " + plugin("crashing") +
+                " fenced')")
+            .errors == "");
+  CHECK(sqlite3("select tidy(' a '), \"default.tidy\"('b ')").output == "a|b\n");
+  CHECK_HAS(sqlite3("select crash(7, 'segfault')").errors, "it crashed: Segmentation fault");
+}
+
+TEST_CASE_FIXTURE(WithSqlite, "each value has its own type") {
+  sql("create table t(v); insert into t values (null), (1), (2), (3000000000), (2.5), (' 4 '), "
+      "(null), (7), (x'41')");
+  CHECK(sql("select types_of(v) from t") ==
+        "void; int; int; bigint; double; string; void; int; binary");
+  CHECK(sql("select count(*) from t where echo(v) is v and typeof(echo(v)) = typeof(v)") == "9");
+  CHECK(sql("select strip(v) from t where rowid < 9") == "NULL; 1; 2; 3000000000; 2.5; 4; NULL; 7");
+  CHECK(sql("select test_add(v, 1), or_else(v, 9) from t where rowid < 4") == "NULL 9; 2 1; 3 2");
+  CHECK_FAILS(sql("select test_add(v, 1) from t"), "test_add(bigint, int): argument 1 must be int");
+  CHECK_FAILS(sql("select or_else(v, 1) from t"),
+              "argument 1 has the value 3000000000, which is out of range for int");
+  CHECK(sql("select mean(v), ifsum(v, rowid, '<', 5), ifsum(v, rowid, '<', 6) from t where rowid < "
+            "9") == "500000002.75 3000000003.0 3000000005.5");
+  CHECK_FAILS(sql("select mean(v) from t"), "has values of both string and binary");
+  CHECK_FAILS(sql("select ifsum(1, 1, column1, 1) from (values ('<'), ('>'))"),
+              "argument 3 must be a constant");
+  CHECK_FAILS(sql("select strip(column1) from (values ('a'), ('b'), (cast(x'ff' as text)))"),
+              "argument 1 is not valid UTF-8");
+  CHECK(sql("select next_number(), next_number() from t limit 2") == "1 1; 2 2");
+}
+
+TEST_CASE_FIXTURE(WithSqlite,
+                  "types that SQLite lacks come from the signature, from JSON, or from udfkit_as") {
+  CHECK(
+      sql(R"(select tally('["a","a"]') ->> 'a', json_array(tally('["b"]')), strip(json('[1]')))") ==
+      R"(2 [{"b":1}] [1])");
+  CHECK(
+      sql(R"(select types_of(json('[1,2.5]'), json_object('a', 'x'), '[1]', udfkit_as(1, 'boolean')))") ==
+      "array<double>, struct<a:string>, string, boolean");
+  CHECK(
+      sql("select primitives(1, 1, 2, 1.5, 0.1, '2024-02-28', '2024-02-28 01:02', x'0041')") ==
+      R"({"flag":false,"tiny":2,"small":3,"real":3.0,"price":0.11,"day":"2024-02-29","time":"2024-02-28 01:02:00.000001","raw bytes":"QQ=="})");
+  CHECK(sql("select echo(udfkit_as('12.50', 'decimal(9,2)')) < 13") == "1");
+  CHECK_FAILS(sql("select tally('[a')"), "tally: argument 1 is no JSON");
+  CHECK_FAILS(sql("select udfkit_as('soon', 'date')"), "'soon', which is no date");
+}
+
+TEST_CASE_FIXTURE(WithSqlite, "aggregates agree with SQLite's own, under every frame") {
+  sql("create table t as with recursive n(i) as (select 1 union all select i + 1 from n where i < "
+      "5000) "
+      "select i, i % 7 as g, case i * i % 11 when 0 then null when 3 then i + 0.5 else i end as v "
+      "from n");
+  CHECK(
+      sql("select mean(v), mean(distinct g), mean(v) filter (where g = 1) from t group by i % 2") ==
+      sql("select avg(v), avg(distinct g), avg(v) filter (where g = 1) from t group by i % 2"));
+  for (const std::string frame :
+       {"", "order by i", "partition by g order by i rows between 3 preceding and 1 following",
+        "order by i rows between 2 following and 3 following", "order by g groups 1 preceding",
+        "order by i rows between 2 preceding and 1 preceding",
+        "order by i rows 4 preceding exclude current row"}) {
+    INFO(frame);
+    CHECK(sql("select count(*) from (select mean(v) over w a, avg(v) over w b, ifcount(v, g, '>', "
+              "2) over w c, "
+              "count(v) filter (where g > 2) over w d from t window w as (" +
+              frame + ")) where a is b and c = d") == "5000");
+  }
+  CHECK(sql("select mean(v), ifcount(v, g, '>', 1), sorted(g) from t where i < 0") == "NULL 0 []");
+  CHECK_FAILS(sql("select words(iif(i = 99, 'fail', 'a')) over (order by i) from t"), "a bad word");
+  CHECK(sql("select live_states()") == "0");
+}
+
+TEST_CASE_FIXTURE(WithSqlite, "table functions join to the rows before them") {
+  sql("create table t(id, tags); insert into t values (1, 'a|b'), (2, null), (3, 'c')");
+  CHECK(sql("select id, tag from t, csm_explode(t.tags)") == "1 a; 1 b; 3 c");
+  CHECK(sql("select id, tag from t left join csm_explode(t.tags) where id > 1") == "2 NULL; 3 c");
+  CHECK(sql("select count(*), sum(n) from t, upto(id * 1000)") == "6000 7003000");
+  CHECK(sql("select (select n from upto(id * 5000) where n > id) from t") == "2; 3; 4");
+  CHECK(sql("select total from t, running(id)") == "1; 3; 6");
+  CHECK(sql("select value ->> 'element' from elements(json('[5,6]'))") == "5; 6");
+  CHECK_FAILS(sql("select * from t, summed(id)"), "gives rows when its input ends");
+  CHECK_FAILS(sql("select * from upto('a')"), "argument 1 must be bigint");
+}
+
+TEST_CASE_FIXTURE(WithSqlite, "a function is replaced while statements are open") {
+  const auto replace = [](const Sqlite& in, const std::string& name) {
+    in.statement("create or replace function v as 'Version' using jar " + plugin(name));
+  };
+  const auto next = [&](const Prepared& statement) {
+    REQUIRE(sql.step(statement));
+    return std::string(reinterpret_cast<const char*>(sqlite3_column_text(statement.get(), 0)));
+  };
+  replace(sql, "version1");
+  const Prepared open = sql.prepare("select v(n) from upto(9)");
+  CHECK(next(open) == "version 1");
+  replace(sql, "version2");
+  CHECK(sql("select v(1)") == "version 2");
+  CHECK(next(open) == "version 1");
+  sqlite3_reset(open.get());
+  CHECK(next(open) == "version 2");
+  replace(Sqlite(folder / "home"), "version1");
+  CHECK(sql("select v(1)") == "version 1");
+  sql.statement(
+      "create or replace function v as 'Mean'; create temporary function upto as 'Letters'");
+  CHECK(sql("select v(position) from upto('abc')") == "1.0");
+  CHECK(next(open) == "version 2");
+  sql.statement("drop function v");
+  CHECK_FAILS(sql("select v(1)"), "there is no function 'v'");
+}
+
+TEST_CASE("nothing in a database file runs a function statement") {
+  for (const std::string definition :
+       {"create view t as select @",
+        "create table t(a); create trigger r after insert on t begin select @; end",
+        "create table t(a check (@ is null))", "create table t(a default (@))",
+        "create table t(a, b as (@))", "create table t(a); create index i on t(a || @)",
+        "create table t(a); create index i on t(a) where @ is null"}) {
+    INFO(definition);
+    const TemporaryFolder folder;
+    const std::string script =
+        std::string(definition).replace(definition.find('@'), 1, "ltrim('create database evil')");
+    REQUIRE(run({"sqlite3", folder / "evil.db", script,
+                 "pragma writable_schema=on; update sqlite_schema set sql = replace(sql, 'ltrim', "
+                 "'udfkit')"})
+                .errors == "");
+    const Sqlite victim(folder / "home", folder / "evil.db");
+    CHECK_FAILS(victim("select * from t; insert into t default values"), "unsafe use of udfkit()");
+    CHECK(Sqlite(folder / "home").statement("show databases") == "default");
+  }
+}
+
+}  // namespace udfkit::suite

@@ -1,0 +1,20 @@
+import pytest
+from support import BUILD, ROOT, plugin, shell
+
+import udfkit
+
+
+@pytest.fixture(scope="session")
+def home(tmp_path_factory):
+    """The shell has created the functions of the cases in it."""
+    path = tmp_path_factory.mktemp("home")
+    for prefix, fence in (("my_", ""), ("fenced_", "FENCED")):
+        variables = ["--hivevar", f"prefix={prefix}", "--hivevar", f"fence={fence}"]
+        shell(path, *variables, "-f", ROOT / "tests/engines/cases.sql", cwd=BUILD)
+    return path
+
+
+@pytest.fixture
+def session(home):
+    auxpath = [plugin(name) for name in ("tutorial", "kinds", "conditional")]
+    return udfkit.Session(udfkit.Host(home, auxpath=auxpath))

@@ -1,0 +1,122 @@
+import os
+import shutil
+import sys
+from datetime import datetime
+from pathlib import Path
+
+import pyarrow as pa
+import pyspark
+import pytest
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as sql
+from pyspark.sql.types import IntegerType, StringType, TimestampType
+from support import CASES, plugin
+
+import udfkit
+from udfkit.spark import Functions
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("spark")
+    # The executors are started from SPARK_HOME, and work in a folder under it unless told otherwise.
+    os.environ.update(
+        SPARK_HOME=str(Path(pyspark.__file__).parent),
+        SPARK_SCALA_VERSION="2.13",
+        SPARK_LOCAL_IP="127.0.0.1",
+        PYSPARK_PYTHON=sys.executable,
+    )
+    settings = {
+        "spark.ui.enabled": "false",
+        "spark.sql.shuffle.partitions": "2",
+        "spark.sql.session.timeZone": "Asia/Shanghai",
+        "spark.sql.execution.arrow.maxRecordsPerBatch": "100",
+        "spark.sql.warehouse.dir": str(folder),
+    }
+    with (
+        SparkSession.builder.master("local-cluster[2,1,1024]")
+        .config(map=settings)
+        .getOrCreate() as made
+    ):
+        yield made
+
+
+@pytest.fixture
+def functions(spark, session):
+    return Functions(spark, session)
+
+
+def test_cases(spark, functions, subtests):
+    for case in CASES:
+        with subtests.test(f"{case.name} {case.answer.type}"):
+            frame = spark.createDataFrame(case.rows, schema_of(case.rows))
+            arguments = [
+                a if isinstance(a, pa.Scalar) else frame[f"a{n}"]
+                for n, a in enumerate(case.arguments)
+            ]
+            if case.kind == "scalar":
+                answer = frame.select(functions.scalar(frame, case.name, *arguments)).toArrow()[0]
+            elif case.kind == "table":
+                answer = functions.lateral_view(frame, case.name, *arguments).drop("a0").toArrow()
+            else:
+                answer = (
+                    functions.aggregate(frame, case.name, *arguments, by="r")
+                    .toArrow()
+                    .sort_by("r")[1]
+                )
+            case.check(answer)
+
+
+def schema_of(table):
+    return pyspark.sql.pandas.types.from_arrow_schema(table.schema, prefer_timestamp_ntz=True)
+
+
+def test_executors_need_neither_the_file_nor_the_home(spark, tmp_path):
+    session = udfkit.Session(udfkit.Host(tmp_path / "home"))
+    shutil.copy(plugin("dictionary"), tmp_path / "d.so")
+    (tmp_path / "names.tsv").write_text("1\tone\n")
+    session.create_function(
+        "f", "Lookup", tmp_path / "d.so", files=tmp_path / "names.tsv", permanent=True
+    )
+    frame = spark.range(0, 2, 1, 2)
+    query = frame.select(Functions(spark, session).scalar(frame, "f", frame.id, "names.tsv"))
+    shutil.rmtree(tmp_path)
+    assert [row[0] for row in query.collect()] == [None, "one"]
+
+
+def test_spark_sql_with_constants_and_the_sessions_zone(spark, functions):
+    functions.register("test_add", IntegerType(), 10, alias="plus_ten")
+    functions.register("join_all", "+", StringType(), StringType())
+    functions.register("echo", TimestampType())
+    functions.register("types_of", 1)
+    query = "select plus_ten(id), join_all('a', 'b'), echo(timestamp '2024-07-01 04:00:00Z'), types_of() from range(1, 2)"
+    assert tuple(spark.sql(query).first()) == (11, "a+b", datetime(2024, 7, 1, 12), "constant int")
+    frame = spark.sql("select array(timestamp '2124-07-01 04:00:00Z') t")
+    assert frame.select(functions.scalar(frame, "echo", frame.t)).first()[0] == [
+        datetime(2124, 7, 1, 12)
+    ]
+    with pytest.raises(udfkit.Error, match="argument 1 must be int"):
+        functions.register("test_add", StringType(), 1)
+
+
+def test_outer_keeps_rows(spark, functions):
+    frame = spark.range(0, 300, 1, 2)
+    rows = functions.lateral_view(frame, "upto", frame.id % 3, outer=True)
+    assert tuple(rows.agg(sql.count("*"), sql.count("n"), sql.count_distinct("id")).first()) == (
+        400,
+        300,
+        300,
+    )
+
+
+def test_aggregates_shuffle_only_partials(spark, functions):
+    frame = spark.range(0, 20000, 1, 4).withColumn("k", sql.nullif(sql.col("id") % 500, sql.lit(7)))
+    keys = ["k", (frame.id % 2).cast("string").alias("odd")]
+    ours = functions.aggregate(frame, "mean", frame.id, by=keys)
+    assert sorted(map(tuple, ours.collect()), key=str) == sorted(
+        map(tuple, frame.groupBy(*keys).avg("id").collect()), key=str
+    )
+    plan = ours._jdf.queryExecution().executedPlan().toString()
+    assert plan.index("merge_partials") < plan.index("Exchange") < plan.index("make_partials")
+    assert functions.aggregate(frame, "row_count").first()[0] == 20000
+    assert functions.aggregate(frame.limit(0), "row_count").first()[0] == 0

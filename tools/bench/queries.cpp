@@ -1,0 +1,125 @@
+// Whole queries in the shell's engine.
+#include "native.hpp"
+#include "shell.hpp"
+
+namespace udfkit::bench {
+namespace {
+
+struct Query {
+  Pairing pairing;
+  std::string ours;
+  std::string theirs;
+};
+
+struct Data {
+  // {text} stands for some 15 bytes of words, {encoded} for words in a URL, and {null} for a CASE
+  // that makes some rows NULL.
+  std::string columns;
+  std::vector<Query> queries;
+};
+
+Query pair_of(Pairing pairing, const std::string& query, const std::string& ours,
+              const std::string& theirs) {
+  return {std::move(pairing), fmt::format(fmt::runtime(query), ours),
+          fmt::format(fmt::runtime(query), theirs)};
+}
+
+const std::string sum_of = "SELECT sum({}) FROM t";
+const std::string bytes_of = "SELECT sum(strlen({}(s))) FROM t";
+const std::string few_means = "SELECT round(sum(m)) FROM (SELECT {}(x) AS m FROM t GROUP BY b)";
+const std::string many_means =
+    "SELECT round(sum(m) / 10) FROM (SELECT {}(x) AS m FROM t GROUP BY g)";
+const std::string copying = "in-process, copying";
+
+const std::vector<Data> all_data = {
+    {"{null} (i * 7919 % 1000003)::int END AS a, (i * 31 % 1000)::int AS b, (i * 7919 % "
+     "5000000)::int AS g, "
+     "{null} (i % 9973)::double END AS x",
+     {pair_of({"test_add", "native", 1.05}, sum_of, "test_add(a, b)", "native_add(a, b)"),
+      pair_of({"mean, 1,000 groups", "avg", 1.1}, few_means, "mean", "duckdb.avg"),
+      pair_of({"mean, 5M groups", "avg", 1.1}, many_means, "mean", "duckdb.avg"),
+      pair_of({"ifsum", "sum with filter", 1.0}, "SELECT {} FROM t",
+              "ifsum(a, b, '>=<=', 250, 750)",
+              "duckdb.sum(a) FILTER (WHERE b >= 250 AND b <= 750)"),
+      pair_of({"collect_list", "list", 1.2},
+              "SELECT sum(list_sum(l)) FROM (SELECT {}(a) AS l FROM t GROUP BY b)", "collect_list",
+              "duckdb.list"),
+      pair_of({"fenced test_add", "in-process"}, sum_of, "fenced_test_add(a, b)", "test_add(a, b)"),
+      pair_of({"fenced mean", "in-process"}, few_means, "fenced_mean", "mean")}},
+    {"{null} duckdb.list_slice([i % 7, i % 1009, i % 13, i % 101, i % 3, i % 17]::int[], 1, 2 + i "
+     "% 5) END AS l",
+     {pair_of({"array in and out", "native", 1.2}, sum_of, "list_extract(halves(l), 2)",
+              "list_extract(native_halves(l), 2)")}},
+    {"{null} duckdb.repeat(' ', i % 4) || {text} || (i * 7919 % 100000007) || duckdb.repeat(' ', i "
+     "% 3) END AS s",
+     {pair_of({"strip", "native, copying", 0.75}, bytes_of, "strip", "native_strip_copy"),
+      pair_of({"strip", "native, slicing", 1.25}, bytes_of, "strip", "native_strip_slice"),
+      pair_of({"fenced strip", copying, 1.5}, bytes_of, "fenced_strip", "strip")}},
+    {"{null} 'q=' || {encoded} || (i * 7919 % 100003) END AS s",
+     {pair_of({"urldecode", "url_decode", 0.8}, bytes_of, "urldecode", "duckdb.url_decode"),
+      pair_of({"fenced urldecode", copying, 1.5}, bytes_of, "fenced_urldecode", "urldecode")}},
+    {"{null} duckdb.repeat('pop|', i % 3) || {text} || '|' || (i % 1009) END AS s",
+     {{{"csm_explode", "unnest, string_split", 1.0},
+       "SELECT sum(strlen(tag)) FROM t LATERAL VIEW csm_explode(s) v",
+       "SELECT sum(strlen(tag)) FROM (SELECT unnest(string_split(s, '|')) AS tag FROM t)"}}}};
+
+void compare_queries(Report& report, duck::Engine& engine, const Data& data,
+                     const std::string& variant) {
+  for (const Query& query : data.queries) {
+    for (int threads = 1;
+         threads <= (report.has_variants ? 2 : 1) && report.wants(query.pairing.work); ++threads) {
+      run(engine, fmt::format("SET threads={}", threads));
+      Pairing pairing = query.pairing;
+      pairing.variant = fmt::format("{}, {} thread{}", variant, threads, threads > 1 ? "s" : "");
+      const auto side = [&](const std::string& sql, bool has_views) {
+        run(engine, fmt::format("SET udfkit.views={}", has_views));
+        return run(engine, sql);
+      };
+      report.compare(
+          pairing, [&] { return side(query.ours, true); },
+          [&] { return side(query.theirs, pairing.beside != copying); });
+    }
+  }
+}
+
+}  // namespace
+
+void time_queries(Report& report) {
+  duck::Engine engine{loader::Host(host_options())};
+  add_native_functions(engine);
+  for (const auto& [name, class_name] : {std::pair{"strip", "Strip"},
+                                         {"urldecode", "UrlDecode"},
+                                         {"test_add", "AddTest"},
+                                         {"mean", "Mean"}})
+    run(engine,
+        fmt::format("CREATE TEMPORARY FUNCTION fenced_{} AS '{}' FENCED", name, class_name));
+  for (const Data& data : all_data) {
+    if (std::ranges::none_of(data.queries,
+                             [&](const Query& query) { return report.wants(query.pairing.work); }))
+      continue;
+    const bool has_text = data.columns.ends_with(" s");
+    for (int variant = 0; variant < (!report.has_variants ? 1 : has_text ? 4 : 2); ++variant) {
+      const bool has_nulls = variant % 2 == 1;
+      const bool is_chinese = variant >= 2;
+      const std::string columns =
+          fmt::format(fmt::runtime(data.columns),
+                      fmt::arg("null", has_nulls ? "CASE WHEN duckdb.hash(i) % 10 > 0 THEN"
+                                                 : "CASE WHEN true THEN"),
+                      fmt::arg("text", is_chinese ? "'一行中文字'" : "'a line of text '"),
+                      fmt::arg("encoded", is_chinese ? "'%E4%B8%AD%E6%96%87%E5%AD%97'"
+                                                     : "'a%20line%20of%20text%2F'"));
+      run(engine, "SET threads=2");
+      run(engine,
+          fmt::format("CREATE TABLE t AS SELECT {} FROM range({}) r(i)", columns, report.rows));
+      compare_queries(report, engine, data,
+                      fmt::format("{}{} NULLs",
+                                  !has_text    ? ""
+                                  : is_chinese ? "Chinese, "
+                                               : "ASCII, ",
+                                  has_nulls ? "10%" : "no"));
+      run(engine, "DROP TABLE t");
+    }
+  }
+}
+
+}  // namespace udfkit::bench

@@ -1,0 +1,56 @@
+// Times work, prints each figure as it comes, and keeps them all for the JSON file.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+namespace udfkit::bench {
+
+template <class Work>
+double milliseconds_of(Work work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
+}
+
+// Sorts the values.
+double median(std::vector<double>& values);
+
+struct Pairing {
+  std::string work;
+  std::string beside;
+  double target = 0;  // The highest ratio that is aimed for, if one is.
+  std::string variant = {};
+};
+
+class Report {
+ public:
+  // Does the work, and returns its answer.
+  using Side = std::function<std::string()>;
+
+  bool wants(const std::string& work) const { return work.starts_with(only); }
+
+  // Runs the two in turn. It is an Error if their answers differ.
+  void compare(const Pairing& pairing, const Side& ours, const Side& theirs);
+  void add(const std::string& work, double value, const std::string& unit);
+
+  std::int64_t rows = 20'000'000;
+  int rounds = 9;
+  bool has_variants = true;
+  std::string only;
+  nlohmann::ordered_json json;
+};
+
+void time_scaling(Report& report);
+void time_loading(Report& report);
+void time_metastore(Report& report);
+void time_compiling(Report& report);
+void time_c_api(Report& report);
+void time_sqlite(Report& report);
+void time_queries(Report& report);
+
+}  // namespace udfkit::bench
