@@ -1,7 +1,9 @@
 // udfkit-worker: runs one plugin for a host, as fence/protocol.hpp describes.
 #include <fcntl.h>
+#include <sched.h>
 #include <spdlog/logger.h>
 #include <spdlog/sinks/base_sink.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <sstream>
@@ -88,7 +90,11 @@ class Server {
   follow_host();
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   Server server;
-  for (std::uint64_t length = 0; receive_length(worker_socket, length, true);) {
+  cpu_set_t all_cores;
+  sched_getaffinity(getppid(), sizeof all_cores, &all_cores);
+  for (std::uint64_t length = 0;
+       TEMP_FAILURE_RETRY(recv(worker_socket, &length, sizeof length, 0)) == sizeof length;) {
+    sched_setaffinity(0, sizeof all_cores, &all_cores);  // The host chose only where it wakes.
     length = server.answer(memory.requests().first(length), memory.replies());
     std::fflush(stdout);
     send_length(worker_socket, length);

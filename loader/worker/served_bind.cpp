@@ -1,6 +1,5 @@
 #include "served_bind.hpp"
 
-#include <algorithm>
 #include <list>
 
 #include "library/plugin.hpp"
@@ -9,10 +8,14 @@
 
 namespace udfkit::loader {
 
-ServedBind::BatchReader::BatchReader(const std::vector<std::optional<Type>>& column_types)
-    : inputs_(column_types.size()) {
-  for (const auto& type : column_types)
+ServedBind::BatchReader::BatchReader(const std::vector<std::optional<Type>>& column_types,
+                                     bool has_views) {
+  static constexpr ArrowSchema view_schema{"vz",    "",      nullptr, 0,      0,
+                                           nullptr, nullptr, nullptr, nullptr};
+  for (const auto& type : column_types) {
     columns_.push_back(type ? std::make_unique<WireColumn>(*type) : nullptr);
+    inputs_.push_back({nullptr, has_views && type && type->has_bytes() ? &view_schema : nullptr});
+  }
 }
 
 const Batch& ServedBind::BatchReader::read(WireReader& reader) {
@@ -38,9 +41,10 @@ ServedBind::ServedBind(std::shared_ptr<const Plugin> plugin, std::shared_ptr<spd
       (*texts)[key] = request.get_bytes();
     }
   }
+  environment->is_in_worker = true;
   function.environment = environment;
   const bool is_distinct = request.get_flag();
-  const bool prefers_views = request.get_flag();
+  has_views_ = request.get_flag();
   is_stressed_ = environment->settings.contains(std::string(stress_setting));
   std::vector<Argument> arguments(request.get<std::size_t>());
   std::list<WireColumn> constants;
@@ -50,9 +54,7 @@ ServedBind::ServedBind(std::shared_ptr<const Plugin> plugin, std::shared_ptr<spd
       argument.constant = {&constants.emplace_back(argument.type).read(request)};
     column_types_.push_back(argument.constant ? std::nullopt : std::optional(argument.type));
   }
-  function_ =
-      function.bind(arguments, {.is_distinct = is_distinct, .prefers_views = prefers_views});
-  replies_with_slices_ = prefers_views && function_->result_type().has_bytes();
+  function_ = function.bind(arguments, {.is_distinct = is_distinct, .prefers_views = has_views_});
   reply.put_bytes(function_->result_type().spelling());
   reply.put_bytes(function_->partial_type().spelling());
 }
@@ -83,7 +85,8 @@ ServedBind::Instance& ServedBind::instance_at(std::uint64_t number) {
   const auto found = instances_.find(number);
   return found != instances_.end()
              ? found->second
-             : instances_.emplace(number, Instance{BatchReader(column_types_)}).first->second;
+             : instances_.emplace(number, Instance{BatchReader(column_types_, has_views_)})
+                   .first->second;
 }
 
 void ServedBind::serve_scalar(WireReader& reader, WireWriter& reply) {
@@ -92,16 +95,7 @@ void ServedBind::serve_scalar(WireReader& reader, WireWriter& reply) {
   const Batch& batch = instance.batches.read(reader);
   const std::jthread rival = is_stressed_ ? start_rival(*function_, batch) : std::jthread();
   const ColumnView result = instance.scalar->evaluate(batch, 0);
-  if (!replies_with_slices_) return reply.put_column(result);
-  // A result nearly always points into the first text among the arguments, if into any.
-  const auto text = std::ranges::find_if(
-      column_types_, [](const auto& type) { return type && type->has_bytes(); });
-  const auto index = static_cast<std::size_t>(text - column_types_.begin());
-  reply.put_slices(result,
-                   text != column_types_.end()
-                       ? std::optional(ColumnView(*batch.arguments[index].array, **text))
-                       : std::nullopt,
-                   static_cast<std::int32_t>(index + 1));
+  has_views_&& result.type().has_bytes() ? reply.put_slices(result) : reply.put_column(result);
 }
 
 void ServedBind::serve_table(Request request, std::span<const char> message, WireReader& reader,

@@ -20,7 +20,7 @@ class ServedBind {
  private:
   class BatchReader {
    public:
-    explicit BatchReader(const std::vector<std::optional<Type>>& column_types);
+    BatchReader(const std::vector<std::optional<Type>>& column_types, bool has_views);
     const Batch& read(WireReader& reader);
     const Batch& last() const { return batch_; }
 
@@ -46,7 +46,7 @@ class ServedBind {
 
   std::vector<std::optional<Type>> column_types_;
   std::shared_ptr<const BoundFunction> function_;
-  bool replies_with_slices_ = false;
+  bool has_views_ = false;
   bool is_stressed_ = false;
   std::map<std::uint64_t, Instance> instances_;
 

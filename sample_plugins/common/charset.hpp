@@ -17,6 +17,8 @@ class Charset {
   // Returns whether there is such a charset. Choosing the same one again costs nothing.
   bool choose(std::string_view name);
 
+  bool is_utf8() const { return !decoder_; }
+
   void decode(std::string& out, std::string_view bytes) const;
   void encode(std::string& out, std::string_view text) const;
 

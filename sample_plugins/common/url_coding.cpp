@@ -18,7 +18,30 @@ bool stands_for_itself(char c) {
 
 }  // namespace
 
+// An escape never completes a character that stands for itself, so all can be mended at once.
+std::optional<std::string_view> UrlCoder::decode_utf8(std::string_view text) {
+  if (run_.size() < text.size()) run_.resize(text.size());
+  char* end = run_.data();
+  int escaped_bits = 0;
+  for (const char* next = text.begin(); next != text.end(); ++next) {
+    if (*next != '%') {
+      *end++ = *next == '+' ? ' ' : *next;
+      continue;
+    }
+    const int byte = text.end() - next < 3 ? -1 : escaped_byte(next[1], next[2]);
+    if (byte < 0) return std::nullopt;
+    *end++ = static_cast<char>(byte);
+    escaped_bits |= byte;
+    next += 2;
+  }
+  if (escaped_bits < 0x80) return std::string_view(run_.data(), end);
+  result_.clear();
+  append_mended(result_, {run_.data(), end});
+  return result_;
+}
+
 std::optional<std::string_view> UrlCoder::decode(std::string_view text) {
+  if (charset.is_utf8()) return decode_utf8(text);
   result_.clear();
   while (!text.empty()) {
     const std::string_view plain = text.substr(0, text.find('%'));

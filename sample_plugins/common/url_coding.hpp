@@ -22,6 +22,8 @@ class UrlCoder {
   Charset charset;
 
  private:
+  std::optional<std::string_view> decode_utf8(std::string_view text);
+
   std::string result_;
   std::string run_;
 };

@@ -66,6 +66,36 @@ struct Sum {
   Int128 limit = udfkit::power_of_ten(38);
 };
 
+// The everyday case, a whole number between constants, as typed parameters and with no branch.
+template <class T, class Key>
+struct SumInInterval : Sum<T> {
+  using State = typename Sum<T>::State;
+
+  static bool accepts(const Call& call) {
+    return Sum<T>::accepts(call) && !call.type(0).is<Int128>() &&
+           Condition::is_interval<Key>(call, 1);
+  }
+
+  Type initialize(const Call& call) {
+    Type type = Sum<T>::initialize(call);
+    std::tie(low, high) = this->condition.template interval<Key>(call, 1);
+    return type;
+  }
+
+  void iterate(State& state, T value, Key key, Arguments) const {
+    const bool holds = (low <= key) & (key <= high);
+    if constexpr (std::is_same_v<T, double>) {
+      state.sum += holds ? value : 0;
+    } else {
+      state.sum.value += holds ? value : 0;  // No count of rows can overflow this.
+    }
+    state.has_terms |= holds;
+  }
+
+  Key low = 0;
+  Key high = 0;
+};
+
 // The engine removes duplicates of the whole argument list, so a value may still come twice.
 struct WithDistinctValues {
   using State = std::set<std::string, std::less<>>;
@@ -137,7 +167,9 @@ struct DistinctCount : WithDistinctValues {
 };
 
 using IfSum =
-    udfkit::Overloads<Sum<std::int64_t>, Sum<Int128>, Sum<double>, DistinctSum<std::int64_t>,
+    udfkit::Overloads<SumInInterval<std::int64_t, int>, SumInInterval<std::int64_t, std::int64_t>,
+                      SumInInterval<double, int>, SumInInterval<double, std::int64_t>,
+                      Sum<std::int64_t>, Sum<Int128>, Sum<double>, DistinctSum<std::int64_t>,
                       DistinctSum<Int128>, DistinctSum<double>>;
 using IfCount = udfkit::Overloads<Count, DistinctCount>;
 

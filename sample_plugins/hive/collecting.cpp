@@ -6,7 +6,23 @@
 namespace hive {
 namespace {
 
-struct CollectList {
+// The commonest types need no packing.
+template <class T>
+struct CollectPlain {
+  using State = std::vector<T>;
+
+  static Type initialize(const Call&) { return Type::array(Type::of<T>()); }
+  static bool accepts(const Call& call) {
+    return call.size() == 1 && call.type(0).id() != udfkit::TypeId::Null && call.type(0).is<T>();
+  }
+  static void iterate(State& state, T value) { state.push_back(value); }
+  static void merge(State& state, const State& other) {
+    state.insert(state.end(), other.begin(), other.end());
+  }
+  static const State& terminate(const State& state) { return state; }
+};
+
+struct CollectPacked {
   struct State {
     std::string packed;
   };
@@ -23,6 +39,9 @@ struct CollectList {
   }
 };
 
+using CollectList = udfkit::Overloads<CollectPlain<int>, CollectPlain<std::int64_t>,
+                                      CollectPlain<double>, CollectPacked>;
+
 struct CollectSet {
   struct State {
     void add(const std::string& packed) {
@@ -32,7 +51,7 @@ struct CollectSet {
     std::vector<Text> in_order;
   };
 
-  static Type initialize(const Call& call) { return CollectList::initialize(call); }
+  static Type initialize(const Call& call) { return CollectPacked::initialize(call); }
 
   void iterate(State& state, Value value) {
     scratch.clear();

@@ -23,7 +23,8 @@ inline std::string_view last_character(std::string_view text) {
 }
 
 template <class Predicate>
-std::string_view strip_if(std::string_view text, Predicate is_unwanted) {
+[[gnu::always_inline]] inline std::string_view strip_if(std::string_view text,
+                                                        Predicate is_unwanted) {
   while (!text.empty()) {
     const std::string_view character = first_character(text);
     if (!is_unwanted(character)) break;
@@ -52,7 +53,7 @@ inline bool is_whitespace(std::string_view character) {
          code == 0x2029 || code == 0x205F || code == 0x3000;
 }
 
-inline std::string_view strip_whitespace(std::string_view text) {
+[[gnu::always_inline]] inline std::string_view strip_whitespace(std::string_view text) {
   return strip_if(text, [](std::string_view character) { return is_whitespace(character); });
 }
 

@@ -53,6 +53,16 @@ struct ArraySum {
   }
 };
 
+// It first writes NULLs and takes them back, which must leave no trace.
+struct Doubled {
+  static void evaluate(StructWriter<Field<"all", Array<int>>> out, Array<int> numbers) {
+    auto draft = out.field<"all">();
+    for (std::size_t index = 0; index <= numbers.size(); ++index) draft.push_back(std::nullopt);
+    int* written = out.field<"all">().extend(numbers.size()).data();
+    for (const int number : numbers) *written++ = 2 * number;
+  }
+};
+
 struct Reversed {
   static std::vector<std::string> evaluate(std::vector<std::string> words) {
     return {words.rbegin(), words.rend()};
@@ -180,6 +190,7 @@ UDFKIT_FUNCTION(kinds::Echo, .name = "echo");
 UDFKIT_FUNCTION(kinds::Describe, .name = "types_of", .handles_null = true);
 UDFKIT_FUNCTION(kinds::Primitives, .name = "primitives");
 UDFKIT_FUNCTION(kinds::ArraySum, .name = "sum_of");
+UDFKIT_FUNCTION(kinds::Doubled, .name = "doubled");
 UDFKIT_FUNCTION(kinds::Reversed, .name = "reversed");
 UDFKIT_FUNCTION(kinds::Tally, .name = "tally");
 UDFKIT_FUNCTION(kinds::Lookup, .name = "lookup");

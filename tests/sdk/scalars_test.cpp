@@ -117,4 +117,12 @@ TEST_CASE_FIXTURE(WithPlugins, "a very large result comes in parts") {
   }
 }
 
+TEST_CASE_FIXTURE(WithPlugins,
+                  "extend adds elements that are not NULL, whatever stood there before") {
+  CHECK(call("doubled",
+             {{"array<int>", "[[1],[],null,[1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17],[5,6]]"}}) ==
+        "[[[2]],[[]],null,[[2,4,6,8,10,12,14,16,18,20,22,24,26,28,30,32,34]],[[10,12]]]");
+  CHECK_FAILS(call("doubled", {{"array<int>", "[[1,null]]"}}), "found a NULL");
+}
+
 }  // namespace udfkit::suite

@@ -10,6 +10,7 @@ target_compile_definitions(udfkit_bench PRIVATE UDFKIT_SOURCE_DIR="${PROJECT_SOU
   UDFKIT_BINARY_DIR="${PROJECT_BINARY_DIR}")
 target_link_libraries(udfkit_bench PRIVATE udfkit::duckdb udfkit::host DuckDB::DuckDB CLI11::CLI11
   nlohmann_json::nlohmann_json SQLite::SQLite3)
+target_compile_options(udfkit_bench PRIVATE -falign-loops=32)
 add_dependencies(udfkit_bench bench_plugin conditional tutorial udfkit udfkit_sqlite)
 udfkit_unity_by_folder(udfkit_bench)
 # g++ inlines less in a large file, which would slow the baselines.

@@ -5,6 +5,13 @@ namespace bench {
 
 struct Halves {
   static void evaluate(udfkit::ArrayWriter<int> out, udfkit::Array<int> numbers) {
+    int* half = out.extend(numbers.size()).data();
+    for (const int number : numbers) *half++ = number / 2;
+  }
+};
+
+struct HalvesOneByOne {
+  static void evaluate(udfkit::ArrayWriter<int> out, udfkit::Array<int> numbers) {
     for (const int number : numbers) out.push_back(number / 2);
   }
 };
@@ -21,5 +28,6 @@ struct Upto {
 }  // namespace bench
 
 UDFKIT_FUNCTION(bench::Halves, .name = "halves");
+UDFKIT_FUNCTION(bench::HalvesOneByOne, .name = "halves_one_by_one");
 UDFKIT_FUNCTION(bench::Upto, .name = "upto");
 UDFKIT_PLUGIN("bench", "1.0");

@@ -48,7 +48,9 @@ const std::vector<Data> all_data = {
       pair_of({"fenced mean", "in-process"}, few_means, "fenced_mean", "mean")}},
     {"{null} duckdb.list_slice([i % 7, i % 1009, i % 13, i % 101, i % 3, i % 17]::int[], 1, 2 + i "
      "% 5) END AS l",
-     {pair_of({"array in and out", "native", 1.2}, sum_of, "list_extract(halves(l), 2)",
+     {pair_of({"array, extend", "native", 1.2}, sum_of, "list_extract(halves(l), 2)",
+              "list_extract(native_halves(l), 2)"),
+      pair_of({"array, push_back", "native", 1.2}, sum_of, "list_extract(halves_one_by_one(l), 2)",
               "list_extract(native_halves(l), 2)")}},
     {"{null} duckdb.repeat(' ', i % 4) || {text} || (i * 7919 % 100000007) || duckdb.repeat(' ', i "
      "% 3) END AS s",

@@ -53,7 +53,8 @@ class ErrorSlot {
 class RunningPlugin {
  public:
   RunningPlugin(const Environment& environment, const std::string& call_text)
-      : listener_(environment.on_plugin_code) {
+      : RunningPlugin(environment.on_plugin_code, call_text) {}
+  RunningPlugin(void (*listener)(const char*), const std::string& call_text) : listener_(listener) {
     if (listener_ != nullptr) listener_(call_text.c_str());
   }
   RunningPlugin(const RunningPlugin&) = delete;

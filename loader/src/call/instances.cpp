@@ -19,7 +19,7 @@ class Caller {
 
   // `first_row` is read after a failure, so `work` may advance it.
   template <class Work>
-  decltype(auto) guarded(const std::int64_t& first_row, Work work) {
+  [[gnu::always_inline]] decltype(auto) guarded(const std::int64_t& first_row, Work work) {
     if (failure_) throw Error(*failure_);
     try {
       return work();
@@ -33,7 +33,7 @@ class Caller {
   UdfkitStatus call(UdfkitStatus (*callback)(void*, Parameters...), Given... given) {
     UdfkitStatus status = UDFKIT_FAILED;
     try {
-      const RunningPlugin running = site_->enter();
+      const RunningPlugin running(on_plugin_code_, site_->plan().call_text);
       status = callback(instance_.get(), given..., error_.fresh());
     } catch (...) {
       fail("the plugin let an exception out of its callback");
@@ -51,6 +51,7 @@ class Caller {
   std::optional<Error> failure_;
 
  private:
+  void (*const on_plugin_code_)(const char*) = site_->plan().function.environment->on_plugin_code;
   ErrorSlot error_;
 };
 
@@ -58,7 +59,8 @@ class Scalar final : public ScalarInstance, Caller {
  public:
   explicit Scalar(std::shared_ptr<const CallSite> site)
       : Caller(std::move(site)),
-        result_(site_->plan().options.is_cancelled, site_->binding().result_type, slice_depth(0)) {}
+        result_(site_->plan().options.is_cancelled, site_->binding().result_type, slice_depth(0)),
+        is_in_worker_(site_->plan().function.environment->is_in_worker) {}
 
   ColumnView evaluate(const Batch& batch, std::int64_t first_row) override {
     // An engine may go on after a failure, to find the rows that are good.
@@ -69,7 +71,8 @@ class Scalar final : public ScalarInstance, Caller {
     return guarded(first_row, [&] {
       const UdfkitBatch& rows = arguments_.prepare(batch, first_row);
       const UdfkitStatus status = call(callbacks_.evaluate, &rows, result_.start(rows.row_count));
-      return result_.finish(status, rows.active_rows, {arguments_.sources()});
+      return result_.finish(status, rows.active_rows,
+                            {arguments_.sources(), nullptr, is_in_worker_});
     });
   }
 
@@ -77,6 +80,7 @@ class Scalar final : public ScalarInstance, Caller {
 
  private:
   Result result_;
+  const bool is_in_worker_;
 };
 
 class Table final : public TableInstance, Caller {

@@ -11,14 +11,9 @@ namespace {
 // A result that grows by this much in one call is handed over in parts.
 constexpr std::int64_t full_growth = std::int64_t{64} << 20;
 
-template <class Check>
-auto blaming_the_plugin(Check check) {
-  try {
-    return check();
-  } catch (const Error& error) {
-    throw Error(std::string("the plugin returned a malformed result: ") + error.what(),
-                error.status() == UDFKIT_FAILED ? status_malformed : error.status());
-  }
+[[noreturn, gnu::cold]] void blame_the_plugin(const Error& error) {
+  throw Error(std::string("the plugin returned a malformed result: ") + error.what(),
+              error.status() == UDFKIT_FAILED ? status_malformed : error.status());
 }
 
 }  // namespace
@@ -70,25 +65,26 @@ UdfkitStatus Result::forward(UdfkitResult* result, const std::int32_t* input_row
 }
 
 ColumnView Result::finish(UdfkitStatus status, const std::uint64_t* active_rows,
-                          const SliceSources& sources) {
-  return blaming_the_plugin([&] {
-    const std::int64_t rows = abi_.row_count;
-    if (status == UDFKIT_MORE ? rows < 1 || rows > asked_rows_ : rows != asked_rows_) {
-      fail("it has {} rows, but {} were asked for", rows, asked_rows_);
-    }
-    if (active_rows != nullptr) column_->keep_only(active_rows, rows);
-    return column_->finish(rows, sources);
-  });
+                          const SliceSources& sources) try {
+  const std::int64_t rows = abi_.row_count;
+  if (status == UDFKIT_MORE ? rows < 1 || rows > asked_rows_ : rows != asked_rows_)
+    fail("it has {} rows, but {} were asked for", rows, asked_rows_);
+  if (active_rows != nullptr) column_->keep_only(active_rows, rows);
+  return column_->finish(rows, sources);
+} catch (const Error& error) {
+  blame_the_plugin(error);
 }
 
 void Result::finish_table(const UdfkitBatch* batch, std::span<const SliceSource> arguments,
                           std::int64_t first_row, TableRows& rows) {
-  blaming_the_plugin([&] {
+  try {
     if (rows.has_more && forwarded_rows_ == 0)
       fail("it says that there are more rows, but forwarded none");
     if (batch != nullptr) check_input_rows(*batch);
     column_->finish(forwarded_rows_, {arguments, input_rows_.data()});
-  });
+  } catch (const Error& error) {
+    blame_the_plugin(error);
+  }
   rows.row_count = forwarded_rows_;
   rows.columns.clear();
   for (std::size_t index = 0; index < type_.children().size(); ++index)

@@ -31,6 +31,41 @@ class ArgumentStrings {
     return bytes_of(views_[input_row], buffers_);
   }
 
+  // Resolves slices of text for as long as they are of the everyday kind, and good. Returns where
+  // it stops.
+  [[gnu::noinline]] std::int64_t resolve_plain(const UdfkitSlice* slices,
+                                               const std::uint64_t* validity, std::int64_t first,
+                                               std::int64_t rows,
+                                               std::string_view* pointers) const {
+    if (!is_text_ || row_mask_ == 0) return first;
+    const auto resolve = [=, views = views_, buffers = buffers_, source = slices[first].source](
+                             std::int64_t row, std::int64_t input_row) {
+      const std::string_view whole = bytes_of(views[input_row], buffers);
+      const std::size_t start = static_cast<std::uint32_t>(slices[row].offset);
+      const std::size_t end = start + static_cast<std::uint32_t>(slices[row].length);
+      if (slices[row].source != source || end > whole.size()) return false;
+      pointers[row] = {whole.data() + start, end - start};
+      // As signed numbers, the bytes that continue a character are the lowest.
+      return start == end ||
+             std::min(static_cast<signed char>(whole[start]),
+                      static_cast<signed char>(whole[end < whole.size() ? end : start])) >= -0x40;
+    };
+    if (validity != nullptr || validity_ != nullptr) {
+      return for_each_set_bit(
+          validity, first, rows,
+          [&, input_rows = input_rows_, inputs = validity_](std::int64_t row) {
+            const std::int64_t input_row = input_rows != nullptr ? input_rows[row] : row;
+            return (inputs == nullptr || get_bit(inputs, input_row)) && resolve(row, input_row);
+          });
+    }
+    if (const std::int32_t* input_rows = input_rows_) {
+      while (first < rows && resolve(first, input_rows[first])) ++first;
+    } else {
+      while (first < rows && resolve(first, first)) ++first;
+    }
+    return first;
+  }
+
  private:
   ArgumentStrings(const SliceSource& argument, const std::int32_t* input_rows)
       : buffers_(argument.column.array().buffers),
@@ -77,8 +112,14 @@ ColumnView ResultColumn::finish(std::int64_t rows, const SliceSources& sources) 
   if (rows > capacity_) fail("it has {} rows in a column with room for {}", rows, capacity_);
   if (uses_slices_) {
     finish_slices(rows, sources);
-    return view();
+    return sources.are_left_to_host ? ColumnView(node_.array(), type_, ColumnView::Strings::Slices)
+                                    : view();
   }
+  if (type_.id() >= TypeId::Decimal) check_values(rows, sources);
+  return {node_.set(rows, validity_.as<char>(), values_.as<char>(), bytes_.as<char>()), type_};
+}
+
+void ResultColumn::check_values(std::int64_t rows, const SliceSources& sources) {
   switch (type_.id()) {
     case TypeId::String: check_text(rows, check_offsets(rows, byte_capacity_)); break;
     case TypeId::Binary: check_offsets(rows, byte_capacity_); break;
@@ -93,8 +134,6 @@ ColumnView ResultColumn::finish(std::int64_t rows, const SliceSources& sources) 
       break;
     default: break;
   }
-  node_.set(rows, validity_.as<char>(), values_.as<char>(), bytes_.as<char>());
-  return view();
 }
 
 // Returns the last offset.
@@ -114,6 +153,7 @@ std::int64_t ResultColumn::check_offsets(std::int64_t rows, std::int64_t limit) 
 void ResultColumn::check_text(std::int64_t rows, std::int64_t length) {
   const std::string_view text(bytes_.as<char>(), static_cast<std::size_t>(length));
   const auto* offsets = values_.as<std::int32_t>();
+  if (is_ascii(text)) return;
   bool is_split = false;
   for (std::int64_t row = 1; row < rows; ++row)
     is_split |= splits_character(text, static_cast<std::size_t>(offsets[row]));
@@ -147,47 +187,56 @@ void ResultColumn::finish_slices(std::int64_t rows, const SliceSources& sources)
   }
   copy_short_lived_slices(rows, sources);
   const std::string_view own(bytes_.as<char>(), static_cast<std::size_t>(abi_.byte_length));
+  pointer_buffers_[1] =
+      sources.are_left_to_host ? values_.as<void>() : resolve_slices(rows, own, sources);
+  pointer_buffers_[2] = own.data();
+  pointer_buffers_[3] = own.data() + own.size();
+  node_.set_buffers(rows, validity_.as<char>(), pointer_buffers_);
+}
+
+void* ResultColumn::resolve_slices(std::int64_t rows, std::string_view own,
+                                   const SliceSources& sources) {
   const bool is_text = type_.id() == TypeId::String;
   const bool own_is_text = is_text && is_valid_utf8(own);
   const auto* slices = values_.as<UdfkitSlice>();
-  const void* validity = validity_.as<char>();
+  const auto* validity = validity_.as<std::uint64_t>();
   auto* pointers = pointers_.grow<std::string_view>(rows);
   const bool has_nulls = count_clear_bits(validity, rows) > 0;
-  std::int64_t row = 0;
-  // Goes on for as long as the rows have one source, as they nearly always do.
-  const auto resolve_run = [=, &row](std::int32_t source, bool whole_is_text, auto whole_of) {
-    std::int64_t next = row;
-    for (; next < rows; ++next) {
-      if (has_nulls && !get_bit(validity, next)) {
-        pointers[next] = "";
-        continue;
-      }
-      if (slices[next].source != source) break;
-      const std::string_view whole = whole_of(next);
-      const std::string_view part = part_of(whole, slices[next]);
-      const auto start = static_cast<std::size_t>(slices[next].offset);
+  if (has_nulls) std::fill_n(pointers, rows, std::string_view(""));
+  // Goes on for as long as the rows have one source, as they nearly always do. Returns where it
+  // stops.
+  const auto resolve_run = [=](std::int64_t first, bool whole_is_text, auto whole_of) {
+    const std::int32_t source = slices[first].source;
+    return for_each_set_bit(validity, first, rows, [=](std::int64_t row) {
+      const UdfkitSlice slice = slices[row];
+      if (slice.source != source) return false;
+      const std::string_view whole = whole_of(row);
+      const std::string_view part = part_of(whole, slice);
+      const auto start = static_cast<std::size_t>(slice.offset);
       const bool is_bad = is_text && !part.empty() &&
                           (whole_is_text ? splits_character(whole, start) ||
                                                splits_character(whole, start + part.size())
                                          : !is_valid_utf8(part));
       if (is_bad) refuse_text();
-      pointers[next] = part;
-    }
-    row = next;
+      pointers[row] = part;
+      return true;
+    });
   };
-  while (row < rows) {
-    if (slices[row].source == 0 || !get_bit(validity, row)) {
-      resolve_run(0, own_is_text, [own](std::int64_t) { return own; });
+  for (std::int64_t row = 0; row < rows;) {
+    if (!get_bit(validity, row)) {
+      ++row;
+    } else if (slices[row].source == 0) {
+      row = resolve_run(row, own_is_text, [own](std::int64_t) { return own; });
     } else {
       const ArgumentStrings argument(slices[row].source, sources);
-      resolve_run(slices[row].source, argument.is_text(),
-                  [argument](std::int64_t each) { return argument[each]; });
+      const std::int64_t first = row;
+      row = argument.resolve_plain(slices, has_nulls ? validity : nullptr, first, rows, pointers);
+      if (row == first)
+        row = resolve_run(row, argument.is_text(),
+                          [argument](std::int64_t each) { return argument[each]; });
     }
   }
-  pointer_buffers_[1] = pointers;
-  pointer_buffers_[2] = own.data();
-  pointer_buffers_[3] = own.data() + own.size();
-  node_.set_buffers(rows, validity, pointer_buffers_);
+  return pointers;
 }
 
 // A converted argument or a constant is the loader's memory, which the engine cannot keep.

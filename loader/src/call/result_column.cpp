@@ -25,10 +25,12 @@ ResultColumn::ResultColumn(Type type, int slice_depth, const GrowthListener& lis
 
 void ResultColumn::reset(std::int64_t rows) {
   for (const auto& child : children_) child->reset(0);
-  std::memset(validity_.as<char>(), 0xFF, static_cast<std::size_t>(validity_.size()));
-  if (has_offsets()) values_.as<std::int32_t>()[0] = 0;
+  validity_.as<std::uint64_t>()[0] = ~std::uint64_t{0};
+  if (capacity_ > 64)
+    std::memset(validity_.as<char>(), 0xFF, static_cast<std::size_t>(validity_.size()));
+  values_.as<std::int32_t>()[0] = 0;
   abi_.byte_length = 0;
-  grow_rows(rows);
+  if (rows > capacity_) grow_rows(rows);
   publish();
 }
 
@@ -83,7 +85,7 @@ std::int64_t ResultColumn::grow_bytes(std::int64_t bytes) {
 
 void ResultColumn::publish() {
   abi_ = {.size = sizeof abi_,
-          .type = &type_.abi(),
+          .type = abi_type_,
           .capacity = capacity_,
           .validity = validity_.as<std::uint8_t>(),
           .values = values_.as<char>(),

@@ -22,6 +22,7 @@ struct SliceSource {
 struct SliceSources {
   std::span<const SliceSource> arguments;
   const std::int32_t* input_rows = nullptr;  // Null when result row and input row are the same.
+  bool are_left_to_host = false;
 };
 
 // Plugins can overwrite the UdfkitColumn, so the checks go by this class's own members.
@@ -53,14 +54,17 @@ class ResultColumn {
   ColumnView view() const;
 
   bool has_offsets() const;
+  void check_values(std::int64_t rows, const SliceSources& sources);
   std::int64_t check_offsets(std::int64_t rows, std::int64_t limit);
   void check_text(std::int64_t rows, std::int64_t length);
   void check_decimals(std::int64_t rows);
   void finish_list(std::int64_t rows);
   void finish_slices(std::int64_t rows, const SliceSources& sources);
+  void* resolve_slices(std::int64_t rows, std::string_view own, const SliceSources& sources);
   void copy_short_lived_slices(std::int64_t rows, const SliceSources& sources);
 
   Type type_;
+  const UdfkitType* abi_type_ = &type_.abi();
   bool uses_slices_;
   const GrowthListener& listener_;
   std::int64_t capacity_ = 0;

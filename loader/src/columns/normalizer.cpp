@@ -38,6 +38,13 @@ bool is_valid(const void* validity, std::int64_t row) {
   return validity == nullptr || get_bit(validity, row);
 }
 
+bool nulls_are_empty(const std::int32_t* offsets, const void* validity, std::int64_t count) {
+  std::int32_t hidden = 0;
+  for (std::int64_t row = 0; validity != nullptr && row < count; ++row)
+    hidden |= (offsets[row + 1] - offsets[row]) & (int{get_bit(validity, row)} - 1);
+  return hidden == 0;
+}
+
 std::int32_t checked_offset(std::int64_t offset) {
   if (offset > max_offset) throw Error("has 2 GiB or more of data in one row", UDFKIT_TOO_LARGE);
   return static_cast<std::int32_t>(offset);
@@ -220,6 +227,16 @@ const ArrowArray& Normalizer::view_strings(std::int64_t count, const void* valid
 // The children are cut down to the rows in use, so that nothing else is converted or counted.
 const ArrowArray& Normalizer::take_lists(Input input, Rows rows, const void* validity) {
   const Offsets source(input);
+  const bool is_map = type_.id() == TypeId::Map;
+  const Input parent = is_map ? child_of(input, 0) : input;
+  const std::int64_t shift = is_map ? parent.array->offset : 0;
+  if (rows.list == nullptr && source.is_plain()) {
+    const auto* given = static_cast<const std::int32_t*>(input.array->buffers[1]) + rows.first;
+    if (given[0] == 0 && nulls_are_empty(given, validity, rows.count)) {
+      take_children(parent, {shift, given[rows.count]});
+      return node_.set(rows.count, validity, given);
+    }
+  }
   auto* offsets = values_.grow<std::int32_t>(rows.count + 1);
   offsets[0] = 0;
   bool is_range = rows.list == nullptr;
@@ -229,9 +246,6 @@ const ArrowArray& Normalizer::take_lists(Input input, Rows rows, const void* val
     is_range = is_range && (is_kept || length == 0);
     offsets[index + 1] = checked_offset(offsets[index] + (is_kept ? length : 0));
   }
-  const bool is_map = type_.id() == TypeId::Map;
-  const Input parent = is_map ? child_of(input, 0) : input;
-  const std::int64_t shift = is_map ? parent.array->offset : 0;
   if (is_range) {
     take_children(parent, {source[rows.first] + shift, offsets[rows.count]});
   } else {

@@ -1,12 +1,9 @@
 #include "fence/protocol.hpp"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
-
-#include <chrono>
 
 namespace udfkit::loader {
 
@@ -37,16 +34,6 @@ void SharedMemory::shrink() const {
 bool send_length(int socket, std::uint64_t length) {
   return TEMP_FAILURE_RETRY(send(socket, &length, sizeof length, MSG_NOSIGNAL | MSG_DONTWAIT)) ==
          sizeof length;
-}
-
-bool receive_length(int socket, std::uint64_t& length, bool blocks) {
-  using Clock = std::chrono::steady_clock;
-  for (const auto end = Clock::now() + std::chrono::microseconds(20); Clock::now() < end;
-       sched_yield()) {
-    const ssize_t count = recv(socket, &length, sizeof length, MSG_DONTWAIT);
-    if (count >= 0) return count == sizeof length;
-  }
-  return blocks && TEMP_FAILURE_RETRY(recv(socket, &length, sizeof length, 0)) == sizeof length;
 }
 
 }  // namespace udfkit::loader

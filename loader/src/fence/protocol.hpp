@@ -60,11 +60,7 @@ class SharedMemory {
   char* start_;
 };
 
-// Each returns false if the other side is gone.
+// Returns false if the other side is gone.
 bool send_length(int socket, std::uint64_t length);
-// Tries for a moment without sleeping, since waking costs more than a small batch. Any longer, and
-// it takes the core that the other side needs. Unless it `blocks`, it also returns false if nothing
-// has come by then.
-bool receive_length(int socket, std::uint64_t& length, bool blocks);
 
 }  // namespace udfkit::loader

@@ -57,33 +57,18 @@ void WireWriter::put_validity(const ColumnView& column) {
   }
 }
 
-void WireWriter::put_slices(const ColumnView& column, const std::optional<ColumnView>& argument,
-                            std::int32_t source) {
+void WireWriter::put_slices(const ColumnView& column) {
   put_validity(column);
-  const std::int64_t rows = column.size();
-  auto* slices = reinterpret_cast<UdfkitSlice*>(
-      start_bytes(static_cast<std::size_t>(rows) * sizeof(UdfkitSlice)));
-  const bool has_source = argument && argument->size() >= rows;
-  const auto* offsets = has_source ? argument->values<std::int32_t>() : nullptr;
-  const auto base = has_source ? reinterpret_cast<std::uintptr_t>(argument->array().buffers[2]) : 0;
-  char* const count = append(sizeof(std::size_t), 1);
-  const char* const own = append(0, buffer_alignment);
-  for (std::int64_t row = 0; row < rows; ++row) {
-    const std::string_view text = column.bytes(row);
-    const auto length = static_cast<std::int32_t>(text.size());
-    const auto place =
-        static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(text.data()) - base);
-    if (has_source && offsets[row] <= place && place <= offsets[row + 1] - length) {
-      slices[row] = {source, static_cast<std::int32_t>(place - offsets[row]), length};
-    } else {
-      char* const copy = append(text.size(), 1);
-      text.copy(copy, text.size());
-      slices[row] = {0, static_cast<std::int32_t>(copy - own), length};
-    }
+  const auto rows = static_cast<std::size_t>(column.size());
+  if (column.strings() == ColumnView::Strings::Slices) {
+    put_array(std::span(column.values<UdfkitSlice>(), rows));
+  } else {
+    auto* slices = reinterpret_cast<UdfkitSlice*>(start_bytes(rows * sizeof(UdfkitSlice)));
+    const auto* offsets = column.values<std::int32_t>();
+    for (std::size_t row = 0; row < rows; ++row)
+      slices[row] = {0, offsets[row], offsets[row + 1] - offsets[row]};
   }
-  const auto size = static_cast<std::size_t>(append(0, 1) - own);
-  if (size > max_offset) throw Error("the result has 2 GiB or more of text", UDFKIT_TOO_LARGE);
-  std::memcpy(count, &size, sizeof size);
+  put_bytes(column.own_bytes());
   put(std::int64_t{0});
 }
 
@@ -91,8 +76,7 @@ void WireWriter::put_column(const ColumnView& column) {
   const Type& type = column.type();
   const std::size_t value_size = size_of_values(type, column.size());
   put_validity(column);
-  if (type.has_bytes() && column.strings() != ColumnView::Strings::Offsets)
-    return put_loose_strings(column);
+  if (type.has_bytes() && column.strings() == ColumnView::Strings::Views) return put_views(column);
   put_bytes(value_size == 0 ? std::string_view()
                             : std::string_view(column.values<char>(), value_size));
   const std::int64_t first = type.has_bytes() ? column.offset(0) : 0;
@@ -102,23 +86,30 @@ void WireWriter::put_column(const ColumnView& column) {
     put_column(column.child(index));
 }
 
-void WireWriter::put_loose_strings(const ColumnView& column) {
+void WireWriter::put_views(const ColumnView& column) {
   const std::int64_t rows = column.size();
-  auto* offsets = reinterpret_cast<std::int32_t*>(start_bytes(size_of_values(column.type(), rows)));
+  auto* views = reinterpret_cast<UdfkitView*>(
+      start_bytes(static_cast<std::size_t>(rows) * sizeof(UdfkitView)));
   char* const count = append(sizeof(std::size_t), 1);
   char* const start = append(0, buffer_alignment);
   const auto room = std::min<std::size_t>(max_offset, memory_.size() - size_);
-  const ColumnView strings = column;  // A local cannot be changed by what is written.
+  const auto* given = column.values<UdfkitView>();
+  const void* const* buffers = column.array().buffers;
+  const void* validity = column.has_nulls() ? buffers[0] : nullptr;
   std::size_t end = 0;
   for (std::int64_t row = 0; row < rows; ++row) {
-    offsets[row] = static_cast<std::int32_t>(end);
-    if (strings.is_null(row)) continue;
-    const std::string_view text = strings.bytes(row);
+    views[row] = given[row];
+    if (given[row].length <= UDFKIT_VIEW_INLINE_LENGTH ||
+        (validity != nullptr && !get_bit(validity, row)))
+      continue;
+    const std::string_view text = bytes_of(given[row], buffers);
     if (text.size() > room - end)
       throw Error("a column has 2 GiB or more of text", UDFKIT_TOO_LARGE);
-    end += text.copy(start + end, text.size());
+    views[row].buffer = 0;
+    views[row].offset = static_cast<std::int32_t>(end);
+    std::memcpy(start + end, text.data(), text.size());
+    end += text.size();
   }
-  offsets[rows] = static_cast<std::int32_t>(end);
   append(end, 1);
   std::memcpy(count, &end, sizeof end);
   put(std::int64_t{0});

@@ -3,7 +3,6 @@
 
 #include <cstring>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -27,17 +26,16 @@ class WireWriter {
   void put_array(std::span<T> values) {
     put_bytes({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
   }
-  // Its strings go with offsets, whatever form they have.
+  // Views arrive as views, into one buffer.
   void put_column(const ColumnView& column);
-  // As the ABI's slices, so that what is a part of the argument `source` does not travel back.
-  void put_slices(const ColumnView& column, const std::optional<ColumnView>& argument,
-                  std::int32_t source);
+  // As the ABI's slices, so that what is a part of an argument does not travel back.
+  void put_slices(const ColumnView& column);
 
  private:
   char* append(std::size_t count, std::size_t alignment);
   char* start_bytes(std::size_t count);
   void put_validity(const ColumnView& column);
-  void put_loose_strings(const ColumnView& column);
+  void put_views(const ColumnView& column);
 
   std::span<char> memory_;
   std::size_t size_ = 0;

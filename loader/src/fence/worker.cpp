@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <spawn.h>
 #include <spdlog/logger.h>
 #include <sys/resource.h>
@@ -22,6 +23,26 @@ Descriptor moved_up(const Descriptor& descriptor) {
   Descriptor moved(fcntl(descriptor.get(), F_DUPFD_CLOEXEC, worker_memory + 1));
   if (!moved.is_open()) fail_on_file("start", "a worker");
   return moved;
+}
+
+// The caller's core is idle during a call, and has the batch in its cache. Waking another core
+// costs more than most batches do.
+void wake_on_this_core(pid_t worker) {
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  CPU_SET(static_cast<std::size_t>(sched_getcpu()), &cores);
+  sched_setaffinity(worker, sizeof cores, &cores);
+}
+
+// A thread that slept would be woken on another core.
+bool receive_while_yielding(int socket, std::uint64_t& length) {
+  using Clock = std::chrono::steady_clock;
+  for (const auto end = Clock::now() + std::chrono::milliseconds(1); Clock::now() < end;
+       sched_yield()) {
+    const ssize_t count = recv(socket, &length, sizeof length, MSG_DONTWAIT);
+    if (count >= 0) return count == sizeof length;
+  }
+  return false;
 }
 
 }  // namespace
@@ -85,6 +106,7 @@ void Worker::call(const Errand& errand, Request request, const Write& write, con
   writer.put(request);
   write(writer);
   last_line_.clear();
+  wake_on_this_core(process_->id);
   send_length(process_->socket.get(), writer.size());
   const std::uint64_t length = await_reply(errand);
   const std::span<const char> replies = process_->memory->replies();
@@ -104,6 +126,7 @@ void Worker::call(const Errand& errand, Request request, const Write& write, con
         (status > UDFKIT_CANCELLED && status != status_malformed))
       fail("it is malformed");
   } catch (const Error& error) {
+    if (error.status() == status_malformed) lose(errand, error.what(), status_malformed);
     lose(errand, fmt::format("its worker's reply cannot be used ({})", error.what()));
   }
   if (status == UDFKIT_OUT_OF_MEMORY) lose(errand, "ran out of memory" + memory_advice(), status);
@@ -114,7 +137,7 @@ void Worker::call(const Errand& errand, Request request, const Write& write, con
 std::uint64_t Worker::await_reply(const Errand& errand) {
   const auto start = std::chrono::steady_clock::now();
   std::uint64_t length = 0;
-  for (bool has_reply = receive_length(process_->socket.get(), length, false);;) {
+  for (bool has_reply = receive_while_yielding(process_->socket.get(), length);;) {
     log_output(errand.name);
     if (has_reply) return length;
     if (errand.is_cancelled && errand.is_cancelled()) lose(errand, "cancelled", UDFKIT_CANCELLED);

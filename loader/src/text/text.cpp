@@ -5,6 +5,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
 namespace udfkit::loader {
@@ -45,7 +46,23 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
-bool is_valid_utf8(std::string_view text) { return simdjson::validate_utf8(text); }
+bool is_ascii(std::string_view text) {
+  if (text.size() < 8) return std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
+  const auto word_at = [&](std::size_t position) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, text.data() + position, sizeof word);
+    return word & 0x8080808080808080;
+  };
+  for (std::size_t position = 0; position + 8 < text.size(); position += 8) {
+    if (word_at(position) != 0) return false;
+  }
+  return word_at(text.size() - 8) == 0;
+}
+
+// On a short text simdjson takes longer to start than to work.
+bool is_valid_utf8(std::string_view text) {
+  return (text.size() <= 64 && is_ascii(text)) || simdjson::validate_utf8(text);
+}
 
 std::string as_valid_text(std::string_view message) {
   for (std::size_t cut = 0; cut < 4 && cut <= message.size(); ++cut) {

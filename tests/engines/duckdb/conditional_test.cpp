@@ -72,4 +72,21 @@ TEST_CASE_FIXTURE(WithSql, "a condition is checked at bind, and a sum for overfl
             "'2020-1-5')") == "1.5 1");
 }
 
+TEST_CASE_FIXTURE(WithSql,
+                  "constant bounds give what bounds in columns give, at the ends of a type too") {
+  sql("create table t as select k::int as k, 1 << (i - 1) as v from (select unnest(l) k, "
+      "generate_subscripts(l, 1) i "
+      "from (select [-2147483648, -1, 0, 1, 2147483647, null] l))");
+  for (const std::string bound : {"cast(-2147483648 as int)", "0", "2147483647", "5000000000"}) {
+    for (const std::string name :
+         {"'>'", "'<'", "'>='", "'<='", "'><', -1", "'>=<', -1", "'><=', -1", "'>=<=', 1"}) {
+      for (const std::string value : {"v", "v * 0.5e0"}) {
+        const std::string call = "select ifsum(" + value + ", k, " + name + ", ";
+        CHECK(sql(call + bound + ") from t") ==
+              sql(call + "if(v > 0, " + bound + ", null)) from t"));
+      }
+    }
+  }
+}
+
 }  // namespace udfkit::suite

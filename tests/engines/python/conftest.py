@@ -1,7 +1,6 @@
 import pytest
-from support import BUILD, ROOT, plugin, shell
-
 import udfkit
+from support import BUILD, ROOT, plugin, shell
 
 
 @pytest.fixture(scope="session")

@@ -8,9 +8,8 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from support import each_case, plugin
-
 import udfkit
+from support import each_case, plugin
 
 
 def sliced_and_chunked(argument):

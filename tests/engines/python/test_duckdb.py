@@ -89,10 +89,8 @@ def test_names_follow_the_catalog(tmp_path, monkeypatch):
 def test_nothing_stored_runs_a_statement(tmp_path, monkeypatch, query):
     db = connect(tmp_path, monkeypatch)
     evil = "udfkit('create database evil')"
-    rows(
-        db,
-        f"create view v as select {evil}; create macro m() as {evil}; create table t(a text default {evil})",
-    )
+    rows(db, f"create view v as select {evil}; create macro m() as {evil}")
+    rows(db, f"create table t(a text default {evil})")
     with pytest.raises(duckdb.InvalidInputException, match="must stand alone"):
         rows(db, query)
     assert rows(db, "select udfkit('show databases')") == [("default",)]

@@ -7,19 +7,17 @@ from pathlib import Path
 import pyarrow as pa
 import pyspark
 import pytest
+import udfkit
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as sql
 from pyspark.sql.types import IntegerType, StringType, TimestampType
 from support import CASES, plugin
-
-import udfkit
 from udfkit.spark import Functions
 
 
 @pytest.fixture(scope="module")
 def spark(tmp_path_factory):
     folder = tmp_path_factory.mktemp("spark")
-    # The executors are started from SPARK_HOME, and work in a folder under it unless told otherwise.
     os.environ.update(
         SPARK_HOME=str(Path(pyspark.__file__).parent),
         SPARK_SCALA_VERSION="2.13",
@@ -89,7 +87,8 @@ def test_spark_sql_with_constants_and_the_sessions_zone(spark, functions):
     functions.register("join_all", "+", StringType(), StringType())
     functions.register("echo", TimestampType())
     functions.register("types_of", 1)
-    query = "select plus_ten(id), join_all('a', 'b'), echo(timestamp '2024-07-01 04:00:00Z'), types_of() from range(1, 2)"
+    instant = "timestamp '2024-07-01 04:00:00Z'"
+    query = f"select plus_ten(id), join_all('a', 'b'), echo({instant}), types_of() from range(1, 2)"
     assert tuple(spark.sql(query).first()) == (11, "a+b", datetime(2024, 7, 1, 12), "constant int")
     frame = spark.sql("select array(timestamp '2124-07-01 04:00:00Z') t")
     assert frame.select(functions.scalar(frame, "echo", frame.t)).first()[0] == [
@@ -117,6 +116,6 @@ def test_aggregates_shuffle_only_partials(spark, functions):
         map(tuple, frame.groupBy(*keys).avg("id").collect()), key=str
     )
     plan = ours._jdf.queryExecution().executedPlan().toString()
-    assert plan.index("merge_partials") < plan.index("Exchange") < plan.index("make_partials")
+    assert plan.index("MapInArrow") < plan.index("Exchange") < plan.rindex("MapInArrow")
     assert functions.aggregate(frame, "row_count").first()[0] == 20000
     assert functions.aggregate(frame.limit(0), "row_count").first()[0] == 0

@@ -139,6 +139,11 @@ class Aggregator final : public duckdb::AggregateFunctionInfo {
 
   States states_to_change(Worker& worker, States slots) {
     if (is_inline_) return slots;
+    if (std::ranges::none_of(slots, [](void* slot) { return address_in(slot) == nullptr; })) {
+      worker.states.resize(slots.size());
+      std::ranges::transform(slots, worker.states.begin(), address_in);
+      return worker.states;
+    }
     worker.empty_slots.clear();
     for (void* slot : slots) {
       if (address_in(slot) != nullptr) continue;

@@ -171,14 +171,15 @@ const ArrowArray& VectorReader::take_lists(const Source& source, const void* val
   auto* offsets = values_.grow<std::int32_t>(rows(source.count) + 1);
   idx_t length = 0;
   bool is_end_to_end = true;
-  for (idx_t index = 0; index < source.count; ++index) {
-    if (const duckdb::list_entry_t& list = lists[source.row(index)];
-        is_valid(validity, index) && list.length > 0) {
-      is_end_to_end = is_end_to_end && list.offset == length;
-      length += list.length;
-    }
-    offsets[index + 1] = checked_offset(length);
+  const Source rows_to_take = source;
+  for (idx_t index = 0; index < rows_to_take.count; ++index) {
+    const duckdb::list_entry_t& list = lists[rows_to_take.row(index)];
+    const idx_t size = list.length & -idx_t{is_valid(validity, index)};  // With no branch to guess.
+    is_end_to_end &= (size == 0) | (list.offset == length);
+    length += size;
+    offsets[index + 1] = static_cast<std::int32_t>(length);
   }
+  checked_offset(length);
   child_rows_.clear();
   for (idx_t index = 0; index < source.count && !is_end_to_end; ++index) {
     for (std::int32_t part = 0; part < offsets[index + 1] - offsets[index]; ++part) {

@@ -50,7 +50,7 @@ def _ddl(given: DataType) -> str:
 
 
 class Functions:
-    """A session's functions in one Spark session. Each call keeps the version that it was made with.
+    """A session's functions in one Spark session. A call keeps the version that it was made with.
 
     An argument is a Column, or any other value, which is a constant.
     """
@@ -67,7 +67,7 @@ class Functions:
         return result
 
     def register(self, name: str, *arguments: Any, alias: str | None = None) -> None:
-        """Makes a scalar callable in Spark SQL. Give a DataType for each column that it takes there."""
+        """Makes a scalar callable in Spark SQL. Give a DataType for each column that it takes."""
         alias = alias or name.rpartition(".")[2]
         typed = [_without_zones(a) if isinstance(a, DataType) else a for a in arguments]
         types = [each for each in typed if isinstance(each, DataType)]
@@ -89,7 +89,7 @@ class Functions:
     def lateral_view(
         self, frame: DataFrame, name: str, *arguments: Any, outer: bool = False
     ) -> DataFrame:
-        """The frame's columns and then the table function's. `outer` keeps a row that gives none."""
+        """The frame's columns and then the function's. `outer` keeps a row that gives none."""
         frame_types = [field.dataType for field in frame.schema]
         columns, typed = self._typed(frame, arguments)
         call, bound = self._ship(self._session.table(name), typed)

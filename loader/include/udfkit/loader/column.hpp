@@ -47,6 +47,7 @@ class ColumnView {
     // Only in the result of a function that uses views: buffers[1] holds a std::string_view a row,
     // which points into own_bytes() or into the memory of the engine's arguments.
     Pointers,
+    Slices,  // Only inside a worker: the ABI's slices, which the host will check.
   };
 
   ColumnView(const ArrowArray& array, const Type& type, Strings strings = Strings::Offsets)
@@ -89,7 +90,7 @@ class ColumnView {
   // All the bytes that the column itself holds. Not for views.
   std::string_view own_bytes() const {
     return {buffer(2), static_cast<std::size_t>(
-                           strings_ == Strings::Pointers ? buffer(3) - buffer(2) : offset(size()))};
+                           strings_ == Strings::Offsets ? offset(size()) : buffer(3) - buffer(2))};
   }
 
   // A map's children are its keys and values, as in its type.

@@ -84,6 +84,7 @@ struct Environment {
   std::shared_ptr<Crew> crew = nullptr;             // Null if the host has no worker program.
   void (*on_plugin_code)(const char* call_text) = nullptr;
   BindListener on_bind = nullptr;
+  bool is_in_worker = false;
 };
 
 struct Function {

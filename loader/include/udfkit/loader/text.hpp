@@ -12,6 +12,7 @@ std::string to_lower(std::string_view text);
 bool equals_ignoring_case(std::string_view left, std::string_view right);
 
 std::string_view trim(std::string_view text);
+bool is_ascii(std::string_view text);
 bool is_valid_utf8(std::string_view text);
 // For a plugin's message, which may be cut short inside a character, or be no text at all.
 std::string as_valid_text(std::string_view message);

@@ -151,7 +151,7 @@ class Aggregate final : public InstanceOf<F, AggregateCalls> {
         function.iterate(state_of_row(), values...);
         return true;
       };
-      List::for_each_row(this->arguments_of(batch), row, iterate_row, [] {});
+      List::for_each_row(this->arguments_of(batch), row, iterate_row, ignore_gap);
     };
     try {
       if (states.size() > 1) {
@@ -182,7 +182,7 @@ class Aggregate final : public InstanceOf<F, AggregateCalls> {
       throw Error("merge_partial takes " + spelling_of<Given>() + ", but the partial is " +
                   partial_type_);
     }
-    Parameters<Given>::for_each_row({&partials, false}, row, merge_row, [] {});
+    Parameters<Given>::for_each_row({&partials, false}, row, merge_row, ignore_gap);
   }
 
   void combine(States sources, States targets) override {

@@ -97,6 +97,10 @@ concept FixedWidth = requires {
   typename Codec<T>::Fixed;
 };
 
+// The host's memory is aligned for these.
+template <class T>
+concept Spannable = FixedWidth<T> && alignof(T) <= 8;
+
 template <class T>
 concept SqlInteger = std::signed_integral<T> && !std::same_as<T, char> && sizeof(T) <= 8;
 
@@ -241,24 +245,29 @@ struct Codec<std::optional<T>> {
 template <class T>
 struct IsDynamic<std::optional<T>> : IsDynamic<T> {};
 
+[[noreturn]] inline void refuse_null(const UdfkitType* type) {
+  refuse([type] {
+    return std::string("found a NULL where a value of type ") + type->spelling +
+           " is needed; the function would take it as a std::optional";
+  });
+}
+
 // Reads part of a nested value. The host leaves out rows only for a NULL argument, not for one
 // inside it.
 template <class T>
 T read_part(Input input, std::int64_t row) {
   if constexpr (!IsNullable<T>::value) {
-    if (input.is_null(row)) [[unlikely]] {
-      throw Error(std::string("found a NULL where a value of type ") + input.type->spelling +
-                  " is needed; the function would take it as a std::optional");
-    }
+    if (input.is_null(row)) refuse_null(input.type);
   }
   return typename Codec<T>::Reader(input)[row];
 }
 
 // Writes a result that may be part of an argument.
 template <class T>
-void write_or_point(UdfkitColumn& column, std::int64_t row, const T& value, SliceSource source) {
+[[gnu::always_inline]] inline void write_or_point(UdfkitColumn& column, std::int64_t row,
+                                                  const T& value, SliceSource source) {
   if constexpr (IsOptional<T>::value) {
-    if (value) return write_or_point(column, row, *value, source);
+    return value ? write_or_point(column, row, *value, source) : write_null(column, row);
   } else if constexpr (std::same_as<T, std::string_view>) {
     if (source.write_if_inside(column, row, value)) return;
   }

@@ -20,10 +20,24 @@ inline void set_bit(void* bits, std::int64_t index, bool value) {
   byte = static_cast<std::uint8_t>(value ? byte | mask : byte & ~mask);
 }
 
+// It nearly always is already, and a store of a byte makes the compiler read all else again.
+inline void mark_valid(UdfkitColumn& column, std::int64_t row) {
+  if (!get_bit(column.validity, row)) [[unlikely]]
+    set_bit(column.validity, row, true);
+}
+
+[[gnu::noinline]] inline void mark_all_valid(UdfkitColumn& column, std::int64_t first,
+                                             std::int64_t end) {
+  column.validity[first >> 3] |= static_cast<std::uint8_t>(0xFF << (first & 7));
+  std::memset(column.validity + (first >> 3) + 1, 0xFF,
+              static_cast<std::size_t>(((end - 1) >> 3) - (first >> 3)));
+}
+
 struct Input {
   const ArrowArray* array = nullptr;
   const UdfkitType* type = nullptr;
-  bool has_views = false;
+  std::int64_t has_views =
+      0;  // A word, since copying a struct just after storing a byte in it stalls.
 
   bool is_null(std::int64_t row) const {
     return array->null_count != 0 &&
@@ -47,7 +61,7 @@ class BytesReader {
       : buffers_(input.array->buffers), values_(buffers_[1]), has_views_(input.has_views) {}
 
   std::string_view operator[](std::int64_t row) const {
-    if (has_views_) {
+    if (has_views_ != 0) {
       const UdfkitView& view = static_cast<const UdfkitView*>(values_)[row];
       const auto length = static_cast<std::size_t>(view.length);
       if (view.length <= UDFKIT_VIEW_INLINE_LENGTH) {
@@ -63,7 +77,7 @@ class BytesReader {
  private:
   const void* const* buffers_;
   const void* values_;
-  bool has_views_;
+  std::int64_t has_views_;
 };
 
 inline void reserve_rows(UdfkitColumn& column, std::int64_t rows) {
@@ -106,12 +120,29 @@ inline void append_bytes(UdfkitColumn& column, std::int64_t row, std::string_vie
 }
 
 // Adds an element to an array or an entry to a map, and returns its row in the children.
-inline std::int64_t append_child_row(UdfkitColumn& column, std::int64_t row) {
+inline std::int64_t append_child_row(UdfkitColumn& column, std::int64_t row, bool is_map) {
   const std::int64_t child_row = offsets_of(column)[row + 1];
   reserve_rows(*column.children[0], child_row + 1);
-  if (column.type->id == UDFKIT_TYPE_MAP) reserve_rows(*column.children[1], child_row + 1);
-  ++offsets_of(column)[row + 1];
+  if (is_map) reserve_rows(*column.children[1], child_row + 1);
+  offsets_of(column)[row + 1] = static_cast<std::int32_t>(child_row + 1);
   return child_row;
+}
+
+// Adds elements to an array, none of them NULL, and returns their values.
+template <class T>
+[[gnu::always_inline]] inline T* append_fixed_rows(UdfkitColumn& column, std::int64_t row,
+                                                   std::size_t count) {
+  UdfkitColumn& child = *column.children[0];
+  const std::int64_t start = offsets_of(column)[row + 1];
+  const std::int64_t end =
+      start + static_cast<std::int64_t>(count < INT32_MAX ? count : INT32_MAX + 1U);
+  reserve_rows(child, end);
+  // Most arrays are short, and lie in two bytes of validity that are still as preset.
+  if (count > 8 ||
+      (count > 0 && (child.validity[start >> 3] & child.validity[(end - 1) >> 3]) != 0xFF))
+    mark_all_valid(child, start, end);
+  offsets_of(column)[row + 1] = static_cast<std::int32_t>(end);
+  return static_cast<T*>(child.values) + start;
 }
 
 inline void write_null(UdfkitColumn& column, std::int64_t row) {

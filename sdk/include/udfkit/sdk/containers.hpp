@@ -11,12 +11,22 @@ namespace udfkit::detail {
 
 template <SqlType T>
 struct Codec<std::vector<T>> : Codec<Array<T>> {
+  static void write(UdfkitColumn& column, std::int64_t row, const std::vector<T>& elements) {
+    if constexpr (Spannable<T>) {
+      start_row(column, row);
+      T* written = append_fixed_rows<T>(column, row, elements.size());
+      for (const T& element : elements) *written++ = element;
+    } else {
+      Codec<Array<T>>::write(column, row, elements);
+    }
+  }
+
   class Reader {
    public:
     explicit Reader(Input input) : input_(input) {}
 
     std::vector<T> operator[](std::int64_t row) const {
-      const Array<T> view(input_, row);
+      const Array<T> view = typename Array<T>::Reader(input_)[row];
       std::vector<T> elements;
       elements.reserve(view.size());
       for (T element : view) elements.push_back(std::move(element));

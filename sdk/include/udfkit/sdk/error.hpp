@@ -50,6 +50,13 @@ inline std::string digits(std::size_t number) {
   return text;
 }
 
+// Keeps the wording of an error out of a function that runs for each row, so that this is inlined.
+template <class Message>
+[[noreturn, gnu::noinline, gnu::cold]] void refuse(Message message,
+                                                   UdfkitStatus status = UDFKIT_FAILED) {
+  throw Error(message(), status);
+}
+
 inline UdfkitStatus report(UdfkitError& error, UdfkitStatus status, const char* message) {
   const std::size_t length = strnlen(message, error.message_capacity - 1);
   std::memcpy(error.message, message, length);
@@ -85,7 +92,7 @@ UdfkitStatus guarded(UdfkitError& error, Action action) noexcept {
 
 // The host words the message for a status that it returned itself.
 inline void check_host_status(UdfkitStatus status) {
-  if (status != UDFKIT_OK) throw Error("", status);
+  if (status != UDFKIT_OK) refuse([] { return ""; }, status);
 }
 
 }  // namespace detail

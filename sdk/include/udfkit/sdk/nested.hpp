@@ -45,15 +45,16 @@ class IndexIterator {
 // The rows of its children that one array or map covers.
 class ChildRange {
  public:
-  ChildRange(Input input, std::int64_t row)
-      : first_(input.offset(row)),
-        size_(static_cast<std::size_t>(input.offset(row + 1) - first_)) {}
+  ChildRange(std::int64_t first, std::int64_t end)
+      : first_(first), size_(static_cast<std::size_t>(end - first)) {}
 
   std::size_t size() const { return size_; }
 
   std::int64_t row_of(std::size_t index) const {
-    if (index >= size_) [[unlikely]] {
-      throw Error("index " + digits(index) + " is outside a value of size " + digits(size_));
+    if (index >= size_) {
+      refuse([index, size = size_] {
+        return "index " + digits(index) + " is outside a value of size " + digits(size);
+      });
     }
     return first_ + static_cast<std::int64_t>(index);
   }
@@ -61,6 +62,29 @@ class ChildRange {
  private:
   std::int64_t first_;
   std::size_t size_;
+};
+
+// An array's child, with what a loop over numbers needs at hand.
+class Elements {
+ public:
+  explicit Elements(Input input)
+      : input_(input),
+        plain_values_(input.array->null_count == 0 && input.array->n_buffers > 1
+                          ? input.array->buffers[1]
+                          : nullptr) {}
+
+  template <class T>
+  T at(std::int64_t row) const {
+    if constexpr (Spannable<T>) {
+      if (plain_values_ != nullptr) [[likely]]
+        return static_cast<const T*>(plain_values_)[row];
+    }
+    return read_part<T>(input_, row);
+  }
+
+ private:
+  Input input_;
+  const void* plain_values_;
 };
 
 template <class View>
@@ -80,18 +104,32 @@ class ViewReader {
 template <class T>
 class Array {
  public:
-  Array(detail::Input input, std::int64_t row) : elements_(input.child(0)), range_(input, row) {}
+  class Reader {
+   public:
+    explicit Reader(detail::Input input)
+        : offsets_(static_cast<const std::int32_t*>(input.array->buffers[1])),
+          elements_(input.type->child_count > 0 ? input.child(0) : input) {}
+
+    Array operator[](std::int64_t row) const {
+      return {elements_, {offsets_[row], offsets_[row + 1]}};
+    }
+
+   private:
+    const std::int32_t* offsets_;
+    detail::Elements elements_;
+  };
 
   std::size_t size() const { return range_.size(); }
   bool empty() const { return size() == 0; }
-  T operator[](std::size_t index) const {
-    return detail::read_part<T>(elements_, range_.row_of(index));
-  }
+  T operator[](std::size_t index) const { return elements_.template at<T>(range_.row_of(index)); }
   detail::IndexIterator<Array> begin() const { return {*this, 0}; }
   detail::IndexIterator<Array> end() const { return {*this, size()}; }
 
  private:
-  detail::Input elements_;
+  Array(const detail::Elements& elements, detail::ChildRange range)
+      : elements_(elements), range_(range) {}
+
+  detail::Elements elements_;
   detail::ChildRange range_;
 };
 
@@ -99,7 +137,9 @@ template <class Key, class Mapped>
 class Map {
  public:
   Map(detail::Input input, std::int64_t row)
-      : keys_(input.child(0)), values_(input.child(1)), range_(input, row) {}
+      : keys_(input.child(0)),
+        values_(input.child(1)),
+        range_(input.offset(row), input.offset(row + 1)) {}
 
   std::size_t size() const { return range_.size(); }
   bool empty() const { return size() == 0; }
@@ -196,7 +236,7 @@ namespace detail {
 // Unlike Codec<T>::write, it can replace a NULL.
 template <class T>
 void write_part(UdfkitColumn& column, std::int64_t row, const T& value) {
-  set_bit(column.validity, row, true);
+  mark_valid(column, row);
   Codec<T>::write(column, row, value);
 }
 
@@ -212,12 +252,12 @@ struct Codec<Array<T>> {
     return type.id == UDFKIT_TYPE_ARRAY && Codec<T>::matches(*type.children[0]);
   }
 
-  using Reader = ViewReader<Array<T>>;
+  using Reader = typename Array<T>::Reader;
 
   static void write(UdfkitColumn& column, std::int64_t row, const auto& elements) {
     start_row(column, row);
     for (const auto& element : elements) {
-      write_part<T>(*column.children[0], append_child_row(column, row), element);
+      write_part<T>(*column.children[0], append_child_row(column, row, false), element);
     }
   }
 };
@@ -244,7 +284,7 @@ struct Codec<Map<Key, Mapped>> {
   static void write(UdfkitColumn& column, std::int64_t row, const auto& entries) {
     start_row(column, row);
     for (const auto& [key, value] : entries) {
-      const std::int64_t entry = append_child_row(column, row);
+      const std::int64_t entry = append_child_row(column, row, true);
       write_part<Key>(*column.children[0], entry, key);
       write_part<Mapped>(*column.children[1], entry, value);
     }

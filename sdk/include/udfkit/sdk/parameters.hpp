@@ -23,7 +23,7 @@ namespace detail {
 
 struct Arguments {
   const UdfkitBatch* batch;
-  bool has_views;
+  std::int64_t has_views;
 
   Input operator[](std::size_t index) const {
     return {batch->arguments[index], batch->argument_types[index], has_views};
@@ -48,7 +48,9 @@ class Variadic {
   bool empty() const { return size() == 0; }
 
   T operator[](std::size_t index) const {
-    if (index >= size()) throw Error("has no argument " + detail::digits(first_ + index + 1));
+    if (index >= size())
+      detail::refuse(
+          [number = first_ + index + 1] { return "has no argument " + detail::digits(number); });
     const detail::Input input = arguments_[first_ + index];
     return typename detail::Codec<T>::Reader(input)[row_ & detail::row_mask(input)];
   }
@@ -130,6 +132,8 @@ struct Parameter<Variadic<T>> {
   };
 };
 
+inline constexpr auto ignore_gap = [](std::int64_t, std::int64_t) {};
+
 template <class... P>
 struct Parameters {
   static constexpr std::size_t count() { return sizeof...(P); }
@@ -177,19 +181,19 @@ struct Parameters {
   }
 
   // Visits the rows from `row` on: on_row(values...) for an active one, which returns whether to go
-  // on, and on_skip() for the others. Leaves `row` after the last one visited, or at the one that
-  // threw. It is inlined so that `row` stays in a register; flattening the callers instead would
-  // inline whole libraries that a function uses, and take minutes to compile.
-  template <class OnRow, class OnSkip>
+  // on, and on_gap(first, end) for the others before it. Leaves `row` after the last one visited,
+  // or at the one that threw. It is inlined so that `row` stays in a register; flattening the
+  // callers instead would inline whole libraries that a function uses, and take minutes to compile.
+  template <class OnRow, class OnGap>
   [[gnu::always_inline]] static void for_each_row(Arguments arguments, std::int64_t& row,
-                                                  OnRow on_row, OnSkip on_skip) {
-    for_each_row(arguments, row, on_row, on_skip, std::index_sequence_for<P...>());
+                                                  OnRow on_row, OnGap on_gap) {
+    for_each_row(arguments, row, on_row, on_gap, std::index_sequence_for<P...>());
   }
 
  private:
-  template <class OnRow, class OnSkip, std::size_t... Index>
+  template <class OnRow, class OnGap, std::size_t... Index>
   [[gnu::always_inline]] static void for_each_row(Arguments arguments, std::int64_t& row,
-                                                  OnRow& on_row, OnSkip& on_skip,
+                                                  OnRow& on_row, OnGap& on_gap,
                                                   std::index_sequence<Index...>) {
     [[maybe_unused]] const std::tuple<typename Parameter<P>::Source...> sources{
         typename Parameter<P>::Source(arguments, Index)...};
@@ -201,13 +205,23 @@ struct Parameters {
         goes_on = on_row(std::get<Index>(sources).at_in_column(row)...);
       return;
     }
-    for (; goes_on && row < end; ++row) {
-      if (active == nullptr || ((active[row >> 6] >> (row & 63)) & 1) != 0) {
+    // From one set bit to the next: testing each row would cost a wrong guess of the processor for
+    // each NULL.
+    for (std::int64_t first = row; first < end; first = (first | 63) + 1) {
+      std::uint64_t bits =
+          (active != nullptr ? active[first >> 6] : ~std::uint64_t{0}) >> (first & 63);
+      if (end - first < 64) bits &= (std::uint64_t{1} << (end - first)) - 1;
+      for (; bits != 0; bits &= bits - 1) {
+        const std::int64_t next = first + __builtin_ctzll(bits);
+        on_gap(row, next);
+        row = next;
         goes_on = on_row(std::get<Index>(sources).at(row)...);
-      } else {
-        on_skip();
+        ++row;
+        if (!goes_on) return;
       }
     }
+    on_gap(row, end);
+    row = end;
   }
 };
 

@@ -15,9 +15,10 @@ namespace detail {
 class RowSink {
  public:
   RowSink(UdfkitResult& result, std::vector<std::int32_t>& input_rows)
-      : result_(&result), input_rows_(&input_rows) {}
+      : result_(&result), columns_(result.column->children), input_rows_(&input_rows) {}
 
   UdfkitColumn& column() const { return *result_->column; }
+  UdfkitColumn* const* columns() const { return columns_; }
   SliceSource source() const { return source_; }
   bool wants_more() const { return count_ < result_->row_count && result_->is_full == 0; }
 
@@ -27,12 +28,9 @@ class RowSink {
   }
 
   std::int64_t add_row() {
-    if (count_ == room_) [[unlikely]] {
-      reserve_rows(column(), count_ + 1);
-      room_ = column().capacity;
-      input_rows_->resize(static_cast<std::size_t>(room_));
-    }
-    (*input_rows_)[static_cast<std::size_t>(count_)] = input_row_;
+    if (count_ == room_) [[unlikely]]
+      make_room();
+    input_row_values_[count_] = input_row_;
     return count_++;
   }
 
@@ -43,8 +41,17 @@ class RowSink {
   }
 
  private:
+  [[gnu::noinline]] void make_room() {
+    reserve_rows(column(), count_ + 1);
+    room_ = column().capacity;
+    input_rows_->resize(static_cast<std::size_t>(room_));
+    input_row_values_ = input_rows_->data();
+  }
+
   UdfkitResult* result_;
+  UdfkitColumn* const* columns_;
   std::vector<std::int32_t>* input_rows_;
+  std::int32_t* input_row_values_ = nullptr;
   std::int64_t count_ = 0;
   std::int64_t room_ = 0;
   std::int32_t input_row_ = 0;
@@ -60,9 +67,9 @@ class Rows {
   using Result = Struct<Fields...>;
   explicit Rows(detail::RowSink& sink) : sink_(&sink) {}
 
-  void forward(const typename Fields::Type&... values) {
+  [[gnu::always_inline]] void forward(const typename Fields::Type&... values) {
     const std::int64_t row = sink_->add_row();
-    UdfkitColumn* const* column = sink_->column().children;
+    UdfkitColumn* const* column = sink_->columns();
     (detail::write_or_point(**column++, row, values, sink_->source()), ...);
   }
 

@@ -51,7 +51,7 @@ class Scalar final : public InstanceOf<F, ScalarCalls> {
         Codec<Result>::store(output, row, function.evaluate(values...));
         return true;
       };
-      List::for_each_row(arguments, row, evaluate_row, [] {});
+      List::for_each_row(arguments, row, evaluate_row, ignore_gap);
     } else {
       const auto evaluate_row = [&](const auto&... values) __attribute__((always_inline)) {
         Producer<Shape>::produce(column, row, slice_source_of(values...),
@@ -60,7 +60,11 @@ class Scalar final : public InstanceOf<F, ScalarCalls> {
                                  });
         return result.is_full == 0;
       };
-      List::for_each_row(arguments, row, evaluate_row, [&] { write_null(column, row); });
+      // The host makes these rows NULL, but offsets must still be set.
+      const auto skip_rows = [&](std::int64_t first, std::int64_t end) {
+        for (; column.uses_slices == 0 && first < end; ++first) write_null(column, first);
+      };
+      List::for_each_row(arguments, row, evaluate_row, skip_rows);
     }
   }
 };
@@ -77,7 +81,7 @@ template <class F, class R, class... P>
 class Scalar<F, MethodShape<void, std::span<R>, std::span<const P>...>> final
     : public InstanceOf<F, ScalarCalls> {
   static_assert(
-      ((FixedWidth<R> && alignof(R) <= 8) && ... && (FixedWidth<P> && alignof(P) <= 8)),
+      (Spannable<R> && ... && Spannable<P>),
       "udfkit: a whole-batch evaluate takes spans of integers, floats, dates or timestamps");
 
  public:
@@ -114,7 +118,7 @@ class Scalar<F, MethodShape<void, std::span<R>, std::span<const P>...>> final
       (std::get<Index>(gathered_).push_back(values), ...);
       return true;
     };
-    List::for_each_row(this->arguments_of(batch), row, gather, [] {});
+    List::for_each_row(this->arguments_of(batch), row, gather, ignore_gap);
     if (rows_.empty()) return;
     this->function().evaluate(output.first(rows_.size()), std::get<Index>(gathered_)...);
     // From the end, since each result moves to the same place or a later one.

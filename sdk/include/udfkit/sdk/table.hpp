@@ -68,7 +68,7 @@ class Table final : public InstanceOf<F, TableCalls> {
       return sink.wants_more();
     };
     try {
-      List::for_each_row(this->arguments_of(batch), row, process_row, [] {});
+      List::for_each_row(this->arguments_of(batch), row, process_row, ignore_gap);
     } catch (...) {
       error.row = row;
       throw;

@@ -24,8 +24,10 @@ class Value {
   // value without naming what is inside.
   template <detail::SqlType T>
   T as() const {
-    if (!detail::can_read<T>(*input_.type)) [[unlikely]] {
-      throw Error("read a value of type " + type().spelling() + " as " + detail::spelling_of<T>());
+    if (!detail::can_read<T>(*input_.type)) {
+      detail::refuse([own = type()] {
+        return "read a value of type " + own.spelling() + " as " + detail::spelling_of<T>();
+      });
     }
     return detail::read_part<T>(input_, row_);
   }
@@ -92,7 +94,8 @@ struct Codec<Value> {
       default:
         start_row(column, row);
         for (std::int64_t part = input.offset(from); part < input.offset(from + 1); ++part) {
-          copy_children(column, append_child_row(column, row), input, part);
+          copy_children(column, append_child_row(column, row, type.id == UDFKIT_TYPE_MAP), input,
+                        part);
         }
     }
   }

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -26,13 +27,13 @@ class WriterBase {
   std::int64_t row() const { return row_; }
 
   void start_empty() {
-    set_bit(column_->validity, row_, true);
+    mark_valid(*column_, row_);
     start_row(*column_, row_);
   }
 
   void start_with_null_fields() {
     set_null();
-    set_bit(column_->validity, row_, true);
+    mark_valid(*column_, row_);
   }
 
  private:
@@ -84,11 +85,16 @@ class ArrayWriter : public detail::WriterBase {
 
   void push_back(const auto& element) { detail::write_given<T>(child(0), next_row(), element); }
 
+  // Adds numbers, dates or timestamps, all of which must be set before anything else is written.
+  [[gnu::always_inline]] std::span<T> extend(std::size_t count) requires detail::Spannable<T> {
+    return {detail::append_fixed_rows<T>(column(), row(), count), count};
+  }
+
   // Adds an element and returns its writer.
   auto add() { return typename detail::WriterFor<T>::Type(child(0), next_row()); }
 
  private:
-  std::int64_t next_row() { return detail::append_child_row(column(), row()); }
+  std::int64_t next_row() { return detail::append_child_row(column(), row(), false); }
 };
 
 // Starts as the empty map. The keys must differ.
@@ -109,14 +115,14 @@ class MapWriter : public detail::WriterBase {
 
   // Adds an entry and returns the writers of its key and its value.
   auto add_entry() {
-    const std::int64_t entry = detail::append_child_row(column(), row());
+    const std::int64_t entry = detail::append_child_row(column(), row(), true);
     return std::pair(typename detail::WriterFor<Key>::Type(child(0), entry),
                      typename detail::WriterFor<Mapped>::Type(child(1), entry));
   }
 
  private:
   std::int64_t add_key(const Key& key) {
-    const std::int64_t entry = detail::append_child_row(column(), row());
+    const std::int64_t entry = detail::append_child_row(column(), row(), true);
     detail::write_part<Key>(child(0), entry, key);
     return entry;
   }
@@ -180,8 +186,10 @@ class Writer : public detail::WriterBase {
  private:
   template <class T>
   void require() const {
-    if (!detail::Codec<T>::matches(*column().type)) [[unlikely]] {
-      throw Error("wrote a value of type " + detail::spelling_of<T>() + " as " + type().spelling());
+    if (!detail::Codec<T>::matches(*column().type)) {
+      detail::refuse([own = type()] {
+        return "wrote a value of type " + detail::spelling_of<T>() + " as " + own.spelling();
+      });
     }
   }
 };

@@ -1,0 +1,45 @@
+// Nothing in revision1/ is ever changed. A later revision gets a folder of its own.
+#include "support/session.hpp"
+#include "udfkit/host.h"
+#include "udfkit/loader/groups.hpp"
+#include "udfkit/manifest.h"
+
+namespace udfkit::suite {
+
+TEST_CASE("every struct and constant is as revision 1 has it") {
+#define SIZE(Struct, bytes) \
+  CHECK((UDFKIT_ABI_REVISION == 1 ? sizeof(Struct) == (bytes) : sizeof(Struct) >= (bytes)));
+#define MEMBER(Struct, member, offset, bytes)  \
+  CHECK(offsetof(Struct, member) == (offset)); \
+  CHECK(sizeof(decltype(Struct::member)) == (bytes));
+#define VALUE(name, value) CHECK(int{name} == (value));
+#include "revision1/layout.inc"
+  CHECK(sizeof(UdfkitView) == 16);
+  CHECK(sizeof(UdfkitSlice) == 12);
+}
+
+TEST_CASE_FIXTURE(WithSession, "a plugin built on the frozen header runs all three kinds") {
+  const fs::path frozen = source_dir / "tests/abi/revision1";
+  const std::string path = folder / "frozen.so";
+  REQUIRE(suite::run({UDFKIT_C_COMPILER, "-shared", "-fPIC", "-I", frozen, frozen / "plugin.c",
+                      "-o", path})
+              .errors == "");
+  run("add jar " + path);
+  for (const std::string name : {"FirstWord", "CountTo", "SumOfSquares"})
+    run("create temporary function " + name + " as '" + name + "'");
+  CHECK(call("FirstWord", {{"string", R"(["to be",null,""])"}}) == R"(["to",null,""])");
+
+  const Call limits({{"int", "[2,null,1]"}});
+  const auto counter = limits.bind(function("CountTo"))->make_table();
+  CHECK(to_json(counter->process(limits.batch(), 100).columns[0]).dump() == "[1,2,1]");
+
+  const auto bound = limits.bind(function("SumOfSquares"));
+  loader::Groups first(*bound);
+  loader::Groups second(*bound);
+  first.iterate(limits.batch(), {});
+  second.iterate(limits.batch(), {});
+  second.merge({&first.terminate_partial(0, 1).array()}, 1, {});
+  CHECK(to_json(second.terminate(0, 1)).dump() == "[10.0]");
+}
+
+}  // namespace udfkit::suite
