@@ -22,9 +22,7 @@ def main() -> None:
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {x_of(HIGHEST) + 25} {bottom + 24}" '
         'font-family="sans-serif" font-size="13"><rect width="100%" height="100%" fill="white"/>'
     )
-    print(
-        f'<text x="{LEFT}" y="18">Time beside the baseline: a dot for each variant, a bar at the target</text>'
-    )
+    print(f'<text x="{LEFT}" y="18">Time ratio: a dot a variant, a bar the target</text>')
     for tick in (0, 0.5, 1, 1.5, 2, 2.5):
         print(f'<path d="M{x_of(tick)} 28V{bottom}" stroke="#ddd"/>')
         print(f'<text x="{x_of(tick)}" y="{bottom + 16}" text-anchor="middle">{tick}x</text>')

@@ -17,6 +17,7 @@ import pyspark
 import udfkit
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as sql
+from pyspark.sql.pandas.functions import pandas_udf
 from udfkit import _calls, _native
 from udfkit.spark import Functions
 
@@ -92,9 +93,10 @@ def time_spark(session: udfkit.Session) -> None:
             ours = partial(
                 total_length, frame, Functions(spark, session).scalar(frame, name, frame.s)
             )
+            series_udf = pandas_udf(on_series, "string")  # type: ignore[call-overload]
             for kind, udf in (
                 ("Python", sql.udf(on_row)),
-                ("pandas", sql.pandas_udf(on_series, "string")),
+                ("pandas", series_udf),
             ):
                 compare(
                     f"Spark, {name}, beside a {kind} UDF",

@@ -23,7 +23,7 @@ class _Lent:
 
     def __init__(self, capsules: list[object], name: bytes) -> None:
         self.capsules = capsules
-        self.pointers = [capsule and _pointer_in(capsule, name) for capsule in capsules]
+        self.pointers: list[Any] = [capsule and _pointer_in(capsule, name) for capsule in capsules]
         self._as_parameter_ = (c_void_p * len(capsules))(*self.pointers)
 
 

@@ -112,7 +112,7 @@ class Handle:
         self._as_parameter_ = made
         self.address = made.value or 0
         # At exit another thread may still be inside a call.
-        weakref.finalize(self, _frees[free], made).atexit = False
+        weakref.finalize(self, _frees[free], made).atexit = False  # type: ignore[misc]
 
 
 def call_for_lines(name: str, *arguments: object) -> list[str]:

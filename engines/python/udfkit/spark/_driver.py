@@ -10,6 +10,7 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as sql
 from pyspark.sql import types as spark_types
+from pyspark.sql.pandas.functions import arrow_udf
 from pyspark.sql.pandas.types import from_arrow_type, to_arrow_type
 from pyspark.sql.types import DataType, StructField, StructType
 
@@ -163,7 +164,7 @@ class Functions:
             return _executor.evaluate(call, batches)
 
         run.__name__ = function.name
-        udf = sql.arrow_udf(run, _spark_type(bound.result_type))  # type: ignore[call-overload]
+        udf = arrow_udf(run, _spark_type(bound.result_type))  # type: ignore[call-overload]
         return (
             udf
             if function.is_deterministic and not function.is_stateful
