@@ -1,6 +1,6 @@
 # Compiles each folder of a target as one file. Most of a file's time goes to the headers of DuckDB,
 # spdlog and nlohmann_json, in the compiler and in clang-tidy alike. So a file's private names must
-# differ from those of its neighbours.
+# differ from those in the rest of its target, which clang-tidy takes as one file.
 function(udfkit_unity_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   # g++ takes an included file for a header, whose types may not use private ones.

@@ -56,8 +56,7 @@ class Group {
 
   void add(const Row& row) {
     if (site_->target().skips(row)) return;
-    for (std::size_t index = 0; index < row.size(); ++index)
-      widen(index, site_->target().type_for(row, index));
+    widen(row);
     const bool is_first = rows_.empty();
     for (const Cell& cell : row) cell.pack(rows_);
     if (is_first) example_ = rows_;
@@ -69,11 +68,17 @@ class Group {
     if (site_->target().skips(row) || row_count_ == 0) return;
     start_ = read(rows_, start_);
     --row_count_;
+    has_shrunk_ = true;
     state_.reset();
     if (start_ > rows_.size() / 2) rows_.erase(0, std::exchange(start_, 0));
   }
 
   void give_answer(sqlite3_context* context) {
+    if (std::exchange(has_shrunk_, false) && row_count_ > 0) {
+      types_.assign(types_.size(), loader::Type());
+      for (std::size_t position = start_; position < rows_.size(); widen(site_->row))
+        position = read(rows_, position);
+    }
     if (!state_) {
       read(example_, 0);
       state_.emplace(site_->caller_for(types_, site_->row));
@@ -88,6 +93,11 @@ class Group {
   }
 
  private:
+  void widen(const Row& row) {
+    for (std::size_t index = 0; index < row.size(); ++index)
+      widen(index, site_->target().type_for(row, index));
+  }
+
   void widen(std::size_t argument, const loader::Type& type) {
     if (type == types_[argument]) return;
     const auto both = site_->target().blaming(argument, [&] {
@@ -114,6 +124,7 @@ class Group {
   std::string rows_;
   std::size_t start_ = 0;
   std::int64_t row_count_ = 0;
+  bool has_shrunk_ = false;
   std::optional<State> state_;
   std::size_t unread_ = 0;
   std::int64_t unread_rows_ = 0;

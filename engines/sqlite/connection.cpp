@@ -1,6 +1,7 @@
 #include "connection.hpp"
 
 #include "callbacks.hpp"
+#include "udfkit/loader/text.hpp"
 
 namespace udfkit::sqlite {
 namespace {
@@ -12,10 +13,11 @@ void delete_trampoline(void* trampoline) { delete static_cast<Trampoline*>(tramp
 }  // namespace
 
 void Connection::register_names() {
+  const std::multimap<std::string, int> taken = registered_counts();
   std::string failures;
   for (const auto& [name, kind] : loader::callable_names(*session_)) {
     try {
-      kind == FunctionKind::Table ? register_table(name) : register_function(name, kind);
+      kind == FunctionKind::Table ? register_table(name) : register_function(name, kind, taken);
     } catch (const loader::Error& error) {
       failures += (failures.empty() ? "" : "; ") + std::string(error.what());
     }
@@ -23,15 +25,30 @@ void Connection::register_names() {
   if (!failures.empty()) throw loader::Error(failures);
 }
 
+// The numbers of arguments of each function that is registered rather than built in.
+std::multimap<std::string, int> Connection::registered_counts() const {
+  std::multimap<std::string, int> counts;
+  sqlite3_stmt* list = nullptr;
+  sqlite3_prepare_v2(database_, "PRAGMA function_list", -1, &list, nullptr);
+  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(list, sqlite3_finalize);
+  while (list != nullptr && sqlite3_step(list) == SQLITE_ROW) {
+    if (sqlite3_column_int(list, 1) == 0)
+      counts.emplace(loader::to_lower(reinterpret_cast<const char*>(sqlite3_column_text(list, 0))),
+                     sqlite3_column_int(list, 4));
+  }
+  return counts;
+}
+
 // Nothing is called deterministic, or an index could be built on code that is then replaced.
-void Connection::register_function(const std::string& name, FunctionKind kind) {
+void Connection::register_function(const std::string& name, FunctionKind kind,
+                                   const std::multimap<std::string, int>& taken) {
   if (const auto known = function_kinds_.find(name);
       known != function_kinds_.end() && known->second == kind)
     return;
   function_kinds_[name] = kind;
   constexpr int gives_subtype = 0x1000000;  // SQLITE_RESULT_SUBTYPE, which 3.45 and later need.
-  constexpr int flags = SQLITE_UTF8 | SQLITE_SUBTYPE | gives_subtype;
-  const auto add = [&](int count) {
+  const auto add = [&](int count, int encoding = SQLITE_UTF8) {
+    const int flags = encoding | SQLITE_SUBTYPE | gives_subtype;
     auto* trampoline = new Trampoline(shared_from_this(), name, kind);
     return kind == FunctionKind::Scalar
                ? sqlite3_create_function_v2(database_, name.c_str(), count, flags, trampoline,
@@ -41,16 +58,23 @@ void Connection::register_function(const std::string& name, FunctionKind kind) {
                                                 remove_from_group, delete_trampoline);
   };
   int status = add(-1);
-  // The name is taken for any number of arguments, but a definite number comes before that.
-  if (status == SQLITE_BUSY) {
+  if (!taken.contains(name)) {
+    // A built-in cannot be replaced while a statement runs, but any other encoding hides it.
+    if (status == SQLITE_BUSY) status = add(-1, SQLITE_UTF16);
+  } else if (status == SQLITE_BUSY) {
+    // A definite number of arguments comes before any number.
     status = SQLITE_OK;
     for (int count = 0;
          count <= std::min(127, sqlite3_limit(database_, SQLITE_LIMIT_FUNCTION_ARG, -1)); ++count)
       status = std::max(status, add(count));
+  } else {
+    for (auto [other, end] = taken.equal_range(name); other != end; ++other)
+      status = std::max(status, add(other->second));
   }
   if (status == SQLITE_OK) return;
-  throw loader::Error("the function " + name + " exists, but SQLite cannot take that name now (" +
-                      sqlite3_errstr(status) + "); use another name, or a new connection");
+  throw loader::Error("the function " + name +
+                      " exists, but this connection has another of that name, which "
+                      "SQLite will not give up; use another name");
 }
 
 void Connection::register_table(const std::string& name) {

@@ -17,7 +17,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void register_names();
 
  private:
-  void register_function(const std::string& name, loader::FunctionKind kind);
+  std::multimap<std::string, int> registered_counts() const;
+  void register_function(const std::string& name, loader::FunctionKind kind,
+                         const std::multimap<std::string, int>& taken);
   void register_table(const std::string& name);
 
   sqlite3* const database_;

@@ -35,6 +35,7 @@ class Cursor final : public sqlite3_vtab_cursor, Site {
     while (rows_ != nullptr && rows_->has_more && target_->info().is_stateful) fetch();
     if (rows_ != nullptr && rows_->has_more) callers_.remove(caller_);
     rows_ = nullptr;
+    row_id = 0;  // An outer join tells by it which rows have matched.
     read_row(count, values, arguments_);
     if (target_->skips(arguments_)) return;
     caller_ = caller_for(target_->types_for(arguments_), arguments_);
@@ -117,15 +118,18 @@ int connect(sqlite3* database, void* data, int, const char* const*, sqlite3_vtab
 
 int plan(sqlite3_vtab* table, sqlite3_index_info* index) {
   const auto first_argument = static_cast<int>(static_cast<Table*>(table)->columns.size());
+  std::uint64_t missing =
+      first_argument < 63 - most_arguments ? index->colUsed >> first_argument : 0;
   for (int each = 0; each < index->nConstraint; ++each) {
     const auto& constraint = index->aConstraint[each];
     if (constraint.iColumn < first_argument || constraint.op != SQLITE_INDEX_CONSTRAINT_EQ)
       continue;
     if (constraint.usable == 0) return SQLITE_CONSTRAINT;
     index->aConstraintUsage[each] = {constraint.iColumn - first_argument + 1, 1};
+    missing &= ~(std::uint64_t{1} << (constraint.iColumn - first_argument));
   }
   index->estimatedCost = 1;
-  return SQLITE_OK;
+  return missing == 0 ? SQLITE_OK : SQLITE_CONSTRAINT;
 }
 
 int open(sqlite3_vtab* base, sqlite3_vtab_cursor** made) {

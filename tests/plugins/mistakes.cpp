@@ -126,6 +126,62 @@ struct RowsOfLastCall {
   }
 };
 
+struct MergesEmptyAsZero {
+  struct State {
+    double most = 0;
+    bool has_rows = false;
+  };
+  static void iterate(State& state, double x) {
+    state = {state.has_rows && state.most > x ? state.most : x, true};
+  }
+  static void merge(State& state, const State& other) { iterate(state, other.most); }
+  static double terminate(const State& state) { return state.most; }
+};
+
+struct PointerInPartial {
+  struct State {
+    std::int64_t* count = nullptr;
+  };
+  static void iterate(State& state, int) { state.count = new std::int64_t(terminate(state) + 1); }
+  static void merge(State& state, const State& other) {
+    state.count = new std::int64_t(terminate(state) + terminate(other));
+  }
+  static std::int64_t terminate(const State& state) {
+    return state.count != nullptr ? *state.count : 0;
+  }
+};
+
+struct StrictAndForgetful {
+  using State = std::int64_t;
+  static void iterate(State& count, std::string_view code) {
+    count += code == "XK-42" ? 1 : throw Error("is no code");
+  }
+  static void merge(State& count, const State& other) { count = other; }
+  static State terminate(const State& count) { return count; }
+};
+
+struct RandomAndCrashing : Counted {
+  static void merge(State&, const State&) { __builtin_trap(); }
+};
+
+struct CountsOn {
+  void process(Rows<Field<"n", int>>& rows, int) { rows.forward(++count); }
+  int count = 0;
+};
+
+struct ShortBuffer {
+  static int evaluate(Array<int> numbers) {
+    if (numbers.size() > 16) __builtin_trap();
+    return 0;
+  }
+};
+
+struct NeverWorks {
+  static int evaluate(int) { throw Error("no model"); }
+};
+
+struct JoinedOnPurpose : Joined {};
+
 }  // namespace mistakes
 
 UDFKIT_PLUGIN("mistakes", "1.0");
@@ -147,3 +203,11 @@ UDFKIT_FUNCTION(mistakes::StateInObject);
 UDFKIT_FUNCTION(mistakes::PointsIntoItself);
 UDFKIT_FUNCTION(mistakes::Joined);
 UDFKIT_FUNCTION(mistakes::RowsOfLastCall);
+UDFKIT_FUNCTION(mistakes::MergesEmptyAsZero);
+UDFKIT_FUNCTION(mistakes::PointerInPartial);
+UDFKIT_FUNCTION(mistakes::StrictAndForgetful, .examples = {{"_FUNC_('XK-42')", "1"}});
+UDFKIT_FUNCTION(mistakes::RandomAndCrashing, .deterministic = false);
+UDFKIT_FUNCTION(mistakes::CountsOn);
+UDFKIT_FUNCTION(mistakes::ShortBuffer);
+UDFKIT_FUNCTION(mistakes::NeverWorks);
+UDFKIT_FUNCTION(mistakes::JoinedOnPurpose, .any_order = true);

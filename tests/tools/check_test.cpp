@@ -28,6 +28,12 @@ TEST_CASE_FIXTURE(WithTool, "check finds each planted mistake, with a small inpu
       {"StateInObject", "other groups"},
       {"PointsIntoItself", "its state is moved"},
       {"Joined", "order of the rows"},
+      {"MergesEmptyAsZero", "are then merged"},
+      {"PointerInPartial", "input: ("},
+      {"StrictAndForgetful", "are then merged"},
+      {"RandomAndCrashing", "it crashed"},
+      {"CountsOn", "not declared stateful"},
+      {"ShortBuffer", "it crashed"},
       {"RowsOfLastCall", "declared deterministic"}};
   for (const auto& finding : findings) {
     const std::size_t start = std::min(
@@ -36,7 +42,7 @@ TEST_CASE_FIXTURE(WithTool, "check finds each planted mistake, with a small inpu
     CHECK_HAS(finished.output.substr(start, finished.output.find("\nFAILED", start) - start),
               finding.second);
   }
-  CHECK(finished.output.ends_with("1 passed, 17 failed\n"));
+  CHECK(finished.output.ends_with("2 passed, 23 failed, 1 untried\n"));
 }
 
 TEST_CASE_FIXTURE(WithTool, "every sample plugin passes its check") {

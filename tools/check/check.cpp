@@ -33,7 +33,10 @@ class ClassCheck {
           faults.push_back(fmt::format("the example {} gives '{}', but says '{}'", call, answer,
                                        example.result));
       } catch (const loader::Error& error) {
-        faults.push_back(fmt::format("the example {} fails: {}", call, error.what()));
+        faults.push_back(
+            fmt::format("the example {} fails: {}", call,
+                        boost::replace_all_copy(std::string(error.what()), checked_name + "(",
+                                                function_.name + "(")));
       }
     }
     for (const Parameters& parameters : std::exchange(recorder.calls, {}))
@@ -45,7 +48,7 @@ class ClassCheck {
     if (info().signatures.empty()) guess_types();
     for (const Parameters& parameters : ways) {
       const Subject subject{function_, parameters};
-      const auto finding = examine(subject, seed_);
+      const auto finding = examine(subject, seed_, has_worked);
       if (!finding) continue;
       std::string rows = finding->rows.empty() ? " no rows" : "";
       for (const Json& row :
@@ -59,6 +62,7 @@ class ClassCheck {
 
   std::vector<Parameters> ways;
   std::vector<std::string> faults;
+  bool has_worked = false;
   std::string last_refusal;
 
  private:
@@ -78,8 +82,15 @@ class ClassCheck {
     for (Parameter& parameter : parameters) {
       const auto constant = std::exchange(parameter.constant, std::nullopt);
       if (constant && !binds(parameters)) parameter.constant = constant;
+      if (constant) parameter.examples.push_back(*constant);
     }
-    if (std::ranges::find(ways, parameters) == ways.end()) ways.push_back(parameters);
+    const auto known = std::ranges::find(ways, parameters);
+    if (known == ways.end()) {
+      ways.push_back(parameters);
+      return true;
+    }
+    for (std::size_t index = 0; index < parameters.size(); ++index)
+      std::ranges::copy(parameters[index].examples, std::back_inserter((*known)[index].examples));
     return true;
   }
 
@@ -161,17 +172,17 @@ bool check_plugin(const std::string& path, unsigned seed, loader::Session& sessi
     if (check.faults.empty()) check.run_generated();
     for (const std::string& fault : check.faults)
       fmt::print("FAILED {}: {}\n", info.class_name, fault);
-    if (check.faults.empty() && check.ways.empty()) {
+    if (check.faults.empty() && !check.has_worked) {
       fmt::print(
           "untried {}: no call was accepted; give it an example, or what it needs with -i. The "
           "last refusal: {}\n",
-          info.class_name, check.last_refusal);
+          info.class_name, check.ways.empty() ? check.last_refusal : "it fails on every row");
     } else if (check.faults.empty()) {
       fmt::print("ok     {}\n", info.class_name);
     }
     std::fflush(stdout);
     failed += check.faults.empty() ? 0 : 1;
-    untried += check.faults.empty() && check.ways.empty() ? 1 : 0;
+    untried += check.faults.empty() && !check.has_worked ? 1 : 0;
   }
   fmt::print("{} passed, {} failed{}\n", std::ssize(manifest.classes) - failed - untried, failed,
              untried > 0 ? fmt::format(", {} untried", untried) : "");

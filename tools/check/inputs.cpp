@@ -31,7 +31,8 @@ Json make_whole(const Type& type, bool is_extreme, Random& random) {
   const std::int64_t least = type.is_integer()  ? -largest - 1
                              : type.is_number() ? -largest
                                                 : -largest / 5;
-  if (is_extreme) return one_of({largest, least, largest - 1, least + 1}, random);
+  if (is_extreme)
+    return one_of<std::int64_t>({largest, least, least, largest - 1, least + 1, 0, -1, -1}, random);
   const auto small =
       static_cast<std::int64_t>(random() % 2 == 0 ? random() % 10 : random() % 120) - 2;
   return std::min(random() % 5 == 0 ? -small : small, largest) %
@@ -85,8 +86,7 @@ Json make_text(const Type& type, bool is_extreme, Random& random) {
   return text;
 }
 
-Json make_present(const Type& type, bool is_tame, Random& random) {
-  const bool is_extreme = !is_tame && random() % 5 == 0;
+Json make_present(const Type& type, bool is_tame, bool is_extreme, Random& random) {
   Json parts = Json::array();
   switch (type.id()) {
     case TypeId::Null: return nullptr;
@@ -99,13 +99,17 @@ Json make_present(const Type& type, bool is_tame, Random& random) {
       for (const Type& field : type.children()) parts.push_back(make_value(field, is_tame, random));
       return parts;
     case TypeId::Array:
-      for (auto count = random() % 4; count > 0; --count)
-        parts.push_back(make_value(type.children()[0], is_tame, random));
+      // A long one has no NULL, which many functions would refuse before they went wrong.
+      for (auto count = is_extreme ? one_of({0UL, 40UL, 300UL}, random) : random() % 4; count > 0;
+           --count) {
+        parts.push_back(is_extreme ? make_present(type.children()[0], true, false, random)
+                                   : make_value(type.children()[0], is_tame, random));
+      }
       return parts;
     case TypeId::Map:
       for (auto count = type.children()[0].id() == TypeId::Null ? 0 : random() % 4; count > 0;
            --count) {
-        const Json key = make_present(type.children()[0], true, random);
+        const Json key = make_present(type.children()[0], true, false, random);
         if (std::ranges::none_of(parts, [&](const Json& entry) { return entry[0] == key; }))
           parts.push_back(Json::array({key, make_value(type.children()[1], is_tame, random)}));
       }
@@ -117,7 +121,12 @@ Json make_present(const Type& type, bool is_tame, Random& random) {
 }  // namespace
 
 Json make_value(const Type& type, bool is_tame, Random& random) {
-  return random() % 7 == 0 ? Json() : make_present(type, is_tame, random);
+  return random() % 7 == 0 ? Json()
+                           : make_present(type, is_tame, !is_tame && random() % 5 == 0, random);
+}
+
+Json make_extreme(const Type& type, Random& random) {
+  return make_present(type, false, true, random);
 }
 
 std::vector<Json> simpler_values(const Type& type, const Json& value) {
@@ -142,7 +151,7 @@ std::vector<Json> simpler_values(const Type& type, const Json& value) {
   }
   for (std::size_t index = 0; value.is_array() && index < value.size(); ++index) {
     if (type.id() != TypeId::Struct) simpler.emplace_back(value).erase(index);
-    if (type.id() == TypeId::Map) continue;
+    if (type.id() == TypeId::Map || (type.id() == TypeId::Array && value.size() > 8)) continue;
     for (const Json& part :
          simpler_values(type.children()[type.id() == TypeId::Struct ? index : 0], value[index]))
       simpler.emplace_back(value)[index] = part;

@@ -12,6 +12,8 @@ using Rows = std::vector<Json>;  // Each is an array with a value an argument, N
 // Tame values have no extremes, so that sums of them barely depend on their order.
 Json make_value(const loader::Type& type, bool is_tame, Random& random);
 
+Json make_extreme(const loader::Type& type, Random& random);
+
 // Each is a step nearer to nothing.
 std::vector<Json> simpler_values(const loader::Type& type, const Json& value);
 

@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "udfkit/loader/error.hpp"
+#include "udfkit/loader/groups.hpp"
 #include "udfkit/loader/state_pool.hpp"
 
 namespace udfkit::check {
@@ -139,6 +140,28 @@ class MergeTree {
   bool goes_through_partials_ = false;
 };
 
+Subject with_setting(Subject subject, const std::string& key, const std::string& value) {
+  loader::Environment environment = *subject.function.environment;
+  environment.settings[key] = value;
+  subject.function.environment =
+      std::make_shared<const loader::Environment>(std::move(environment));
+  return subject;
+}
+
+Json answer_in_another_process(const Subject& subject, const Rows& rows) {
+  const auto near = subject.bind();
+  // Another limit means another worker.
+  const auto far =
+      with_setting(subject, "udfkit.fence.memory",
+                   subject.function.environment->settings.at("udfkit.fence.memory") + "0")
+          .bind();
+  loader::Groups source(*near);
+  loader::Groups target(*far);
+  source.iterate(Columns(subject.parameters, rows).batch(), {});
+  target.merge({&source.terminate_partial(0, 1).array()}, 1, {});
+  return to_json(target.terminate(0, 1));
+}
+
 std::string check_merging(const Subject& subject, const Rows& rows, unsigned seed) {
   const Json expected = subject.run(rows);
   const Leeway leeway{true, subject.function.info->has_any_order};
@@ -148,23 +171,36 @@ std::string check_merging(const Subject& subject, const Rows& rows, unsigned see
   const char* const faults[] = {
       "its answer changes when the rows are split among states that are then merged",
       "its answer changes when states cross as partials",
-      "its answer depends on the order of the rows; if only the order of its elements does, "
-      "declare any_order"};
-  for (unsigned round = 0; round < 12 && fault.empty(); ++round) {
-    const unsigned way = round / 4;
+      "its answer depends on the order of the rows; if that is meant, declare any_order"};
+  const unsigned rounds = rows.size() > 2 ? 4 : 1;
+  const unsigned ways = leeway.in_order ? 2 : 3;
+  for (unsigned round = 0; round < ways * rounds && fault.empty(); ++round) {
+    const unsigned way = round / rounds;
     fault = unless_alike(
         expected, [&] { return MergeTree(subject, seed + round).answer(rows, way == 1, way < 2); },
         leeway, faults[way]);
   }
-  return fault;
+  if (!fault.empty()) return fault;
+  return unless_alike(
+      expected, [&] { return answer_in_another_process(subject, rows); }, leeway,
+      "its answer changes when a partial crosses to another process; does the state hold a "
+      "pointer?");
 }
 
-Subject stressed(Subject subject) {
-  loader::Environment environment = *subject.function.environment;
-  environment.settings[std::string(loader::stress_setting)];
-  subject.function.environment =
-      std::make_shared<const loader::Environment>(std::move(environment));
-  return subject;
+// A scalar's values, or a table function's rows, with each input row in a query of its own.
+Json run_apart(const Subject& subject, const Rows& rows) {
+  Json answer = Json::array();
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (Json& part : subject.run({rows[row]})) {
+      if (subject.function.info->kind == FunctionKind::Table) part[0] = row;
+      answer.push_back(std::move(part));
+    }
+  }
+  return answer;
+}
+
+Subject stressed(const Subject& subject) {
+  return with_setting(subject, std::string(loader::stress_setting), "");
 }
 
 // The threads meet only on a long batch, so the rows are repeated.
@@ -185,13 +221,17 @@ std::string check_threads(const Subject& subject, const Rows& rows) {
 
 }  // namespace
 
-std::optional<Finding> examine(const Subject& subject, unsigned seed) {
+std::optional<Finding> examine(const Subject& subject, unsigned seed, bool& has_worked) {
   const loader::ClassInfo& info = *subject.function.info;
   const bool is_aggregate = info.kind == FunctionKind::Aggregate;
   Random random(seed);
   const auto test = [&](const Property& property, const Rows& rows) -> std::optional<Finding> {
-    const std::string fault = fault_of(property, rows);
-    return fault.empty() ? std::nullopt : std::optional(shrink(subject, property, {fault, rows}));
+    // Its answers may differ, but it must not crash.
+    const Property judged = info.is_deterministic ? property : [&](const Rows& some) {
+      return property(some).substr(0, 0);
+    };
+    const std::string fault = fault_of(judged, rows);
+    return fault.empty() ? std::nullopt : std::optional(shrink(subject, judged, {fault, rows}));
   };
   Rows accepted;
   const Property runs = [&](const Rows& rows) {
@@ -199,17 +239,27 @@ std::optional<Finding> examine(const Subject& subject, unsigned seed) {
     accepted.insert(accepted.end(), rows.begin(), rows.end());
     return "";
   };
+  const auto try_rows = [&](std::size_t count, const auto& make) -> std::optional<Finding> {
+    accepted.clear();
+    for (const Json& row : subject.make_rows(count, make, random)) {
+      if (auto finding = test(runs, {row})) return finding;
+    }
+    has_worked = has_worked || std::ranges::any_of(accepted, [&](const Json& row) {
+                   return subject.is_whole(row);
+                 });
+    return std::nullopt;
+  };
   if (auto finding = test(runs, {})) return finding;
-  for (const Json& row : subject.make_rows(60, false, random)) {
-    if (auto finding = test(runs, {row})) return finding;
-  }
-  const Rows wild = std::exchange(accepted, {});
-  for (const Json& row : subject.make_rows(30, true, random)) {
-    if (auto finding = test(runs, {row})) return finding;
-  }
+  if (auto finding =
+          try_rows(60, [&](const auto& type) { return make_value(type, false, random); }))
+    return finding;
+  const Rows wild = accepted;
+  if (auto finding = try_rows(40, [&](const auto& type) { return make_extreme(type, random); }))
+    return finding;
+  if (auto finding = try_rows(30, [&](const auto& type) { return make_value(type, true, random); }))
+    return finding;
   const Rows tame = accepted;
   if (auto finding = test(runs, wild)) return finding;
-  if (!info.is_deterministic) return std::nullopt;
 
   const Leeway leeway{is_aggregate, info.has_any_order};
   const auto same_as = [&](const Subject& other, Feeding feeding,
@@ -233,21 +283,20 @@ std::optional<Finding> examine(const Subject& subject, unsigned seed) {
         same_as(stressed(subject), {.batch_size = 2},
                 "its answer changes when its state is moved; does the state point into itself?"));
     properties.emplace_back([&](const Rows& rows) { return check_merging(subject, rows, seed); });
-  } else if (info.kind == FunctionKind::Scalar && !info.is_stateful) {
+  } else if (!info.is_stateful && !info.forwards_on_close) {
     properties.emplace_back([&](const Rows& rows) {
-      Json expected = subject.run(rows);
-      std::ranges::reverse(expected.get_ref<Json::array_t&>());
       return unless_alike(
-          expected,
-          [&] {
-            return subject.run({rows.rbegin(), rows.rend()});
-          },
-          leeway, "a row's result depends on the rows before it, but it is not declared stateful");
+          subject.run(rows), [&] { return run_apart(subject, rows); }, leeway,
+          "a row's result depends on the rows before it, but it is not declared stateful");
     });
   }
   for (const Property& property : properties) {
     if (auto finding = test(property, tame)) return finding;
     if (auto finding = is_aggregate ? std::nullopt : test(property, wild)) return finding;
+  }
+  // Among many rows, what an empty state adds is easily outweighed.
+  for (std::size_t row = 0; is_aggregate && row < tame.size(); ++row) {
+    if (auto finding = test(properties.back(), {tame[row]})) return finding;
   }
   return test([&](const Rows& rows) { return check_threads(subject, rows); }, tame);
 }

@@ -10,7 +10,8 @@ struct Finding {
   Rows rows;  // The smallest input found that shows it.
 };
 
-// Nothing if all is well. A function may refuse any row with an error.
-std::optional<Finding> examine(const Subject& subject, unsigned seed);
+// Nothing if all is well. A function may refuse any row with an error, so `has_worked` is set once
+// it takes one that has no NULL.
+std::optional<Finding> examine(const Subject& subject, unsigned seed, bool& has_worked);
 
 }  // namespace udfkit::check

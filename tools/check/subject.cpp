@@ -89,13 +89,28 @@ Json Subject::run(const Rows& rows, Feeding feeding) const {
   return answer;
 }
 
-Rows Subject::make_rows(std::size_t count, bool is_tame, Random& random) const {
+Rows Subject::make_rows(std::size_t count, const std::function<Json(const loader::Type&)>& make,
+                        Random& random) const {
   Rows rows(count, Json::array());
   for (Json& row : rows) {
-    for (const Parameter& parameter : parameters)
-      row.push_back(parameter.constant ? Json() : make_value(parameter.type, is_tame, random));
+    const bool is_example = random() % 4 == 0;
+    const auto number = random();
+    for (const Parameter& parameter : parameters) {
+      const std::vector<Json>& examples = parameter.examples;
+      row.push_back(parameter.constant                ? Json()
+                    : is_example && !examples.empty() ? examples[number % examples.size()]
+                                                      : make(parameter.type));
+    }
   }
   return rows;
+}
+
+bool Subject::is_whole(const Json& row) const {
+  std::size_t index = 0;
+  return std::ranges::all_of(parameters, [&](const Parameter& parameter) {
+    return !row[index++].is_null() || parameter.constant ||
+           parameter.type.id() == loader::TypeId::Null;
+  });
 }
 
 std::string Subject::shown_row(const Json& row) const {

@@ -12,7 +12,11 @@ struct Parameter {
   loader::Type type;
   std::optional<Json> constant = std::nullopt;
 
-  bool operator==(const Parameter&) const = default;
+  std::vector<Json> examples = {};  // A strict function may accept no other value.
+
+  bool operator==(const Parameter& other) const {
+    return type == other.type && constant == other.constant;
+  }
 };
 
 // How an engine might bring the rows.
@@ -44,7 +48,10 @@ struct Subject {
   // answer.
   Json run(const Rows& rows, Feeding feeding = {}) const;
 
-  Rows make_rows(std::size_t count, bool is_tame, Random& random) const;
+  Rows make_rows(std::size_t count, const std::function<Json(const loader::Type&)>& make,
+                 Random& random) const;
+  // Whether no column is NULL that could be anything else.
+  bool is_whole(const Json& row) const;
   // As a call's arguments.
   std::string shown_row(const Json& row) const;
 

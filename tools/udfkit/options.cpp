@@ -85,6 +85,8 @@ std::variant<Options, ExitStatus> parse_options(int count, char** arguments) {
   inspect->add_flag("--json", options.wants_json);
   auto* check = add_command(Command::Check, "check",
                             "Try a plugin's functions on its examples and on generated inputs");
+  check->footer(
+      "-i FILE can ADD the FILEs that a function needs, and --hiveconf NAME=VALUE sets a limit.");
   check->add_option("PLUGIN", options.path)->required();
   check->add_option("--seed", options.seed, "Repeat an earlier run");
   add_command(Command::CollectGarbage, "gc",

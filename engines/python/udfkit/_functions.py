@@ -12,7 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from udfkit._calls import Bound, Instance
-from udfkit._columns import as_argument, as_column, number_groups
+from udfkit._columns import as_argument, as_column
+from udfkit._groups import number_groups
 from udfkit._native import Error, Found, Handle, pairs_of
 
 _KINDS = {1: "scalar", 2: "table", 3: "aggregate"}
@@ -42,7 +43,7 @@ class Function:
         for position, each in enumerate(given, 1):
             try:
                 arguments.append(as_argument(each))
-            except (pa.ArrowException, OverflowError) as error:
+            except (pa.ArrowException, OverflowError, TypeError, ValueError) as error:
                 raise Error(f"{self.name}: argument {position}: {error}") from error
         columns = [each for each in arguments if not isinstance(each, pa.Scalar)]
         return [each if isinstance(each, pa.Scalar) else each.type for each in arguments], columns

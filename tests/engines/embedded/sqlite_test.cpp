@@ -37,6 +37,14 @@ TEST_CASE("the stock sqlite3 loads the extension, with the permanent functions")
                 " fenced')")
             .errors == "");
   CHECK(sqlite3("select tidy(' a '), \"default.tidy\"('b ')").output == "a|b\n");
+  // The first is built in, and the second is the program's own.
+  const std::string mean = " as \"Mean\" using jar " + plugin("tutorial") + "'); ";
+  const std::string values = "(column1) from (values (1), (3))";
+  CHECK(sqlite3("select udfkit('create function max" + mean + "select max" + values).output ==
+        "\n2.0\n");
+  CHECK_HAS(sqlite3("select udfkit('create function decimal_sum" + mean).errors,
+            "will not give up");
+  CHECK(sqlite3("select decimal_sum" + values).output == "2.0\n");
   CHECK_HAS(sqlite3("select crash(7, 'segfault')").errors, "it crashed: Segmentation fault");
 }
 
@@ -98,6 +106,8 @@ TEST_CASE_FIXTURE(WithSqlite, "aggregates agree with SQLite's own, under every f
   }
   CHECK(sql("select mean(v), ifcount(v, g, '>', 1), sorted(g) from t where i < 0") == "NULL 0 []");
   CHECK_FAILS(sql("select words(iif(i = 99, 'fail', 'a')) over (order by i) from t"), "a bad word");
+  CHECK(sql("select words(column1) over (rows current row) from (values (1), (2.5), (3))") ==
+        "1; 2.5; 3");
   CHECK(sql("select live_states()") == "0");
 }
 
@@ -107,6 +117,8 @@ TEST_CASE_FIXTURE(WithSqlite, "table functions join to the rows before them") {
   CHECK(sql("select id, tag from t left join csm_explode(t.tags) where id > 1") == "2 NULL; 3 c");
   CHECK(sql("select count(*), sum(n) from t, upto(id * 1000)") == "6000 7003000");
   CHECK(sql("select (select n from upto(id * 5000) where n > id) from t") == "2; 3; 4");
+  CHECK(sql("select a.n, b.n from upto(2) a full join upto(3) b on a.n = b.n") ==
+        "1 1; 2 2; NULL 3");
   CHECK(sql("select total from t, running(id)") == "1; 3; 6");
   CHECK(sql("select value ->> 'element' from elements(json('[5,6]'))") == "5; 6");
   CHECK_FAILS(sql("select * from t, summed(id)"), "gives rows when its input ends");

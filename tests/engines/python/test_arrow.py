@@ -3,6 +3,7 @@ import logging
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import pandas as pd
 import polars as pl
@@ -142,3 +143,29 @@ def test_threads_share_a_function(session):
     with ThreadPoolExecutor(4) as pool:
         results = pool.map(lambda n: strip([f" {n}"] * 999)[-1].as_py(), range(200))
     assert list(results) == [str(n) for n in range(200)]
+
+
+def test_keys_group_as_in_sql(session):
+    count = session.aggregate("row_count")
+    nan = float("nan")
+    assert count.grouped([nan, -nan, None]).column(1).to_pylist() == [2, 1]
+    structs = pa.chunked_array([[{"a": 1}, None], [{"a": None}, {"a": 1}]])
+    assert pl.DataFrame(count.grouped(structs)).rows() == [
+        ({"a": 1}, 2),
+        (None, 1),
+        ({"a": None}, 1),
+    ]
+
+
+def test_constants_and_late_instants(session):
+    echo = session.scalar("echo")
+    noon = datetime(2050, 7, 1, 12, tzinfo=ZoneInfo("Europe/Berlin"))
+    assert echo([None, noon]).to_pylist() == [None, noon.replace(tzinfo=None)]
+    assert [echo(each)[0].as_py() for each in (noon, {"a": 1}, bytearray(b"ab"))] == [
+        noon.replace(tzinfo=None),
+        {"a": 1},
+        b"ab",
+    ]
+    for lossy in (pd.Timestamp("2024-01-01 00:00:00.000000001"), pd.NaT):
+        with pytest.raises(udfkit.Error, match="argument 1"):
+            echo(lossy)

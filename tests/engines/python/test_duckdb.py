@@ -97,3 +97,14 @@ def test_nothing_stored_runs_a_statement(tmp_path, monkeypatch, query):
     rows(db, "set enable_external_access = false")
     with pytest.raises(duckdb.InvalidInputException, match="enable_external_access"):
         rows(db, "select udfkit('list jars')")
+
+
+def test_a_relation_sees_a_new_function_and_no_index_takes_one(db):
+    db.execute("begin")
+    db.execute(
+        "select udfkit(?)",
+        [f"create temporary function f as 'Strip' using jar {plugin('tutorial')}"],
+    )
+    assert db.sql("select f(' a')").fetchall() == [("a",)]
+    with pytest.raises(duckdb.BinderException, match="Index keys cannot"):
+        db.execute("create table t(s text); create unique index i on t((f(s)))")

@@ -1,7 +1,7 @@
 import os
 import shutil
 import sys
-from datetime import datetime
+from datetime import datetime, timezone
 from pathlib import Path
 
 import pyarrow as pa
@@ -94,6 +94,11 @@ def test_spark_sql_with_constants_and_the_sessions_zone(spark, functions):
     assert frame.select(functions.scalar(frame, "echo", frame.t)).first()[0] == [
         datetime(2124, 7, 1, 12)
     ]
+    constant = functions.scalar(frame, "echo", datetime(2024, 7, 1, 4, tzinfo=timezone.utc))
+    assert frame.select(constant).first()[0] == datetime(2024, 7, 1, 12)
+    functions.register("strip", StringType(), alias="soundex")
+    with pytest.raises(Exception, match="registered for string, but got double"):
+        spark.sql("select soundex(1.0d)").collect()
     with pytest.raises(udfkit.Error, match="argument 1 must be int"):
         functions.register("test_add", StringType(), 1)
 
@@ -117,5 +122,10 @@ def test_aggregates_shuffle_only_partials(spark, functions):
     )
     plan = ours._jdf.queryExecution().executedPlan().toString()
     assert plan.index("MapInArrow") < plan.index("Exchange") < plan.rindex("MapInArrow")
+    hours = sql.window(sql.timestamp_seconds("id"), "1 hour")
+    assert (
+        sorted(row[1] for row in functions.aggregate(frame, "row_count", by=hours).collect())
+        == [2000] + [3600] * 5
+    )
     assert functions.aggregate(frame, "row_count").first()[0] == 20000
     assert functions.aggregate(frame.limit(0), "row_count").first()[0] == 0

@@ -57,7 +57,9 @@ class Names final : public duckdb::ClientContextState {
                     .temporary_objects->GetCatalog()
                     .GetSchema(transaction_, DEFAULT_SCHEMA)
                     .Cast<duckdb::DuckSchemaEntry>()) {
-    add_scalar(make_statement_function(), "udfkit");
+    // A relation is bound with neither of the calls below.
+    add_scalar(make_statement_function([this](duckdb::ClientContext& own) { QueryBegin(own); }),
+               "udfkit");
   }
 
   // A statement is prepared in a transaction of its own, and run as a query.

@@ -45,7 +45,8 @@ void run_statements(duckdb::DataChunk& arguments, duckdb::ExpressionState& state
     throw loader::Error("function statements need enable_external_access");
   if (!has_only_statements(context.GetCurrentQuery()))
     throw loader::Error(
-        "a function statement must stand alone, as SELECT udfkit('...') or SELECT udfkit(?)");
+        "a function statement must stand alone, as SELECT udfkit('...') or SELECT udfkit(?), and "
+        "be executed rather than made a relation");
   const duckdb::Value script = arguments.GetValue(0, 0);
   if (script.IsNull()) throw loader::Error("udfkit takes the text of a function statement");
   const std::string answer =
@@ -58,9 +59,15 @@ void run_statements(duckdb::DataChunk& arguments, duckdb::ExpressionState& state
 
 }  // namespace
 
-duckdb::ScalarFunction make_statement_function() {
+duckdb::ScalarFunction make_statement_function(std::function<void(duckdb::ClientContext&)> after) {
+  const auto run = [after = std::move(after)](duckdb::DataChunk& arguments,
+                                              duckdb::ExpressionState& state,
+                                              duckdb::Vector& result) {
+    run_statements(arguments, state, result);
+    after(state.GetContext());
+  };
   duckdb::ScalarFunction function("udfkit", {duckdb::LogicalType::VARCHAR},
-                                  duckdb::LogicalType::VARCHAR, run_statements);
+                                  duckdb::LogicalType::VARCHAR, run);
   function.stability = duckdb::FunctionStability::VOLATILE;
   function.null_handling = duckdb::FunctionNullHandling::SPECIAL_HANDLING;
   function.errors = duckdb::FunctionErrors::CAN_THROW_RUNTIME_ERROR;

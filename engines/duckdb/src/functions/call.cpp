@@ -153,7 +153,8 @@ void adopt_call(const BoundCall& call, const Expressions& arguments,
   for (const auto& argument : arguments) dispatcher.arguments.push_back(argument->return_type);
   dispatcher.varargs = duckdb::LogicalType::INVALID;
   dispatcher.return_type = to_duckdb_type(call.function->result_type());
-  dispatcher.stability = call.is_repeatable() ? duckdb::FunctionStability::CONSISTENT
+  // The code may be replaced between queries, so no index may rest on it.
+  dispatcher.stability = call.is_repeatable() ? duckdb::FunctionStability::CONSISTENT_WITHIN_QUERY
                                               : duckdb::FunctionStability::VOLATILE;
 }
 

@@ -1,7 +1,9 @@
 """Binds calls on the driver, and builds the plans that run them."""
 
 import hashlib
+import re
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -60,6 +62,7 @@ class Functions:
         self._spark = spark
         self._session = session or Session()
         self._shipped: dict[str, Any] = {}
+        self._in_sql: set[str] = set()
 
     def scalar(self, frame: DataFrame, name: str, *arguments: Any) -> Column:
         """A call on columns of `frame`, which gives their types."""
@@ -74,16 +77,19 @@ class Functions:
         types = [each for each in typed if isinstance(each, DataType)]
         function = self._session.scalar(name)
         udf = self._udf(function, typed)
-        self._spark.sql(f"DROP TEMPORARY FUNCTION IF EXISTS {_quoted(alias)}")
+        if alias in self._in_sql:
+            self._in_sql.remove(alias)
+            self._spark.sql(f"DROP TEMPORARY FUNCTION IF EXISTS {_quoted(alias)}")
         if types and not any("TimestampNTZType" in repr(each) for each in types):
             self._spark.udf.register(alias, udf)
             return
+        self._in_sql.add(alias)
         # A function in SQL converts its arguments, and can take none.
         self._spark.udf.register(f"udfkit_{alias}", udf)
         parameters = ", ".join(f"_{index} {_ddl(each)}" for index, each in enumerate(types))
         passed = ", ".join(f"_{index}" for index in range(len(types))) or "0"
         self._spark.sql(
-            f"CREATE TEMPORARY FUNCTION {_quoted(alias)}({parameters}) "
+            f"CREATE OR REPLACE TEMPORARY FUNCTION {_quoted(alias)}({parameters}) "
             f"RETURN {_quoted('udfkit_' + alias)}({passed})"
         )
 
@@ -113,8 +119,8 @@ class Functions:
         """Each group's keys and answer. Only partials are shuffled, never the rows."""
         by = [by] if isinstance(by, Column | str) else list(by)
         keys = frame.select(*(by or [sql.lit(0)])).schema
-        if any(getattr(key.dataType, "collation", "UTF8_BINARY") != "UTF8_BINARY" for key in keys):
-            raise Error(f"{name}: cannot group by a string that has a collation")
+        if re.search(r"(Array|Map)Type\(|StringType\('", repr([key.dataType for key in keys])):
+            raise Error(f"{name}: cannot group by an array, a map, or a string with a collation")
         columns, typed = self._typed(frame, arguments)
         function = self._session.aggregate(name)
         call, bound = self._ship(function, typed)
@@ -172,7 +178,9 @@ class Functions:
         )
 
     def _ship(self, function: Function, typed: Sequence[Any]) -> tuple[_executor.Call, Bound]:
-        arguments = [to_arrow_type(a) if isinstance(a, DataType) else as_argument(a) for a in typed]
+        arguments = [
+            to_arrow_type(a) if isinstance(a, DataType) else self._constant(a) for a in typed
+        ]
         if not all(isinstance(each, pa.DataType | pa.Scalar) for each in arguments):
             raise Error(f"{function.name}: pass a nested constant as a pyarrow scalar")
         bound = function._bind(arguments)
@@ -186,6 +194,14 @@ class Functions:
             arguments,
         )
         return call, bound
+
+    def _constant(self, given: Any) -> Any:
+        instant = given.as_py() if isinstance(given, pa.TimestampScalar) else given
+        if isinstance(instant, datetime) and instant.tzinfo is not None:
+            given = (
+                self._spark.range(1).select(sql.lit(instant).cast("timestamp_ntz")).collect()[0][0]
+            )
+        return as_argument(given)
 
     def _file(self, name: str, path: str) -> _executor.File:
         content = Path(path).read_bytes()

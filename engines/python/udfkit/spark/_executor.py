@@ -11,10 +11,12 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark import Broadcast, SparkFiles
+from pyspark.sql.pandas.types import from_arrow_type
 
 from udfkit._calls import Bound, Instance
 from udfkit._catalog import Host, Session
-from udfkit._columns import number_groups
+from udfkit._groups import number_groups
+from udfkit._native import Error
 
 Batches = Iterable[pa.RecordBatch]
 _MOST_HELD_BYTES = 32 << 20
@@ -23,6 +25,14 @@ _MOST_HELD_BYTES = 32 << 20
 @functools.cache
 def _host(folder: Path) -> Host:
     return Host(folder / "home")
+
+
+def _casts_as_in_spark(given: pa.DataType, wanted: pa.DataType) -> bool:
+    is_widened = pa.types.is_integer(given) and (
+        pa.types.is_integer(wanted) or pa.types.is_floating(wanted)
+    )
+    spellings = {from_arrow_type(each).simpleString() for each in (given, wanted)}
+    return is_widened or pa.types.is_null(given) or len(spellings) == 1
 
 
 @dataclass(frozen=True)
@@ -67,7 +77,12 @@ class Call:
         """In the layouts that were bound. A call with no column gets one that only counts rows."""
         types = [each for each in self.arguments if isinstance(each, pa.DataType)]
         if types and len(given) != len(types):
-            raise TypeError(f"{self.name} takes {len(types)} columns, but got {len(given)}")
+            raise Error(f"{self.name} takes {len(types)} columns, but got {len(given)}")
+        for column, wanted in zip(given, types, strict=False):
+            if column.type != wanted and not _casts_as_in_spark(column.type, wanted):
+                raise Error(
+                    f"{self.name} was registered for {wanted}, but got {column.type}; cast it"
+                )
         return [c if c.type == t else c.cast(t) for c, t in zip(given, types, strict=False)]
 
 

@@ -25,7 +25,7 @@ struct FunctionOptions {
   bool deterministic = true;
   bool stateful = false;      // One object sees all of a call site's rows, in order.
   bool handles_null = false;  // For Value parameters; a std::optional parameter implies it.
-  bool any_order = false;     // The order of the elements in its arrays and maps means nothing.
+  bool any_order = false;     // Of its elements, or of the rows that an aggregate gets.
 };
 
 namespace detail {

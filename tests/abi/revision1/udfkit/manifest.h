@@ -29,7 +29,8 @@
  *   "handles_null"       true if it is to see rows with a NULL argument
  *   "stateful"           true if a call site needs one instance that sees the rows in order
  *   "forwards_on_close"  true if a table function hands over rows in close
- *   "any_order"          true if the order inside the arrays and maps of a result means nothing
+ *   "any_order"          true if the order inside the arrays and maps of a result means nothing,
+ *                        and if an aggregate's answer may follow the order of its rows
  *   "summary", "help"    one line, and the rest; _FUNC_ stands for the function's name
  *   "examples"           a list of {"call": "_FUNC_(' a ')", "result": "a"}
  *

@@ -1,0 +1,52 @@
+"""Numbers the groups that key columns make, as GROUP BY does."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from udfkit._native import Error
+
+
+def _without_views(column: Any) -> Any:
+    """pyarrow cannot pick rows out of them."""
+    plain = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+    return column.cast(plain[column.type]) if column.type in plain else column
+
+
+def _comparable_parts(column: pa.Array) -> Iterator[pa.Array]:
+    """Flat columns whose bits are equal just when the keys are."""
+    if pa.types.is_dictionary(column.type):
+        yield from _comparable_parts(_without_views(column.dictionary).take(column.indices))
+    elif pa.types.is_struct(column.type) or pa.types.is_null(column.type):
+        yield column.is_valid()
+        for field in column.flatten() if column.type.num_fields else ():
+            yield from _comparable_parts(field)
+    elif pa.types.is_nested(column.type):
+        raise Error(f"cannot group by a column of type {column.type}")
+    elif pa.types.is_floating(column.type):
+        # There is one zero and one NaN.
+        yield pc.if_else(pc.is_nan(column), float("nan"), pc.add(column, 0.0))
+    else:
+        yield _without_views(column)
+
+
+def number_groups(keys: pa.Table) -> tuple[pa.Array, pa.Table]:
+    """Each row's group, counted from 0 in order of appearance, and each group's keys."""
+    columns = [_without_views(column) for column in keys.columns]
+    groups = None
+    for column in columns:
+        parts = [list(_comparable_parts(chunk)) for chunk in column.chunks or [pa.nulls(0)]]
+        for chunks in zip(*parts, strict=True):
+            own = pa.concat_arrays(chunks).dictionary_encode(null_encoding="encode")
+            if groups is not None:
+                earlier = pc.multiply(groups.indices.cast(pa.int64()), len(own.dictionary))
+                own = pc.add(earlier, own.indices).dictionary_encode()
+            groups = own
+    if groups is None:
+        raise Error("there is no column to group by")
+    first_rows = pc.index_in(groups.indices.unique(), groups.indices)
+    return groups.indices, pa.Table.from_arrays(
+        [column.take(first_rows) for column in columns], names=keys.column_names
+    )
