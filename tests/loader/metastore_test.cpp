@@ -49,7 +49,11 @@ TEST_CASE_FIXTURE(WithMetastore, "16 processes write at once, beside gc, and not
 
 TEST_CASE_FIXTURE(WithMetastore, "200 kills leave each reported change, and at most one more") {
   std::mt19937 random(3);
-  std::size_t count = 1;
+  // The kills fall within a few writes, however slow this build is.
+  const auto start = std::chrono::steady_clock::now();
+  execute(*session_of_another_host(), "create " + creation("f1"));
+  const auto window = 3 * (std::chrono::steady_clock::now() - start);
+  std::size_t count = 2;
   for (int round = 0; round < 200; ++round) {
     int reports[2];
     REQUIRE(pipe(reports) == 0);
@@ -63,7 +67,7 @@ TEST_CASE_FIXTURE(WithMetastore, "200 kills leave each reported change, and at m
     close(reports[1]);
     char started[1 << 16];
     REQUIRE(read(reports[0], started, 1) == 1);
-    std::this_thread::sleep_for(std::chrono::microseconds(random() % 8000));
+    std::this_thread::sleep_for(window * (random() % 1000) / 1000);
     kill(writer, SIGKILL);
     waitpid(writer, nullptr, 0);
     count += static_cast<std::size_t>(read(reports[0], started, sizeof started));
@@ -72,7 +76,7 @@ TEST_CASE_FIXTURE(WithMetastore, "200 kills leave each reported change, and at m
     REQUIRE((stored == count || stored == count + 1));
     count = stored;
   }
-  CHECK(count > 1);
+  CHECK(count > 2);
   run("drop function v");
   CHECK(std::distance(fs::directory_iterator(home), {}) == 4);
 }
@@ -116,7 +120,7 @@ TEST_CASE_FIXTURE(WithMetastore, "a group shares a home") {
   execute(*start(), "create " + creation());
   build(2);
   CHECK(as_ordinary_user([&] {
-          const std::string first = version_of(*start());
+          std::string first = version_of(*start());
           execute(*start(), "reload function v");
           return first;
         }) == "version 1");

@@ -59,9 +59,7 @@ struct LiveStates {
 // Generic, with a plain state that needs 16-byte alignment.
 struct DecimalSum {
   using State = Int128;
-  static Type initialize(const Call& call) {
-    return Type::decimal(38, static_cast<std::size_t>(call.type(0).scale()));
-  }
+  static Type initialize(const Call& call) { return Type::decimal(38, call.type(0).scale()); }
   static Type partial_type(const Call& call) { return initialize(call); }
   static void iterate(State& state, Int128 value) { state += value; }
   static void merge(State& state, const State& other) { state += other; }

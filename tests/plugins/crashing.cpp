@@ -27,8 +27,8 @@ void scribble() {
     if (line.find("udfkit-batches") == std::string::npos ||
         line.find(" rw-s ") == std::string::npos)
       continue;
-    auto* replies = reinterpret_cast<volatile char*>(
-        std::stoull(line, nullptr, 16));  // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    auto* replies = reinterpret_cast<volatile char*>(std::stoull(line, nullptr, 16));
     std::thread([replies] {
       for (std::minstd_rand random(static_cast<unsigned>(getpid())); goes_on; sched_yield())
         replies[random() % 200] = static_cast<char>(random());

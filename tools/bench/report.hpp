@@ -42,7 +42,7 @@ class Report {
   int rounds = 9;
   bool has_variants = true;
   std::string only;
-  nlohmann::ordered_json json;
+  nlohmann::ordered_json json = nlohmann::ordered_json::object();
 };
 
 void time_scaling(Report& report);

@@ -18,19 +18,19 @@ Input child_of(Input parent, std::size_t index) {
 }
 
 template <class T>
-std::int64_t read(const void* values, std::int64_t index) {
+std::int64_t integer_at(const void* values, std::int64_t index) {
   return static_cast<std::int64_t>(static_cast<const T*>(values)[index]);
 }
 
 std::int64_t read_index(char format, const void* values, std::int64_t row) {
   switch (format) {
-    case 'c': return read<std::int8_t>(values, row);
-    case 'C': return read<std::uint8_t>(values, row);
-    case 's': return read<std::int16_t>(values, row);
-    case 'S': return read<std::uint16_t>(values, row);
-    case 'i': return read<std::int32_t>(values, row);
-    case 'I': return read<std::uint32_t>(values, row);
-    default: return read<std::int64_t>(values, row);
+    case 'c': return integer_at<std::int8_t>(values, row);
+    case 'C': return integer_at<std::uint8_t>(values, row);
+    case 's': return integer_at<std::int16_t>(values, row);
+    case 'S': return integer_at<std::uint16_t>(values, row);
+    case 'i': return integer_at<std::int32_t>(values, row);
+    case 'I': return integer_at<std::uint32_t>(values, row);
+    default: return integer_at<std::int64_t>(values, row);
   }
 }
 

@@ -146,9 +146,9 @@ void attach(duckdb::ClientContext& connection, std::shared_ptr<loader::Session> 
                          &duckdb::OptimizerExtension::optimize_function) == 0)
     extensions.push_back(finisher);
   const auto names = duckdb::make_shared_ptr<Names>(connection);
-  attach_session(connection, session);
+  attach_session(connection, std::move(session));
   connection.registered_state->Insert(names_key, names);
-  names->follow(*session);
+  names->follow(session_of(connection));
 }
 
 }  // namespace udfkit::duck

@@ -161,7 +161,7 @@ class DefinitionParser : Cursor {
 
   // Hive takes a number for the character with that code.
   char separator_of(const std::string& value) const {
-    signed char code = value.size() == 1 ? static_cast<signed char>(value[0]) : -1;
+    auto code = static_cast<signed char>(value.size() == 1 ? value[0] : -1);
     std::from_chars(value.data(), value.data() + value.size(), code);
     if (code < 0) refuse("a separator must be one ASCII character");
     return static_cast<char>(code);

@@ -19,7 +19,7 @@ using duckdb::make_uniq;
 
 constexpr std::ptrdiff_t marking_arguments = 2;
 
-ExpressionPointer constant(duckdb::Value value) {
+ExpressionPointer literal(duckdb::Value value) {
   return make_uniq<duckdb::ConstantExpression>(std::move(value));
 }
 
@@ -57,7 +57,7 @@ TablePointer input_of(duckdb::SelectNode& select, FunctionExpression& call) {
     argument->SetAlias(column);
     input->select_list.push_back(std::exchange(argument, std::move(reference)));
   }
-  if (input->select_list.empty()) input->select_list.push_back(constant(1));
+  if (input->select_list.empty()) input->select_list.push_back(literal(1));
   return make_uniq<duckdb::SubqueryRef>(statement_of(std::move(input)), input_name);
 }
 
@@ -77,8 +77,8 @@ void mark_as_lateral_view(FunctionExpression& call, const std::string& name) {
   }
   call.function_name = lateral_view_mark;
   call.schema.clear();
-  call.children.insert(call.children.begin(), constant(duckdb::Value::BOOLEAN(false)));
-  call.children.insert(call.children.begin(), constant(name));
+  call.children.insert(call.children.begin(), literal(duckdb::Value::BOOLEAN(false)));
+  call.children.insert(call.children.begin(), literal(name));
 }
 
 void move_into_from_clause(duckdb::SelectNode& select, const std::string& name) {
@@ -122,9 +122,8 @@ TablePointer dispatch_lateral_view(TablePointer input, duckdb::TableFunctionRef&
 
   call.function_name = table_dispatcher;
   call.children.resize(marking_arguments);
-  call.children.push_back(view.alias.empty() ? call.children[0]->Copy() : constant(view.alias));
-  for (const std::string& column : view.column_name_alias)
-    call.children.push_back(constant(column));
+  call.children.push_back(view.alias.empty() ? call.children[0]->Copy() : literal(view.alias));
+  for (const std::string& column : view.column_name_alias) call.children.push_back(literal(column));
   call.order_bys->orders.emplace_back(duckdb::OrderType::ORDER_DEFAULT,
                                       duckdb::OrderByNullType::ORDER_DEFAULT, std::move(carrier));
 
