@@ -65,12 +65,16 @@ class Adder {
   ArrowArray arrays_[2] = {};
 };
 
+[[noreturn, gnu::noinline]] void refuse_sum(int left, int right) {
+  throw loader::Error(fmt::format("{} + {} overflows int", left, right));
+}
+
 [[gnu::noinline]] int add_in_bare_loop(const int* left, const int* right, int* sums,
                                        std::int64_t rows) {
+#pragma GCC unroll 4
   for (std::int64_t row = 0; row < rows; ++row) {
     int sum = 0;
-    if (__builtin_add_overflow(left[row], right[row], &sum))
-      throw loader::Error("the sum overflows int");
+    if (__builtin_add_overflow(left[row], right[row], &sum)) refuse_sum(left[row], right[row]);
     sums[row] = sum;
   }
   return sums[rows - 1];

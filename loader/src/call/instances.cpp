@@ -137,7 +137,8 @@ class Aggregate final : public AggregateInstance, Caller {
         partial_{site_->binding().partial_type, site_->binding().partial_type},
         partials_({&partial_, 1}, {0}, false),
         partial_result_(site_->plan().options.is_cancelled, partial_.target, -1),
-        result_(site_->plan().options.is_cancelled, site_->binding().result_type, -1) {}
+        result_(site_->plan().options.is_cancelled, site_->binding().result_type, -1, full_answer) {
+  }
 
   void create_states(States states) override {
     guarded(0, [&] { call(callbacks_.create_states, states.data(), std::ssize(states)); });
@@ -173,6 +174,10 @@ class Aggregate final : public AggregateInstance, Caller {
   }
 
  private:
+  // Answers are asked for once, so a large buffer for them would cost page faults and serve no
+  // more.
+  static constexpr std::int64_t full_answer = 4 << 20;
+
   void update(decltype(UdfkitFunction::iterate) callback, Arguments& arguments, const Batch& batch,
               States states) {
     std::int64_t first_row = 0;

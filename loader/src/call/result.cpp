@@ -8,9 +8,6 @@
 namespace udfkit::loader {
 namespace {
 
-// A result that grows by this much in one call is handed over in parts.
-constexpr std::int64_t full_growth = std::int64_t{64} << 20;
-
 [[noreturn, gnu::cold]] void blame_the_plugin(const Error& error) {
   throw Error(std::string("the plugin returned a malformed result: ") + error.what(),
               error.status() == UDFKIT_FAILED ? status_malformed : error.status());
@@ -18,15 +15,17 @@ constexpr std::int64_t full_growth = std::int64_t{64} << 20;
 
 }  // namespace
 
-Result::Result(std::function<bool()> is_cancelled, Type type, int slice_depth)
+Result::Result(std::function<bool()> is_cancelled, Type type, int slice_depth,
+               std::int64_t full_growth)
     : is_cancelled_(std::move(is_cancelled)),
       type_(std::move(type)),
       slice_depth_(slice_depth),
+      full_growth_(full_growth),
       listener_([this](std::int64_t bytes) { return on_growth(bytes); }) {}
 
 UdfkitResult* Result::start(std::int64_t rows) {
   // A full column starts small again, or each part would be larger than the one before.
-  if (column_.use_count() != 1 || growth_ >= full_growth) [[unlikely]]
+  if (column_.use_count() != 1 || growth_ >= full_growth_) [[unlikely]]
     column_ = std::make_shared<ResultColumn>(type_, slice_depth_, listener_);
   std::atomic_thread_fence(
       std::memory_order_acquire);  // Another thread may just have let go of it.
@@ -45,7 +44,7 @@ UdfkitResult* Result::start(std::int64_t rows) {
 
 UdfkitStatus Result::on_growth(std::int64_t bytes) {
   growth_ += bytes;
-  abi_.is_full = growth_ >= full_growth;
+  abi_.is_full = growth_ >= full_growth_;
   return is_cancelled_ && is_cancelled_() ? UDFKIT_CANCELLED : UDFKIT_OK;
 }
 

@@ -11,8 +11,10 @@ namespace udfkit::loader {
 
 class Result {
  public:
-  // `slice_depth` is as for ResultColumn.
-  Result(std::function<bool()> is_cancelled, Type type, int slice_depth);
+  // `slice_depth` is as for ResultColumn. A result that grows by `full_growth` bytes in one call is
+  // handed over in parts.
+  Result(std::function<bool()> is_cancelled, Type type, int slice_depth,
+         std::int64_t full_growth = 64 << 20);
   Result(const Result&) = delete;
   Result& operator=(const Result&) = delete;
 
@@ -39,6 +41,7 @@ class Result {
   std::function<bool()> is_cancelled_;
   Type type_;
   int slice_depth_;
+  std::int64_t full_growth_;
   ResultColumn::GrowthListener listener_;
   std::shared_ptr<ResultColumn> column_;
   std::int64_t asked_rows_ = 0;

@@ -17,12 +17,16 @@ std::size_t buffer_count(const Type& type) {
 }  // namespace
 
 std::int64_t count_clear_bits_in_words(const void* bits, std::int64_t words) {
-  std::int64_t clear = 0;
-  for (std::int64_t index = 0; index < words; ++index) {
+  const auto clear_in = [bits](std::int64_t index) {
     std::uint64_t word = 0;
     std::memcpy(&word, static_cast<const char*>(bits) + index * 8, sizeof word);
-    if (~word != 0) clear += std::popcount(~word);
-  }
+    return ~word;
+  };
+  std::uint64_t any_clear = 0;  // Most columns have no NULL, and this loop vectorises.
+  for (std::int64_t index = 0; index < words; ++index) any_clear |= clear_in(index);
+  std::int64_t clear = 0;
+  for (std::int64_t index = 0; any_clear != 0 && index < words; ++index)
+    clear += std::popcount(clear_in(index));
   return clear;
 }
 

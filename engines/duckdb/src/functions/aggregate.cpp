@@ -32,7 +32,7 @@ struct Worker {
   std::unique_ptr<loader::AggregateInstance> instance;
   std::vector<void*> states;
   std::vector<void*> sources;
-  std::vector<void*> fresh_states;
+  std::vector<void*> found_states;
   std::vector<void**> empty_slots;
 };
 
@@ -108,11 +108,14 @@ class Aggregator final : public duckdb::AggregateFunctionInfo {
     });
   }
 
-  void combine(Vector& sources, Vector& targets, idx_t count) {
+  void combine(Vector& sources, Vector& targets, idx_t count, bool may_take_sources) {
     with_worker([&](Worker& worker) {
-      worker.instance->combine(
-          states_to_read(addresses(sources, count, worker.sources), worker.sources),
-          states_to_change(worker, addresses(targets, count, worker.states)));
+      States from = addresses(sources, count, worker.sources);
+      States into = addresses(targets, count, worker.states);
+      if (may_take_sources && !is_inline_) move_into_empty_targets(worker, from, into);
+      if (from.empty()) return;
+      worker.instance->combine(states_to_read(from, worker.sources),
+                               states_to_change(worker, into));
     });
   }
 
@@ -128,6 +131,25 @@ class Aggregator final : public duckdb::AggregateFunctionInfo {
   }
 
  private:
+  // A merge would copy all that a state has collected. Leaves the pairs that still need one.
+  static void move_into_empty_targets(Worker& worker, States& sources, States& targets) {
+    const std::size_t count = sources.size();
+    worker.sources.resize(count);
+    worker.states.resize(count);
+    std::size_t left = 0;
+    for (std::size_t index = 0; index < count; ++index) {
+      if (address_in(targets[index]) == nullptr) {
+        std::swap(*static_cast<PooledSlot*>(sources[index]),
+                  *static_cast<PooledSlot*>(targets[index]));
+      } else {
+        worker.sources[left] = sources[index];
+        worker.states[left++] = targets[index];
+      }
+    }
+    sources = States(worker.sources).first(left);
+    targets = States(worker.states).first(left);
+  }
+
   // `slots` may lie in `scratch`.
   States states_to_read(States slots, std::vector<void*>& scratch) const {
     if (is_inline_) return slots;
@@ -139,11 +161,13 @@ class Aggregator final : public duckdb::AggregateFunctionInfo {
 
   States states_to_change(Worker& worker, States slots) {
     if (is_inline_) return slots;
-    if (std::ranges::none_of(slots, [](void* slot) { return address_in(slot) == nullptr; })) {
-      worker.states.resize(slots.size());
-      std::ranges::transform(slots, worker.states.begin(), address_in);
-      return worker.states;
-    }
+    worker.found_states.resize(slots.size());
+    bool has_empty = false;
+    std::ranges::transform(slots, worker.found_states.begin(), [&](void* slot) {
+      has_empty |= address_in(slot) == nullptr;
+      return address_in(slot);
+    });
+    if (!has_empty) return worker.found_states;
     worker.empty_slots.clear();
     for (void* slot : slots) {
       if (address_in(slot) != nullptr) continue;
@@ -151,10 +175,10 @@ class Aggregator final : public duckdb::AggregateFunctionInfo {
       worker.empty_slots.push_back(&address_in(slot));
     }
     for (void** slot : worker.empty_slots) *slot = nullptr;
-    worker.fresh_states.resize(worker.empty_slots.size());
-    if (!worker.fresh_states.empty()) pool_->create(*worker.instance, worker.fresh_states);
+    worker.found_states.resize(worker.empty_slots.size());
+    if (!worker.found_states.empty()) pool_->create(*worker.instance, worker.found_states);
     for (std::size_t index = 0; index < worker.empty_slots.size(); ++index)
-      *worker.empty_slots[index] = worker.fresh_states[index];
+      *worker.empty_slots[index] = worker.found_states[index];
     return states_to_read(slots, worker.states);
   }
 
@@ -231,7 +255,10 @@ void update_one(Vector inputs[], AggregateInputData& input, idx_t input_count,
 }
 
 void combine(Vector& sources, Vector& targets, AggregateInputData& input, idx_t count) {
-  if (count > 0) aggregator_of(input).combine(sources, targets, count);
+  if (count > 0)
+    aggregator_of(input).combine(
+        sources, targets, count,
+        input.combine_type == duckdb::AggregateCombineType::ALLOW_DESTRUCTIVE);
 }
 
 void finalize(Vector& slots, AggregateInputData& input, Vector& result, idx_t count, idx_t offset) {

@@ -24,6 +24,21 @@ std::int32_t checked_offset(idx_t offset) {
   return static_cast<std::int32_t>(offset);
 }
 
+// A loop that vectorises, for the lists of a scan. False if they do not lie end to end.
+bool take_adjacent_lists(std::span<const duckdb::list_entry_t> lists, std::int32_t* offsets,
+                         idx_t& length) {
+  if (lists.empty()) return true;
+  idx_t gaps = lists[0].offset;
+  for (std::size_t index = 1; index < lists.size(); ++index) {
+    gaps |= lists[index].offset ^ (lists[index - 1].offset + lists[index - 1].length);
+    offsets[index] = static_cast<std::int32_t>(lists[index].offset);
+  }
+  if (gaps != 0) return false;
+  length = lists.back().offset + lists.back().length;
+  offsets[lists.size()] = static_cast<std::int32_t>(length);
+  return true;
+}
+
 }  // namespace
 
 VectorReader::VectorReader(loader::Type type, bool uses_views)
@@ -170,9 +185,11 @@ const ArrowArray& VectorReader::take_lists(const Source& source, const void* val
   const auto* lists = reinterpret_cast<const duckdb::list_entry_t*>(source.data);
   auto* offsets = values_.grow<std::int32_t>(rows(source.count) + 1);
   idx_t length = 0;
+  const bool is_plain = validity == nullptr && source.selection == nullptr &&
+                        take_adjacent_lists({lists, source.count}, offsets, length);
   bool is_end_to_end = true;
   const Source rows_to_take = source;
-  for (idx_t index = 0; index < rows_to_take.count; ++index) {
+  for (idx_t index = 0; !is_plain && index < rows_to_take.count; ++index) {
     const duckdb::list_entry_t& list = lists[rows_to_take.row(index)];
     const idx_t size = list.length & -idx_t{is_valid(validity, index)};  // With no branch to guess.
     is_end_to_end &= (size == 0) | (list.offset == length);

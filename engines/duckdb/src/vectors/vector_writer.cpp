@@ -89,10 +89,9 @@ void write_lists(const ColumnView& column, Vector& vector, idx_t offset) {
   const idx_t start = ListVector::GetListSize(vector);
   const idx_t end = start + to_index(column.offset(column.size()));
   auto* lists = FlatVector::GetData<duckdb::list_entry_t>(vector) + offset;
-  for (std::int64_t row = 0; row < column.size(); ++row) {
-    lists[row] = {start + to_index(column.offset(row)),
-                  to_index(column.offset(row + 1) - column.offset(row))};
-  }
+  const auto* offsets = column.values<std::uint32_t>();
+  for (std::int64_t row = 0, count = column.size(); row < count; ++row)
+    lists[row] = {start + offsets[row], offsets[row + 1] - offsets[row]};
   ListVector::Reserve(vector, end);
   ListVector::SetListSize(vector, end);
   if (column.type().id() == TypeId::Array)

@@ -130,10 +130,9 @@ inline std::int64_t append_child_row(UdfkitColumn& column, std::int64_t row, boo
 
 // Adds elements to an array, none of them NULL, and returns their values.
 template <class T>
-[[gnu::always_inline]] inline T* append_fixed_rows(UdfkitColumn& column, std::int64_t row,
+[[gnu::always_inline]] inline T* append_fixed_rows(UdfkitColumn& child, std::int32_t& end_offset,
                                                    std::size_t count) {
-  UdfkitColumn& child = *column.children[0];
-  const std::int64_t start = offsets_of(column)[row + 1];
+  const std::int64_t start = end_offset;
   const std::int64_t end =
       start + static_cast<std::int64_t>(count < INT32_MAX ? count : INT32_MAX + 1U);
   reserve_rows(child, end);
@@ -141,7 +140,7 @@ template <class T>
   if (count > 8 ||
       (count > 0 && (child.validity[start >> 3] & child.validity[(end - 1) >> 3]) != 0xFF))
     mark_all_valid(child, start, end);
-  offsets_of(column)[row + 1] = static_cast<std::int32_t>(end);
+  end_offset = static_cast<std::int32_t>(end);
   return static_cast<T*>(child.values) + start;
 }
 

@@ -14,7 +14,8 @@ struct Codec<std::vector<T>> : Codec<Array<T>> {
   static void write(UdfkitColumn& column, std::int64_t row, const std::vector<T>& elements) {
     if constexpr (Spannable<T>) {
       start_row(column, row);
-      T* written = append_fixed_rows<T>(column, row, elements.size());
+      T* written =
+          append_fixed_rows<T>(*column.children[0], offsets_of(column)[row + 1], elements.size());
       for (const T& element : elements) *written++ = element;
     } else {
       Codec<Array<T>>::write(column, row, elements);

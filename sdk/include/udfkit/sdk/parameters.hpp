@@ -200,9 +200,17 @@ struct Parameters {
     const std::int64_t end = arguments.batch->row_count;
     const std::uint64_t* active = arguments.batch->active_rows;
     bool goes_on = true;
-    if (active == nullptr && (std::get<Index>(sources).is_column() && ...)) {
-      for (; goes_on && row < end; ++row)
+    if (active == nullptr && (end == 1 || (std::get<Index>(sources).is_column() && ...)))
+        [[likely]] {
+// A short loop that straddles two cache lines runs at half speed. Clang unrolls unasked.
+#ifndef __clang__
+#pragma GCC unroll 4
+#endif
+      while (row < end) {
         goes_on = on_row(std::get<Index>(sources).at_in_column(row)...);
+        ++row;
+        if (!goes_on) return;
+      }
       return;
     }
     // From one set bit to the next: testing each row would cost a wrong guess of the processor for

@@ -81,20 +81,37 @@ template <class T>
 class ArrayWriter : public detail::WriterBase {
  public:
   using Result = Array<T>;
-  ArrayWriter(UdfkitColumn& column, std::int64_t row) : WriterBase(column, row) { start_empty(); }
+  ArrayWriter(UdfkitColumn& column, std::int64_t row)
+      : WriterBase(column, row), elements_(&child(0)) {
+    detail::mark_valid(column, row);
+    std::int32_t* offsets = detail::offsets_of(column) + row;
+    offsets[1] = offsets[0];
+  }
 
-  void push_back(const auto& element) { detail::write_given<T>(child(0), next_row(), element); }
+  [[gnu::always_inline]] void push_back(const auto& element) {
+    detail::write_given<T>(*elements_, next_row(), element);
+  }
 
   // Adds numbers, dates or timestamps, all of which must be set before anything else is written.
   [[gnu::always_inline]] std::span<T> extend(std::size_t count) requires detail::Spannable<T> {
-    return {detail::append_fixed_rows<T>(column(), row(), count), count};
+    return {detail::append_fixed_rows<T>(*elements_, end_offset(), count), count};
   }
 
   // Adds an element and returns its writer.
-  auto add() { return typename detail::WriterFor<T>::Type(child(0), next_row()); }
+  auto add() { return typename detail::WriterFor<T>::Type(*elements_, next_row()); }
 
  private:
-  std::int64_t next_row() { return detail::append_child_row(column(), row(), false); }
+  std::int32_t& end_offset() const { return detail::offsets_of(column())[row() + 1]; }
+
+  [[gnu::always_inline]] std::int64_t next_row() {
+    std::int32_t& end = end_offset();
+    const std::int64_t element = end;
+    detail::reserve_rows(*elements_, element + 1);
+    end = static_cast<std::int32_t>(element + 1);
+    return element;
+  }
+
+  UdfkitColumn* elements_;
 };
 
 // Starts as the empty map. The keys must differ.
