@@ -78,6 +78,10 @@ TEST_CASE_FIXTURE(WithFiles, "no value changes, however late in the file") {
     CHECK(select("distinct typeof(v)", "v\n" + test.first) == test.second);
   CHECK_FAILS(select("*", "n;price\n1;2,50\n"), "decimal_comma=true");
   CHECK(with("decimal_comma=true") == "1 2.50");
+  CHECK_FAILS(select("*", "n;plays\n1;1.200\n"), "may set off thousands");
+  CHECK(with("decimal_comma=true") == "1 1200");
+  CHECK(with("decimal_comma=false") == "1 1.200");
+  CHECK(select("max(x)", "n;x\n1;1.234\n2;0.125\n") == "1.234");
 }
 
 TEST_CASE_FIXTURE(WithFiles, "the demo's file reads the same as spreadsheets and Windows save it") {

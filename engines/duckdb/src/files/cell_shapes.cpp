@@ -23,6 +23,7 @@ constexpr Shape past_double =
 constexpr Shape needs_double = 1 << 10;
 constexpr Shape has_point = 1 << 11;
 constexpr Shape has_comma = 1 << 12;
+constexpr Shape ungrouped = 1 << 13;  // No one who writes a thousand as 1.000 would write this.
 // A fraction of n digits has the bit n places above this one.
 constexpr int scale_bits = 16;
 
@@ -81,10 +82,10 @@ Shape shape_of_number(const std::string_view cell) {
   if (whole.empty() || (whole.size() > 1 && whole[0] == '0') || whole.size() > 19 || cell == "-0")
     return any_text;
   std::int64_t value = 0;
-  Shape found = number;
+  Shape found = number | (whole.size() > 3 ? ungrouped : 0);
   if (rest.empty()) {
     if (!read_whole(cell, value)) return any_text;
-    return number | (std::in_range<std::int32_t>(value) ? 0 : past_int) |
+    return found | (std::in_range<std::int32_t>(value) ? 0 : past_int) |
            (whole.size() > 15 ? past_double : 0);
   }
   std::string_view fraction;
@@ -105,6 +106,7 @@ Shape shape_of_number(const std::string_view cell) {
   if (is_padded || (whole.size() + fraction.size() > 15 && !is_shortest_double(cell)))
     found |= past_double;
   if (whole.size() + fraction.size() > 18) found |= past_decimal_18;
+  if (fraction.size() != 3 || whole == "0") found |= ungrouped;
   return found | Shape{1} << (scale_bits + fraction.size());
 }
 
@@ -123,7 +125,13 @@ bool may_have_decimal_comma(Shape column) {
   return (column & kinds) == number && (column & (has_comma | has_point)) == has_comma;
 }
 
+bool may_have_thousands_points(Shape column) {
+  return (column & kinds) == number &&
+         (column & (has_point | has_comma | ungrouped | needs_double)) == has_point;
+}
+
 std::string type_for(Shape column, bool has_decimal_comma) {
+  if (has_decimal_comma && may_have_thousands_points(column)) return "INTEGER";
   const Shape kind = column & kinds;
   if (kind != number && (column & needs_double) != 0) return "VARCHAR";
   if (kind == boolean) return "BOOLEAN";

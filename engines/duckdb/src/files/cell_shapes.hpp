@@ -20,6 +20,9 @@ Shape shape_of(std::string_view cell);
 // Whether it is numbers, some of which have a comma where a point could be.
 bool may_have_decimal_comma(Shape column);
 
+// Whether it is numbers like 1.200, all of which could be whole.
+bool may_have_thousands_points(Shape column);
+
 // As DuckDB spells it.
 std::string type_for(Shape column, bool has_decimal_comma);
 

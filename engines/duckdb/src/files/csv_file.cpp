@@ -91,10 +91,8 @@ class CsvFiles {
       types.push_back(needs_cast ? "VARCHAR" : type);
       // A spreadsheet pads rows with columns that have neither a name nor a value.
       if (layout_.has_header && name.empty() && shape <= shape::empty) continue;
-      outputs.push_back(
-          (needs_cast ? "CAST(replace(nullif(" + cell(column) + ", ''), ',', '.') AS " + type + ")"
-                      : cell(column)) +
-          " AS " + quoted_name(name.empty() ? "column" + std::to_string(column) : name));
+      outputs.push_back((needs_cast ? cast_sql(column, type) : cell(column)) + " AS " +
+                        quoted_name(name.empty() ? "column" + std::to_string(column) : name));
     }
     return "SELECT " + joined(outputs) + " FROM " + reader_sql(types, layout_.has_header) +
            (survey.has_empty_rows && !keeps_empty_rows_ ? " WHERE NOT " + empty_row_sql() : "");
@@ -102,6 +100,12 @@ class CsvFiles {
 
  private:
   bool is_tsv() const { return layout_.separator == '\t' && !layout_.has_quotes; }
+
+  std::string cast_sql(std::size_t column, const std::string& type) const {
+    const bool is_grouped = has_decimal_comma_ == true && type == "INTEGER";
+    return "CAST(replace(nullif(" + cell(column) + ", ''), " +
+           (is_grouped ? "'.', ''" : "',', '.'") + ") AS " + type + ")";
+  }
 
   void refuse_if_ambiguous(Shape shape, std::size_t column) const {
     const std::string which = "column " + std::to_string(column + 1);
@@ -111,6 +115,10 @@ class CsvFiles {
                  "quotes=true) or csv_file(..., quotes=false");
     if (layout_.separator != ',' && !has_decimal_comma_ && may_have_decimal_comma(shape))
       refuse_csv(pattern_, which + " has cells like 1,5, which may be numbers or text",
+                 "decimal_comma=true) or csv_file(..., decimal_comma=false");
+    if (layout_.separator == ';' && !has_decimal_comma_ && may_have_thousands_points(shape))
+      refuse_csv(pattern_,
+                 which + " has cells like 1.200, whose point may set off thousands or a fraction",
                  "decimal_comma=true) or csv_file(..., decimal_comma=false");
   }
 
