@@ -19,6 +19,9 @@ target_link_libraries(udfkit_loader
   PRIVATE $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> fmt::fmt
           OpenSSL::Crypto PkgConfig::libelf
           PkgConfig::utf8proc simdjson::simdjson ${CMAKE_DL_LIBS})
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(udfkit_loader PRIVATE -mpopcnt) # Otherwise counting NULLs costs a call a word.
+endif()
 udfkit_unity_by_folder(udfkit_loader)
 
 add_executable(udfkit-worker worker/guards.cpp worker/main.cpp worker/served_bind.cpp worker/stress.cpp)

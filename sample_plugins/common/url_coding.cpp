@@ -1,14 +1,27 @@
 #include "common/url_coding.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
 
 namespace common {
 namespace {
 
+// A table, since whether a digit or a letter comes next cannot be guessed.
+constexpr auto hex_values = [] {
+  std::array<std::int16_t, 256> values{};
+  for (std::size_t c = 0; c < values.size(); ++c)
+    values[c] = static_cast<std::int16_t>(hex_value(static_cast<char>(c)));
+  return values;
+}();
+
 // Java reads the two characters as a number, which may have a sign. Negative if they are none.
 int escaped_byte(char high, char low) {
-  if (hex_value(low) < 0) return -1;
-  return (high == '+' || (high == '-' && low == '0') ? 0 : hex_value(high)) * 16 + hex_value(low);
+  const int sixteens = hex_values[static_cast<unsigned char>(high)];
+  const int ones = hex_values[static_cast<unsigned char>(low)];
+  if ((sixteens | ones) >= 0) [[likely]]
+    return sixteens * 16 + ones;
+  return high == '+' || (high == '-' && low == '0') ? ones : -1;
 }
 
 bool stands_for_itself(char c) {

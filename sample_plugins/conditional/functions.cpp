@@ -87,7 +87,7 @@ struct SumInInterval : Sum<T> {
     if constexpr (std::is_same_v<T, double>) {
       state.sum += holds ? value : 0;
     } else {
-      state.sum.value += holds ? value : 0;  // No count of rows can overflow this.
+      state.sum.value += value & -T{holds};  // No count of rows can overflow this.
     }
     state.has_terms |= holds;
   }

@@ -1,5 +1,7 @@
 #include "vectors/vector_reader.hpp"
 
+#include <bit>
+
 #include "udfkit/loader/error.hpp"
 
 namespace udfkit::duck {
@@ -133,34 +135,37 @@ const void* VectorReader::take_values(const Source& source) {
 }
 
 // DuckDB's string is Arrow's view with a pointer in place of the buffer and the offset. So each
-// long string becomes a buffer of its own.
+// row gets a buffer of its own, which is empty unless the string is long.
 const ArrowArray& VectorReader::take_views(const Source& source, const void* validity) {
   static_assert(sizeof(string_t) == sizeof(UdfkitView) &&
-                string_t::INLINE_LENGTH == UDFKIT_VIEW_INLINE_LENGTH);
+                string_t::INLINE_LENGTH == UDFKIT_VIEW_INLINE_LENGTH &&
+                std::endian::native == std::endian::little);
   const auto* strings = reinterpret_cast<const string_t*>(source.data);
   auto* views = values_.grow<UdfkitView>(rows(source.count));
   auto* sizes = bytes_.grow<std::int64_t>(rows(source.count));
   view_buffers_.resize(source.count + 3);
   const void** buffers = view_buffers_.data() + 2;
-  std::int32_t buffer_count = 0;
-  const string_t empty("", 0);
   const Source rows_to_take = source;  // A copy that no store below can change.
+  std::uint64_t all_sizes = 0;
+  // With masks, since neither a NULL nor a short string can be guessed.
   for (idx_t index = 0; index < rows_to_take.count; ++index) {
-    const string_t& text = is_valid(validity, index) ? strings[rows_to_take.row(index)] : empty;
-    const idx_t size = text.GetSize();
-    const char* bytes = text.GetData();
-    std::memcpy(&views[index], &text, sizeof text);
-    if (size <= string_t::INLINE_LENGTH) continue;
-    views[index].buffer = buffer_count;
-    views[index].offset = 0;
-    sizes[buffer_count] = checked_offset(size);
-    buffers[buffer_count++] = bytes;
+    std::uint64_t words[2];
+    std::memcpy(words, &strings[rows_to_take.row(index)], sizeof words);
+    const std::uint64_t if_valid = -std::uint64_t{is_valid(validity, index)};
+    const std::uint64_t size = words[0] & if_valid & UINT32_MAX;
+    const std::uint64_t if_long = -std::uint64_t{size > string_t::INLINE_LENGTH};
+    const std::uint64_t head = words[0] & if_valid;
+    const std::uint64_t tail = (index & if_long) | (words[1] & if_valid & ~if_long);
+    std::memcpy(&views[index], &head, sizeof head);
+    std::memcpy(reinterpret_cast<char*>(&views[index]) + sizeof head, &tail, sizeof tail);
+    sizes[index] = static_cast<std::int64_t>(size & if_long);
+    buffers[index] = std::bit_cast<const void*>(words[1] & if_long);
+    all_sizes |= size;
   }
+  checked_offset(all_sizes);
   view_buffers_[1] = views;
-  buffers[buffer_count] = sizes;
-  return node_.set_buffers(
-      rows(source.count), validity,
-      std::span(view_buffers_).first(static_cast<std::size_t>(buffer_count) + 3));
+  view_buffers_.back() = sizes;
+  return node_.set_buffers(rows(source.count), validity, view_buffers_);
 }
 
 const ArrowArray& VectorReader::take_strings(const Source& source, const void* validity) {
