@@ -13,7 +13,6 @@ install(TARGETS udfkit_loader EXPORT udfkitLoaderTargets ARCHIVE DESTINATION lib
 install(TARGETS udfkit-worker RUNTIME DESTINATION bin)
 install(TARGETS conditional dictionary hive plain_c tutorial LIBRARY DESTINATION lib/udfkit/plugins)
 install(DIRECTORY abi/include/ sdk/include/ loader/include/ DESTINATION include)
-install(DIRECTORY demo DESTINATION share/udfkit)
 install(DIRECTORY docs/ DESTINATION share/doc/udfkit)
 if(UDFKIT_WITH_DUCKDB)
   install(IMPORTED_RUNTIME_ARTIFACTS DuckDB::DuckDB LIBRARY DESTINATION lib/udfkit)

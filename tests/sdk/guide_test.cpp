@@ -43,6 +43,7 @@ TEST_CASE_FIXTURE(WithExamples, "the guide's examples work") {
   CHECK(call("size", {{"array<string>", R"([["a","b"]])"}}) == "[2]");
   CHECK(call("lengths", {{"array<string>", R"([["ab",null]])"}}) == R"([[["ab",2]]])");
   CHECK(call("firstpresent", {{"date", "[null]"}, {"date", "[5]"}}) == "[5]");
+  CHECK(call("firstpresent", {{"int", "[null]"}, {"double", "[2.5]"}}) == "[2.5]");
   CHECK(call("truncate", {{"double", "[1.278]"}, {"int", "[1]", true}}) == "[1.2]");
 }
 

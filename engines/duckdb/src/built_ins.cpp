@@ -22,6 +22,9 @@ std::map<std::string, loader::EngineFunction> list_built_ins(duckdb::DatabaseIns
   for (const auto& row : *rows)
     functions[row.GetValue<std::string>(0)] = {row.GetValue<std::string>(1),
                                                row.GetValue<std::string>(2)};
+  // To DuckDB these are syntax.
+  functions["if"] = {"_FUNC_(condition, a, b) - a if the condition is true, else b", ""};
+  functions["coalesce"] = {"_FUNC_(a, ...) - the first argument that is not NULL", ""};
   for (const HiveName& shared : hive_names()) {
     const std::string name(shared.name);
     if (shared.treatment == HiveName::Treatment::Refused) {

@@ -20,6 +20,7 @@
 #include "sql/missing_clauses.hpp"
 #include "sql/rewrite.hpp"
 #include "sql/tables.hpp"
+#include "udfkit/duckdb/hive_names.hpp"
 #include "udfkit/loader/text.hpp"
 #include "udfkit/loader/tokens.hpp"
 
@@ -125,9 +126,10 @@ class Engine::Implementation {
     if (error.Type() != duckdb::ExceptionType::CATALOG || !details.contains("name") ||
         !details.contains("type") || !details.at("type").ends_with("Function"))
       return;
-    const std::vector<std::string> names = session->function_names();
-    if (!std::ranges::binary_search(names, loader::to_lower(details.at("name"))))
-      loader::refuse_unknown_function(details.at("name"), names);
+    const std::string name = loader::to_lower(details.at("name"));
+    if (std::ranges::binary_search(session->function_names(), name)) return;
+    refuse_if_only_in_hive(*session, name);
+    throw loader::Error(session->explain_unknown(details.at("name")));
   }
 
   bool is_duckdb_setting(const std::string& key) const {

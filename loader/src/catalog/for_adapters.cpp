@@ -41,26 +41,12 @@ std::map<std::string, FunctionKind> callable_names(const Session& session) {
 Function require_function(const Session& session, std::string_view name,
                           std::optional<FunctionKind> kind) {
   std::optional<Function> function = session.find_function(name);
-  if (!function) refuse_unknown_function(name, session.function_names());
+  if (!function) throw Error(session.explain_unknown(name));
   if (kind && function->info->kind != *kind) {
     fail("{} is used as a function of the kind {}, but its kind is {}", name, name_of(*kind),
          name_of(function->info->kind));
   }
   return std::move(*function);
-}
-
-void refuse_unknown_function(std::string_view name,
-                             const std::vector<std::string>& function_names) {
-  const std::string ending = "." + to_lower(name.substr(name.find('.') + 1));
-  for (const std::string& other : function_names) {
-    if (other.ends_with(ending)) fail("there is no function '{}'; did you mean '{}'?", name, other);
-  }
-  std::string hint = did_you_mean(name, function_names);
-  for (const std::string& other : function_names) {
-    if (hint.empty() && !did_you_mean(name, {other.substr(other.find('.') + 1)}).empty())
-      hint = "; did you mean '" + other + "'?";
-  }
-  fail("there is no function '{}'{}", name, hint);
 }
 
 }  // namespace udfkit::loader

@@ -49,6 +49,26 @@ std::vector<std::string> matching(std::vector<std::string> names,
   return names;
 }
 
+std::string unknown_function_message(std::string_view name,
+                                     const std::vector<std::string>& function_names,
+                                     std::span<const Resource> added_jars) {
+  const std::string start = fmt::format("there is no function '{}'", name);
+  if (const auto offered = default_names(added_jars); offered.contains(to_lower(name))) {
+    return fmt::format("{}; an added plugin has it, so run CREATE TEMPORARY FUNCTION {} AS '{}'",
+                       start, name, offered.at(to_lower(name)));
+  }
+  const std::string ending = "." + to_lower(name.substr(name.find('.') + 1));
+  for (const std::string& other : function_names) {
+    if (other.ends_with(ending)) return fmt::format("{}; did you mean '{}'?", start, other);
+  }
+  std::string hint = did_you_mean(name, function_names);
+  for (const std::string& other : function_names) {
+    if (hint.empty() && !did_you_mean(name, {other.substr(other.find('.') + 1)}).empty())
+      hint = "; did you mean '" + other + "'?";
+  }
+  return start + hint;
+}
+
 void add_lines(std::vector<std::string>& lines, std::string_view text, std::string_view name) {
   std::istringstream stream(boost::replace_all_copy(std::string(text), "_FUNC_", name));
   for (std::string line; std::getline(stream, line);) lines.push_back(line);

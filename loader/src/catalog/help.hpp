@@ -1,4 +1,4 @@
-// The text of SHOW FUNCTIONS and DESCRIBE FUNCTION.
+// The text of SHOW FUNCTIONS and DESCRIBE FUNCTION, and of a name that neither knows.
 #pragma once
 
 #include <optional>
@@ -15,6 +15,11 @@ namespace udfkit::loader {
 // | between alternatives. Case is ignored, and _ is itself. Without a pattern all names match.
 std::vector<std::string> matching(std::vector<std::string> names,
                                   const std::optional<std::string>& pattern);
+
+// For a name that no function has. An added plugin may offer it, or another function be near it.
+std::string unknown_function_message(std::string_view name,
+                                     const std::vector<std::string>& function_names,
+                                     std::span<const Resource> added_jars);
 
 // Adds text line by line, with the name in place of _FUNC_.
 void add_lines(std::vector<std::string>& lines, std::string_view text, std::string_view name);

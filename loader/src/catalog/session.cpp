@@ -85,6 +85,11 @@ class CatalogSession final : public Session {
     return all_names();
   }
 
+  std::string explain_unknown(std::string_view name) const override {
+    const std::lock_guard lock(mutex_);
+    return unknown_message(name);
+  }
+
   std::uint64_t revision() const override {
     const std::lock_guard lock(mutex_);
     const auto now = permanent_.snapshot();
@@ -303,6 +308,10 @@ class CatalogSession final : public Session {
     return {names.begin(), names.end()};
   }
 
+  std::string unknown_message(std::string_view name) const {
+    return unknown_function_message(name, all_names(), temporary_.added(ResourceKind::Jar));
+  }
+
   std::map<std::string, EngineFunction> engine_functions() const {
     return options_.engine_functions ? options_.engine_functions()
                                      : std::map<std::string, EngineFunction>();
@@ -311,7 +320,7 @@ class CatalogSession final : public Session {
   Lines describe_engine_function(const DescribeFunction& describe) const {
     const auto functions = engine_functions();
     const auto found = functions.find(to_lower(describe.name));
-    if (found == functions.end()) refuse_unknown_function(describe.name, all_names());
+    if (found == functions.end()) throw Error(unknown_message(describe.name));
     Lines lines;
     add_summary(lines, found->second.summary, describe.name);
     if (describe.is_extended) {

@@ -17,7 +17,7 @@ struct WithFence : WithSql {
   WithFence() : WithSql(true) { sql("set udfkit.fence.memory=48"); }
 
   static std::string query_for(std::size_t kind, const std::string& fault) {
-    const std::string calls[] = {"size(crash(i, '" + fault + "')) from range(9) t(i)",
+    const std::string calls[] = {"duckdb.len(crash(i, '" + fault + "')) from range(9) t(i)",
                                  "crash_rows(i, '" + fault + "') from range(9) t(i)",
                                  "crash_sum(i, '" + fault + "') from range(9) t(i) group by i % 2"};
     return "select " + calls[kind];
@@ -75,8 +75,8 @@ TEST_CASE_FIXTURE(WithFence, "a soak of 1,000 faults leaves no memory, descripto
                                                : "set udfkit.fence.timeout=30");
       // DuckDB itself keeps some 500 bytes of every GROUP BY in its queue of freed blocks.
       const std::string query = query_for(random() % 3, fault.first);
-      REQUIRE(
-          error_of([&] { sql(query.substr(0, query.find(" group by"))); }).starts_with("crash"));
+      const std::string error = error_of([&] { sql(query.substr(0, query.find(" group by"))); });
+      REQUIRE_MESSAGE(error.starts_with("crash"), error);
     }
     sql("set udfkit.fence.timeout=30");
     CHECK(sql("select crash_sum(i, '') from range(9) t(i)") == "36");
@@ -88,7 +88,7 @@ TEST_CASE_FIXTURE(WithFence, "a soak of 1,000 faults leaves no memory, descripto
   soak(1000);
   CHECK(mallinfo2().uordblks < memory + 200'000);
   CHECK(count_entries("/proc/self/fd") - 2 * count_children() == descriptors);
-  CHECK(count_children() <= 5);  // One for each of the 4 threads, and hive.so's.
+  CHECK(count_children() <= 4);  // One for each thread.
   CHECK(std::ranges::count(read_file("/proc/self/maps"), '\n') < 1500);
 }
 

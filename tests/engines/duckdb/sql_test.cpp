@@ -81,6 +81,16 @@ TEST_CASE_FIXTURE(WithSql, "SET reaches DuckDB for its own settings, and functio
 TEST_CASE_FIXTURE(WithSql, "DuckDB's functions are listed and described") {
   CHECK(sql("show functions like 'strip*|udfkit*'") == "strip; strip_accents");
   CHECK(sql("describe function strlen") == "strlen(string) - Number of bytes in `string`.");
+  CHECK(sql("show functions like 'if|coalesce'") == "coalesce; if");
+}
+
+TEST_CASE_FIXTURE(WithSql, "a missing function's error says what would make it exist") {
+  CHECK_FAILS(sql("select PMOD(7, 2)"), "the shell lacks Hive's function 'pmod'");
+  CHECK_FAILS(sql("select 1 from (select 1) lateral view json_tuple('{}', 'a') v as a"),
+              "the shell lacks Hive's function 'json_tuple'");
+  sql("add jar " + plugin("dictionary"));
+  CHECK_FAILS(sql("select dict_lookup('a', 'b')"),
+              "run CREATE TEMPORARY FUNCTION dict_lookup AS 'dictionary.Lookup'");
 }
 
 TEST_CASE_FIXTURE(WithSql, "types that the ABI lacks still print") {

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "udfkit/loader/error.hpp"
+#include "udfkit/loader/text.hpp"
+
 namespace udfkit::duck {
 namespace {
 
@@ -137,7 +140,85 @@ constexpr HiveName names[] = {
     {"year", Plugin},
 };
 
+constexpr std::string_view only_in_hive[] = {"add_months",
+                                             "aes_decrypt",
+                                             "aes_encrypt",
+                                             "assert_true",
+                                             "bround",
+                                             "context_ngrams",
+                                             "conv",
+                                             "crc32",
+                                             "create_union",
+                                             "date_format",
+                                             "e",
+                                             "elt",
+                                             "extract_union",
+                                             "field",
+                                             "find_in_set",
+                                             "format_number",
+                                             "from_unixtime",
+                                             "from_utc_timestamp",
+                                             "histogram_numeric",
+                                             "in_file",
+                                             "index",
+                                             "initcap",
+                                             "inline",
+                                             "isnotnull",
+                                             "isnull",
+                                             "json_tuple",
+                                             "locate",
+                                             "logged_in_user",
+                                             "mask",
+                                             "mask_first_n",
+                                             "mask_hash",
+                                             "mask_last_n",
+                                             "mask_show_first_n",
+                                             "mask_show_last_n",
+                                             "months_between",
+                                             "negative",
+                                             "next_day",
+                                             "ngrams",
+                                             "percentile",
+                                             "percentile_approx",
+                                             "pmod",
+                                             "positive",
+                                             "reflect2",
+                                             "sentences",
+                                             "sha",
+                                             "sha2",
+                                             "shiftleft",
+                                             "shiftright",
+                                             "shiftrightunsigned",
+                                             "sort_array_by",
+                                             "soundex",
+                                             "space",
+                                             "stack",
+                                             "std",
+                                             "str_to_map",
+                                             "struct",
+                                             "substring_index",
+                                             "to_unix_timestamp",
+                                             "to_utc_timestamp",
+                                             "unbase64",
+                                             "unix_timestamp",
+                                             "xpath",
+                                             "xpath_boolean",
+                                             "xpath_double",
+                                             "xpath_float",
+                                             "xpath_int",
+                                             "xpath_long",
+                                             "xpath_number",
+                                             "xpath_short",
+                                             "xpath_string"};
+
 }  // namespace
+
+void refuse_if_only_in_hive(const loader::Session& session, std::string_view name) {
+  const auto* found = std::ranges::find(only_in_hive, loader::to_lower(name));
+  if (found == std::end(only_in_hive) || session.find_function(name)) return;
+  throw loader::Error("the shell lacks Hive's function '" + std::string(*found) +
+                      "'; CREATE FUNCTION can give that name to a plugin's class");
+}
 
 std::span<const HiveName> hive_names() { return names; }
 

@@ -106,6 +106,9 @@ class Session {
   // Sorted, with the engine's own.
   virtual std::vector<std::string> function_names() const = 0;
 
+  // The message for a name that no function has, with what may have been meant.
+  virtual std::string explain_unknown(std::string_view name) const = 0;
+
   // It changes whenever a name may have come to mean something else, also through another process.
   virtual std::uint64_t revision() const = 0;
 
@@ -127,10 +130,6 @@ std::map<std::string, FunctionKind> callable_names(const Session& session);
 // As find_function, but an Error unless there is such a function, of this kind if one is given.
 Function require_function(const Session& session, std::string_view name,
                           std::optional<FunctionKind> kind = std::nullopt);
-
-// Throws the Error for a name that no function has, with the nearest that one does.
-[[noreturn]] void refuse_unknown_function(std::string_view name,
-                                          const std::vector<std::string>& function_names);
 
 struct RemovedFile {
   std::filesystem::path path;
