@@ -99,7 +99,7 @@ std::string did_you_mean(std::string_view typed, const std::vector<std::string>&
   constexpr std::size_t longest_typed = 256;
   if (typed.size() > longest_typed) return "";
   const std::string* nearest = nullptr;
-  std::size_t least = typed.size() <= 4 ? 2 : 3;
+  std::size_t least = typed.size() <= 1 ? 1 : typed.size() <= 4 ? 2 : 3;
   for (const std::string& candidate : candidates) {
     if (candidate.size() > typed.size() + least) continue;
     if (const std::size_t distance = edit_distance(typed, candidate); distance < least) {

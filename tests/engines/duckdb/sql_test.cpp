@@ -88,6 +88,7 @@ TEST_CASE_FIXTURE(WithSql, "a missing function's error says what would make it e
   CHECK_FAILS(sql("select PMOD(7, 2)"), "the shell lacks Hive's function 'pmod'");
   CHECK_FAILS(sql("select 1 from (select 1) lateral view json_tuple('{}', 'a') v as a"),
               "the shell lacks Hive's function 'json_tuple'");
+  CHECK(error_of([&] { sql("select v(1)"); }) == "there is no function 'v'");
   sql("add jar " + plugin("dictionary"));
   CHECK_FAILS(sql("select dict_lookup('a', 'b')"),
               "run CREATE TEMPORARY FUNCTION dict_lookup AS 'dictionary.Lookup'");
