@@ -3,7 +3,6 @@
 #include <list>
 
 #include "library/plugin.hpp"
-#include "stress.hpp"
 #include "text/fail.hpp"
 
 namespace udfkit::loader {
@@ -93,7 +92,7 @@ void ServedBind::serve_scalar(WireReader& reader, WireWriter& reply) {
   Instance& instance = instance_at(reader.get<std::uint64_t>());
   if (!instance.scalar) instance.scalar = function_->make_scalar();
   const Batch& batch = instance.batches.read(reader);
-  const std::jthread rival = is_stressed_ ? start_rival(*function_, batch) : std::jthread();
+  const auto rival = rival_on(batch);
   const ColumnView result = instance.scalar->evaluate(batch, 0);
   has_views_&& result.type().has_bytes() ? reply.put_slices(result) : reply.put_column(result);
 }
@@ -108,9 +107,7 @@ void ServedBind::serve_table(Request request, std::span<const char> message, Wir
     WireReader kept(instance.message, reader.position());
     instance.batches.read(kept);
   }
-  const std::jthread rival = is_stressed_ && request == Request::Process
-                                 ? start_rival(*function_, instance.batches.last())
-                                 : std::jthread();
+  const auto rival = request == Request::Process ? rival_on(instance.batches.last()) : nullptr;
   const TableRows& rows = request == Request::Process
                               ? instance.table->process(instance.batches.last(), wanted_rows)
                               : instance.table->close(wanted_rows);
@@ -133,7 +130,7 @@ void ServedBind::serve_aggregate(Request request, WireReader& reader, WireWriter
                           function_->state_layout());
   if (request == Request::Iterate) {
     const Batch& batch = instance_at(0).batches.read(reader);
-    const std::jthread rival = is_stressed_ ? start_rival(*function_, batch) : std::jthread();
+    const auto rival = rival_on(batch);
     aggregate_->iterate(batch, states);
   } else if (request == Request::Merge) {
     const auto row_count = reader.get<std::int64_t>();
@@ -144,6 +141,11 @@ void ServedBind::serve_aggregate(Request request, WireReader& reader, WireWriter
     reply.put_column(request == Request::Terminate ? aggregate_->terminate(states)
                                                    : aggregate_->terminate_partial(states));
   }
+}
+
+std::unique_ptr<Rival> ServedBind::rival_on(const Batch& batch) const {
+  if (!is_stressed_ || batch.row_count < Rival::fewest_rows) return nullptr;
+  return std::make_unique<Rival>(*function_, batch);
 }
 
 States ServedBind::states_at(std::span<const std::uint32_t> slots, std::vector<void*>& states) {

@@ -5,6 +5,7 @@
 
 #include "fence/protocol.hpp"
 #include "fence/wire.hpp"
+#include "stress.hpp"
 #include "udfkit/loader/state_pool.hpp"
 
 namespace udfkit::loader {
@@ -42,6 +43,7 @@ class ServedBind {
   void serve_table(Request request, std::span<const char> message, WireReader& reader,
                    WireWriter& reply);
   void serve_aggregate(Request request, WireReader& reader, WireWriter& reply);
+  std::unique_ptr<Rival> rival_on(const Batch& batch) const;
   States states_at(std::span<const std::uint32_t> slots, std::vector<void*>& states);
 
   std::vector<std::optional<Type>> column_types_;

@@ -1,13 +1,30 @@
 #include "stress.hpp"
 
+#include <pthread.h>
+#include <unistd.h>
+
 #include <atomic>
+#include <cerrno>
+#include <csignal>
 #include <cstring>
+#include <system_error>
 
 #include "udfkit/loader/error.hpp"
 #include "udfkit/loader/state_pool.hpp"
 
 namespace udfkit::loader {
 namespace {
+
+using namespace std::chrono_literals;
+
+// A signal may still arrive after its timer is deleted.
+std::atomic<Rival*> current_rival = nullptr;
+
+std::chrono::nanoseconds time_on(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
 
 void run_once(const BoundFunction& function, const Batch& batch) try {
   if (function.info().kind == FunctionKind::Scalar) {
@@ -27,16 +44,48 @@ void run_once(const BoundFunction& function, const Batch& batch) try {
 
 }  // namespace
 
-std::jthread start_rival(const BoundFunction& function, const Batch& batch) {
-  // On a small batch the two would seldom meet.
-  if (batch.row_count < 1000) return {};
-  std::atomic<bool> has_started = false;
-  std::jthread rival([&](const std::stop_token& stop) {
-    for (has_started = true; !stop.stop_requested();) run_once(function, batch);
-  });
-  while (!has_started) {
-  }
-  return rival;
+Rival::Rival(const BoundFunction& function, const Batch& batch)
+    : thread_([&function, &batch](const std::stop_token& stop) {
+        while (!stop.stop_requested()) run_once(function, batch);
+      }) {
+  pthread_getcpuclockid(thread_.native_handle(), &thread_clock_);
+  struct sigaction action {};
+  action.sa_handler = on_timer;
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGRTMIN, &action, nullptr);
+  sigevent event{};
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event.sigev_signo = SIGRTMIN;
+  event._sigev_un._tid = gettid();
+  if (timer_create(CLOCK_MONOTONIC, &event, &timer_) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot make a timer");
+  deadline_ = time_on(CLOCK_MONOTONIC) + 250ms;
+  current_rival = this;
+  let_by();
+}
+
+Rival::~Rival() {
+  current_rival = nullptr;
+  timer_delete(timer_);
+}
+
+void Rival::on_timer(int) {
+  const int interrupted_errno = errno;
+  if (Rival* rival = current_rival) rival->let_by();
+  errno = interrupted_errno;
+}
+
+// The other thread may be waiting for a lock that this one holds, so a stop is short. The gaps
+// grow, so that both a quick call and a slow one are stopped many times.
+void Rival::let_by() {
+  const auto enough = time_on(thread_clock_) + 50us;
+  const auto too_long = time_on(CLOCK_MONOTONIC) + 10ms;
+  while (time_on(thread_clock_) < enough && time_on(CLOCK_MONOTONIC) < too_long)
+    std::this_thread::sleep_for(20us);
+  gap_ += gap_ / 8;
+  if (gap_ > 10ms || time_on(CLOCK_MONOTONIC) > deadline_) return;
+  const itimerspec once{{}, {0, gap_.count()}};
+  timer_settime(timer_, 0, &once, nullptr);
 }
 
 MovedStates::MovedStates(std::span<void*> states, StateLayout layout) : size_(layout.size) {

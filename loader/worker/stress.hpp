@@ -1,6 +1,8 @@
 // What engines may do to a function, done at every call, for `udfkit check`.
 #pragma once
 
+#include <chrono>
+#include <ctime>
 #include <map>
 #include <memory_resource>
 #include <thread>
@@ -9,8 +11,27 @@
 
 namespace udfkit::loader {
 
-// Runs other instances on the batch, on another thread, until it is asked to stop.
-std::jthread start_rival(const BoundFunction& function, const Batch& batch);
+// While it lives, other instances run on the batch on another thread. A busy machine seldom runs
+// two threads at once, so a timer stops this one in mid-call, again and again, to let the other by.
+class Rival {
+ public:
+  // On a smaller batch the call is over before the first stop.
+  static constexpr std::int64_t fewest_rows = 1000;
+
+  Rival(const BoundFunction& function, const Batch& batch);
+  Rival(const Rival&) = delete;
+  ~Rival();
+
+ private:
+  static void on_timer(int);
+  void let_by();
+
+  std::jthread thread_;
+  clockid_t thread_clock_{};
+  timer_t timer_{};
+  std::chrono::nanoseconds gap_ = std::chrono::microseconds(10);
+  std::chrono::nanoseconds deadline_{};
+};
 
 // While it lives, the states lie elsewhere, and their old places hold rubbish.
 class MovedStates {

@@ -57,16 +57,6 @@ struct ShareOfBatch {
   }
 };
 
-struct StaticBuffer {
-  static std::int64_t evaluate(int x) {
-    static volatile std::int64_t scratch = 0;
-    scratch = x;
-    for (int turn = 0; turn < 3000 && goes_on; ++turn) {
-    }
-    return scratch;
-  }
-};
-
 struct FirstByte {
   static std::string evaluate(std::string_view text) { return std::string(text.substr(0, 1)); }
 };
@@ -193,7 +183,6 @@ UDFKIT_FUNCTION(mistakes::Greedy);
 UDFKIT_FUNCTION(mistakes::Ticket);
 UDFKIT_FUNCTION(mistakes::Previous);
 UDFKIT_FUNCTION(mistakes::ShareOfBatch);
-UDFKIT_FUNCTION(mistakes::StaticBuffer);
 UDFKIT_FUNCTION(mistakes::FirstByte);
 UDFKIT_FUNCTION(mistakes::TooManyDigits);
 UDFKIT_FUNCTION(mistakes::Counted);

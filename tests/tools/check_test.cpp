@@ -1,3 +1,5 @@
+#include <sched.h>
+
 #include <nlohmann/json.hpp>
 
 #include "support/tool.hpp"
@@ -20,7 +22,6 @@ TEST_CASE_FIXTURE(WithTool, "check finds each planted mistake, with a small inpu
       {"Ticket", "declared deterministic"},
       {"Previous", "not declared stateful"},
       {"ShareOfBatch", "cut into batches"},
-      {"StaticBuffer", "on another thread"},
       {"FirstByte", "not valid UTF-8"},
       {"TooManyDigits", "too many digits"},
       {"MergeForgets", "are then merged"},
@@ -42,7 +43,17 @@ TEST_CASE_FIXTURE(WithTool, "check finds each planted mistake, with a small inpu
     CHECK_HAS(finished.output.substr(start, finished.output.find("\nFAILED", start) - start),
               finding.second);
   }
-  CHECK(finished.output.ends_with("2 passed, 23 failed, 1 untried\n"));
+  CHECK(finished.output.ends_with("2 passed, 22 failed, 1 untried\n"));
+}
+
+TEST_CASE_FIXTURE(WithTool, "check finds a data race even on one core") {
+  std::vector<std::string> words = command({"check", plugin("races"), "--seed", "7"});
+  words.insert(words.begin(), {"taskset", "-c", std::to_string(sched_getcpu())});
+  const std::string output = run(words).output;
+  for (const std::string kind : {"Scalar", "Table", "Aggregate"})
+    CHECK_HAS(output, "FAILED races." + kind + ": ");
+  CHECK_HAS(output, "on another thread");
+  CHECK(output.ends_with("1 passed, 3 failed\n"));
 }
 
 TEST_CASE_FIXTURE(WithTool, "every sample plugin passes its check") {
