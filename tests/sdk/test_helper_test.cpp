@@ -54,6 +54,74 @@ struct AsText {
   static Value evaluate(Value value) { return value; }
 };
 
+using Numbers = std::vector<std::optional<int>>;
+using Record = Struct<Field<"n", int>, Field<"all", Array<std::optional<int>>>>;
+
+// Each of its values is first written with NULLs, which must leave no trace.
+struct SecondThoughts {
+  static void evaluate(ArrayWriter<Record> out, int count) {
+    const Numbers nulls(static_cast<std::size_t>(count));
+    const auto draft = [&](auto record) {
+      for (auto all = record.template field<"all">(); const auto& none : nulls) all.push_back(none);
+      return record;
+    };
+    draft(out.add()).set_null();
+    auto record = draft(out.add());
+    record.set<"n">(std::nullopt);
+    record.set<"n">(count);
+    record.field<"all">().push_back(1);
+    draft(out.add()).field<"all">().set_null();
+    out.add().field<"all">().push_back(2);
+  }
+};
+
+struct LateNull {
+  using Out = Rows<Field<"lists", Array<Array<std::optional<int>>>>>;
+  static void process(Out& rows, bool gives_up) {
+    auto lists = rows.add().field<"lists">();
+    lists.push_back(std::nullopt);
+    lists.add().push_back(gives_up ? std::nullopt : std::optional(1));
+    if (gives_up) lists.set_null();
+  }
+};
+
+struct Rewritten {
+  static Type initialize(const Call&) { return Type("array<int>"); }
+  static void evaluate(Writer out, bool as_a_whole) {
+    out.as<ArrayWriter<Value>>().add();
+    as_a_whole ? out.set(std::vector{1}) : void(out.as<ArrayWriter<int>>().extend(1)[0] = 1);
+  }
+};
+
+struct Sized {
+  static void evaluate(MapWriter<std::string_view, Record> out, std::string_view key) {
+    out.add(key).set<"n">(static_cast<int>(key.size()));
+  }
+};
+
+TEST_CASE("the test helper reads a struct inside a map") {
+  using Sizes = std::map<std::string, std::tuple<int, std::optional<Numbers>>>;
+  CHECK(Function<Sized>().evaluate<Sizes>("ab") == Sizes{{"ab", {2, std::nullopt}}});
+}
+
+TEST_CASE("a value that is written again keeps none of its first NULLs") {
+  using Records =
+      std::vector<std::optional<std::tuple<std::optional<int>, std::optional<Numbers>>>>;
+  for (const int count : {0, 1, 7, 100}) {
+    CHECK(Function<SecondThoughts>().evaluate<Records>(count) ==
+          Records{std::nullopt,
+                  {{count, Numbers{1}}},
+                  {{std::nullopt, std::nullopt}},
+                  {{std::nullopt, Numbers{2}}}});
+  }
+  using Lists = std::vector<std::optional<Numbers>>;
+  CHECK(Function<LateNull>().process<std::optional<Lists>>(udfkit::test::Column{true, false}) ==
+        std::vector<std::tuple<std::optional<Lists>>>{{std::nullopt},
+                                                      {Lists{std::nullopt, Numbers{1}}}});
+  for (const bool as_a_whole : {false, true})
+    CHECK(Function<Rewritten>().evaluate<Numbers>(as_a_whole) == Numbers{1});
+}
+
 TEST_CASE("the test helper calls scalars with plain values") {
   using Words = std::vector<std::optional<std::string>>;
   using Positions = std::map<std::string, std::vector<int>>;

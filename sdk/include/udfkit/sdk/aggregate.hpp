@@ -146,23 +146,27 @@ class Aggregate final : public InstanceOf<F, AggregateCalls> {
   void iterate(const UdfkitBatch& batch, States states, UdfkitError& error) override {
     F& function = this->function();
     std::int64_t row = 0;
-    const auto iterate_into = [&](auto state_of_row) __attribute__((always_inline)) {
+    const auto iterate_into = [&]<bool InBlocks>(std::bool_constant<InBlocks>, auto state_of_row)
+        __attribute__((always_inline)) {
       const auto iterate_row = [&](const auto&... values) __attribute__((always_inline)) {
         function.iterate(state_of_row(), values...);
         return true;
       };
-      List::for_each_row(this->arguments_of(batch), row, iterate_row, ignore_gap);
+      List::template for_each_row<InBlocks>(this->arguments_of(batch), row, iterate_row,
+                                            ignore_gap);
     };
     try {
       if (states.size() > 1) {
-        iterate_into(
-            [&]() -> State& { return Storage::get(states[static_cast<std::size_t>(row)]); });
+        iterate_into(std::true_type(), [&]() -> State& {
+          return Storage::get(states[static_cast<std::size_t>(row)]);
+        });
       } else if constexpr (Storage::is_plain && sizeof(State) <= 64) {
-        State state = Storage::get(states[0]);  // A local stays in registers.
-        iterate_into([&]() -> State& { return state; });
+        // A local stays in registers, which blocks of rows would run out of.
+        State state = Storage::get(states[0]);
+        iterate_into(std::false_type(), [&]() -> State& { return state; });
         std::memcpy(states[0], &state, sizeof state);
       } else {
-        iterate_into([&]() -> State& { return Storage::get(states[0]); });
+        iterate_into(std::false_type(), [&]() -> State& { return Storage::get(states[0]); });
       }
     } catch (...) {
       error.row = row;

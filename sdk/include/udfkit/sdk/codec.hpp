@@ -1,6 +1,7 @@
 // How each C++ type is spelled in SQL, read from an input and written to a result.
 #pragma once
 
+#include <bit>
 #include <concepts>
 #include <cstdint>
 #include <cstring>
@@ -73,6 +74,12 @@ struct FixedCodec {
       T value;
       std::memcpy(&value, values_ + row * std::int64_t{sizeof(T)}, sizeof(T));
       return value;
+    }
+
+    // The row need not exist.
+    void prefetch(std::int64_t row) const {
+      __builtin_prefetch(std::bit_cast<const void*>(std::bit_cast<std::uintptr_t>(values_) +
+                                                    static_cast<std::size_t>(row) * sizeof(T)));
     }
 
    private:

@@ -20,19 +20,6 @@ inline void set_bit(void* bits, std::int64_t index, bool value) {
   byte = static_cast<std::uint8_t>(value ? byte | mask : byte & ~mask);
 }
 
-// It nearly always is already, and a store of a byte makes the compiler read all else again.
-inline void mark_valid(UdfkitColumn& column, std::int64_t row) {
-  if (!get_bit(column.validity, row)) [[unlikely]]
-    set_bit(column.validity, row, true);
-}
-
-[[gnu::noinline]] inline void mark_all_valid(UdfkitColumn& column, std::int64_t first,
-                                             std::int64_t end) {
-  column.validity[first >> 3] |= static_cast<std::uint8_t>(0xFF << (first & 7));
-  std::memset(column.validity + (first >> 3) + 1, 0xFF,
-              static_cast<std::size_t>(((end - 1) >> 3) - (first >> 3)));
-}
-
 struct Input {
   const ArrowArray* array = nullptr;
   const UdfkitType* type = nullptr;
@@ -94,18 +81,23 @@ inline UdfkitSlice& slice_of(UdfkitColumn& column, std::int64_t row) {
   return static_cast<UdfkitSlice*>(column.values)[row];
 }
 
+// Where a string, binary, array or map ends, if it has offsets.
+inline std::int32_t& end_of(UdfkitColumn& column, std::int64_t row) {
+  return offsets_of(column)[row + 1];
+}
+
 // Makes a string, binary, array or map empty.
 inline void start_row(UdfkitColumn& column, std::int64_t row) {
   if (column.uses_slices != 0) {
     slice_of(column, row) = {0, static_cast<std::int32_t>(column.byte_length), 0};
   } else {
-    offsets_of(column)[row + 1] = offsets_of(column)[row];
+    end_of(column, row) = offsets_of(column)[row];
   }
 }
 
 inline void append_bytes(UdfkitColumn& column, std::int64_t row, std::string_view bytes) {
   const bool uses_slices = column.uses_slices != 0;
-  const std::int64_t start = uses_slices ? column.byte_length : offsets_of(column)[row + 1];
+  const std::int64_t start = uses_slices ? column.byte_length : end_of(column, row);
   const std::int64_t end = start + static_cast<std::int64_t>(bytes.size());
   if (end > column.byte_capacity) [[unlikely]] {
     check_host_status(column.reserve(&column, 0, end));
@@ -114,34 +106,43 @@ inline void append_bytes(UdfkitColumn& column, std::int64_t row, std::string_vie
     column.byte_length = end;
     slice_of(column, row).length += static_cast<std::int32_t>(bytes.size());
   } else {
-    offsets_of(column)[row + 1] = static_cast<std::int32_t>(end);
+    end_of(column, row) = static_cast<std::int32_t>(end);
   }
   if (!bytes.empty()) std::memcpy(column.bytes + start, bytes.data(), bytes.size());
 }
 
 // Adds an element to an array or an entry to a map, and returns its row in the children.
 inline std::int64_t append_child_row(UdfkitColumn& column, std::int64_t row, bool is_map) {
-  const std::int64_t child_row = offsets_of(column)[row + 1];
+  const std::int64_t child_row = end_of(column, row);
   reserve_rows(*column.children[0], child_row + 1);
   if (is_map) reserve_rows(*column.children[1], child_row + 1);
-  offsets_of(column)[row + 1] = static_cast<std::int32_t>(child_row + 1);
+  end_of(column, row) = static_cast<std::int32_t>(child_row + 1);
   return child_row;
 }
 
-// Adds elements to an array, none of them NULL, and returns their values.
-template <class T>
-[[gnu::always_inline]] inline T* append_fixed_rows(UdfkitColumn& child, std::int32_t& end_offset,
-                                                   std::size_t count) {
-  const std::int64_t start = end_offset;
-  const std::int64_t end =
-      start + static_cast<std::int64_t>(count < INT32_MAX ? count : INT32_MAX + 1U);
-  reserve_rows(child, end);
-  // Most arrays are short, and lie in two bytes of validity that are still as preset.
-  if (count > 8 ||
-      (count > 0 && (child.validity[start >> 3] & child.validity[(end - 1) >> 3]) != 0xFF))
-    mark_all_valid(child, start, end);
-  end_offset = static_cast<std::int32_t>(end);
-  return static_cast<T*>(child.values) + start;
+// Marks rows and all their parts valid, as the host preset them.
+[[gnu::noinline]] inline void take_back_rows(UdfkitColumn& column, std::int64_t first,
+                                             std::int64_t end) {
+  if (end > column.capacity) end = column.capacity;
+  if (first >= end) return;
+  for (std::int64_t row = first; row < end; ++row) set_bit(column.validity, row, true);
+  if (column.type->id == UDFKIT_TYPE_ARRAY || column.type->id == UDFKIT_TYPE_MAP) {
+    // The highest, since a write that threw may have left the last one unset.
+    std::int64_t last = 0;
+    for (std::int64_t row = first; row < end; ++row)
+      last = end_of(column, row) > last ? end_of(column, row) : last;
+    first = offsets_of(column)[first];
+    end = last;
+  }
+  for (std::int32_t child = 0; child < column.type->child_count; ++child)
+    take_back_rows(*column.children[child], first, end);
+}
+
+// Must come before a row is written a second time. A first write then never touches validity, which
+// would take a third of an array's time.
+inline void take_back(UdfkitColumn& column, std::int64_t row) {
+  column.type->child_count == 0 ? set_bit(column.validity, row, true)
+                                : take_back_rows(column, row, row + 1);
 }
 
 inline void write_null(UdfkitColumn& column, std::int64_t row) {

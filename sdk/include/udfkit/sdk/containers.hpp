@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "udfkit/sdk/nested.hpp"
+#include "udfkit/sdk/writers.hpp"
 
 namespace udfkit::detail {
 
@@ -13,9 +13,7 @@ template <SqlType T>
 struct Codec<std::vector<T>> : Codec<Array<T>> {
   static void write(UdfkitColumn& column, std::int64_t row, const std::vector<T>& elements) {
     if constexpr (Spannable<T>) {
-      start_row(column, row);
-      T* written =
-          append_fixed_rows<T>(*column.children[0], offsets_of(column)[row + 1], elements.size());
+      T* written = ArrayWriter<T>(column, row).extend(elements.size()).data();
       for (const T& element : elements) *written++ = element;
     } else {
       Codec<Array<T>>::write(column, row, elements);

@@ -54,8 +54,10 @@ struct Producer<Shape> {
 template <class Result>
 void check_result_type(const UdfkitColumn& column) {
   if (!Codec<Result>::matches(*column.type)) {
-    throw Error("declared the type " + std::string(column.type->spelling) + ", but writes " +
-                spelling_of<Result>());
+    refuse([type = column.type] {
+      return "declared the type " + std::string(type->spelling) + ", but writes " +
+             spelling_of<Result>();
+    });
   }
 }
 

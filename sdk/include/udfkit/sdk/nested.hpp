@@ -233,13 +233,6 @@ class Struct {
 
 namespace detail {
 
-// Unlike Codec<T>::write, it can replace a NULL.
-template <class T>
-void write_part(UdfkitColumn& column, std::int64_t row, const T& value) {
-  mark_valid(column, row);
-  Codec<T>::write(column, row, value);
-}
-
 template <SqlType T>
 struct Codec<Array<T>> {
   static constexpr void spell(auto& out) {
@@ -257,7 +250,7 @@ struct Codec<Array<T>> {
   static void write(UdfkitColumn& column, std::int64_t row, const auto& elements) {
     start_row(column, row);
     for (const auto& element : elements) {
-      write_part<T>(*column.children[0], append_child_row(column, row, false), element);
+      Codec<T>::write(*column.children[0], append_child_row(column, row, false), element);
     }
   }
 };
@@ -285,8 +278,8 @@ struct Codec<Map<Key, Mapped>> {
     start_row(column, row);
     for (const auto& [key, value] : entries) {
       const std::int64_t entry = append_child_row(column, row, true);
-      write_part<Key>(*column.children[0], entry, key);
-      write_part<Mapped>(*column.children[1], entry, value);
+      Codec<Key>::write(*column.children[0], entry, key);
+      Codec<Mapped>::write(*column.children[1], entry, value);
     }
   }
 };
@@ -300,7 +293,9 @@ requires(SqlType<typename Fields::Type>&&...) struct Codec<Struct<Fields...>>
 
   static void write(UdfkitColumn& column, std::int64_t row, const Struct<Fields...>& value) {
     [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-      (write_part(*column.children[Index], row, value.template at<Index>()), ...);
+      (Codec<typename Fields::Type>::write(*column.children[Index], row,
+                                           value.template at<Index>()),
+       ...);
     }
     (std::index_sequence_for<Fields...>());
   }

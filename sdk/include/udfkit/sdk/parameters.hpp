@@ -47,7 +47,7 @@ class Variadic {
   }
   bool empty() const { return size() == 0; }
 
-  T operator[](std::size_t index) const {
+  [[gnu::always_inline]] T operator[](std::size_t index) const {
     if (index >= size())
       detail::refuse(
           [number = first_ + index + 1] { return "has no argument " + detail::digits(number); });
@@ -80,6 +80,11 @@ struct Parameter {
     T at(std::int64_t row) const { return reader_[row & mask_]; }
     T at_in_column(std::int64_t row) const { return reader_[row]; }
 
+    // A cheap function spends most of its time waiting for memory, unless that is asked for early.
+    [[gnu::always_inline]] void prefetch_after(std::int64_t row) const {
+      if constexpr (FixedWidth<T>) reader_.prefetch((row + 2048 / std::int64_t{sizeof(T)}) & mask_);
+    }
+
    private:
     typename Codec<T>::Reader reader_;
     std::int64_t mask_;
@@ -90,6 +95,7 @@ struct Parameter {
 template <class Derived>
 struct UniformSource {
   static bool is_column() { return true; }
+  static void prefetch_after(std::int64_t) {}
   decltype(auto) at_in_column(std::int64_t row) const {
     return static_cast<const Derived*>(this)->at(row);
   }
@@ -184,32 +190,44 @@ struct Parameters {
   // on, and on_gap(first, end) for the others before it. Leaves `row` after the last one visited,
   // or at the one that threw. It is inlined so that `row` stays in a register; flattening the
   // callers instead would inline whole libraries that a function uses, and take minutes to compile.
-  template <class OnRow, class OnGap>
+  template <bool MayUseBlocks = true, class OnRow, class OnGap>
   [[gnu::always_inline]] static void for_each_row(Arguments arguments, std::int64_t& row,
                                                   OnRow on_row, OnGap on_gap) {
-    for_each_row(arguments, row, on_row, on_gap, std::index_sequence_for<P...>());
+    for_each_row<MayUseBlocks && takes_only_numbers()>(arguments, row, on_row, on_gap,
+                                                       std::index_sequence_for<P...>());
   }
 
  private:
-  template <class OnRow, class OnGap, std::size_t... Index>
+  static constexpr bool takes_only_numbers() {
+    return (FixedWidth<P> || ...) &&
+           ((FixedWidth<P> || Parameter<P>::is_constant || Parameter<P>::is_variadic) && ...);
+  }
+
+  template <bool InBlocks, class OnRow, class OnGap, std::size_t... Index>
   [[gnu::always_inline]] static void for_each_row(Arguments arguments, std::int64_t& row,
                                                   OnRow& on_row, OnGap& on_gap,
                                                   std::index_sequence<Index...>) {
     [[maybe_unused]] const std::tuple<typename Parameter<P>::Source...> sources{
         typename Parameter<P>::Source(arguments, Index)...};
+    constexpr std::int64_t block_rows = 8;
     const std::int64_t end = arguments.batch->row_count;
     const std::uint64_t* active = arguments.batch->active_rows;
-    bool goes_on = true;
     if (active == nullptr && (end == 1 || (std::get<Index>(sources).is_column() && ...)))
         [[likely]] {
-// A short loop that straddles two cache lines runs at half speed. Clang unrolls unasked.
-#ifndef __clang__
-#pragma GCC unroll 4
-#endif
-      while (row < end) {
-        goes_on = on_row(std::get<Index>(sources).at_in_column(row)...);
+      const auto step = [&]() __attribute__((always_inline)) {
+        const bool goes_on = on_row(std::get<Index>(sources).at_in_column(row)...);
         ++row;
-        if (!goes_on) return;
+        return goes_on;
+      };
+      // Numbers go in blocks, written out so that they are unrolled and vectorised even at -O2.
+      if constexpr (InBlocks) {
+        while (end - row >= block_rows) {
+          (std::get<Index>(sources).prefetch_after(row), ...);
+          if (!(step() && step() && step() && step() && step() && step() && step() && step()))
+            return;
+        }
+      }
+      while (row < end && step()) {
       }
       return;
     }
@@ -218,12 +236,14 @@ struct Parameters {
     for (std::int64_t first = row; first < end; first = (first | 63) + 1) {
       std::uint64_t bits =
           (active != nullptr ? active[first >> 6] : ~std::uint64_t{0}) >> (first & 63);
+      for (std::int64_t block = first; block < first + 64; block += block_rows)
+        (std::get<Index>(sources).prefetch_after(block), ...);
       if (end - first < 64) bits &= (std::uint64_t{1} << (end - first)) - 1;
       for (; bits != 0; bits &= bits - 1) {
         const std::int64_t next = first + __builtin_ctzll(bits);
         on_gap(row, next);
         row = next;
-        goes_on = on_row(std::get<Index>(sources).at(row)...);
+        const bool goes_on = on_row(std::get<Index>(sources).at(row)...);
         ++row;
         if (!goes_on) return;
       }

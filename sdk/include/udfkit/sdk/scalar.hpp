@@ -29,9 +29,16 @@ class Scalar final : public InstanceOf<F, ScalarCalls> {
   UdfkitStatus evaluate(const UdfkitBatch& batch, UdfkitResult& result,
                         UdfkitError& error) override {
     if constexpr (Generic<F>) check_result_type<Result>(*result.column);
+    return evaluate_into(result.column->values, batch, result, error);
+  }
+
+ private:
+  // That nothing else points to `output` lets the compiler vectorise. It is used for numbers alone.
+  [[gnu::noinline]] UdfkitStatus evaluate_into(void* __restrict output, const UdfkitBatch& batch,
+                                               UdfkitResult& result, UdfkitError& error) {
     std::int64_t row = 0;
     try {
-      evaluate_rows(this->arguments_of(batch), result, row);
+      evaluate_rows(output, this->arguments_of(batch), result, row);
     } catch (...) {
       error.row = row;
       throw;
@@ -40,19 +47,17 @@ class Scalar final : public InstanceOf<F, ScalarCalls> {
     return row < batch.row_count ? UDFKIT_MORE : UDFKIT_OK;
   }
 
- private:
-  [[gnu::always_inline]] void evaluate_rows(Arguments arguments, UdfkitResult& result,
+  [[gnu::always_inline]] void evaluate_rows(void* output, Arguments arguments, UdfkitResult& result,
                                             std::int64_t& row) {
     F& function = this->function();
-    UdfkitColumn& column = *result.column;
     if constexpr (FixedWidth<Result>) {
-      const auto evaluate_row =
-          [&, output = column.values ](const auto&... values) __attribute__((always_inline)) {
+      const auto evaluate_row = [&, output ](const auto&... values) __attribute__((always_inline)) {
         Codec<Result>::store(output, row, function.evaluate(values...));
         return true;
       };
       List::for_each_row(arguments, row, evaluate_row, ignore_gap);
     } else {
+      UdfkitColumn& column = *result.column;
       const auto evaluate_row = [&](const auto&... values) __attribute__((always_inline)) {
         Producer<Shape>::produce(column, row, slice_source_of(values...),
                                  [&](auto&... writer) -> decltype(auto) {

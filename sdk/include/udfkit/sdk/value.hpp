@@ -76,7 +76,6 @@ struct Codec<Value> {
       throw Error(std::string("wrote a value of type ") + input.type->spelling + " as " +
                   type.spelling);
     }
-    set_bit(column.validity, row, true);
     switch (type.id) {
       case UDFKIT_TYPE_BOOLEAN: return copy_as<bool>(column, row, input, from);
       case UDFKIT_TYPE_TINYINT: return copy_as<std::int8_t>(column, row, input, from);

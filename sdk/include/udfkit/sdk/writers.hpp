@@ -19,21 +19,20 @@ class WriterBase {
  public:
   WriterBase(UdfkitColumn& column, std::int64_t row) : column_(&column), row_(row) {}
 
-  void set_null() { write_null(*column_, row_); }
+  void set_null() {
+    take_back(*column_, row_);
+    write_null(*column_, row_);
+  }
 
  protected:
   UdfkitColumn& column() const { return *column_; }
   UdfkitColumn& child(std::size_t index) const { return *column_->children[index]; }
   std::int64_t row() const { return row_; }
 
-  void start_empty() {
-    mark_valid(*column_, row_);
-    start_row(*column_, row_);
-  }
-
-  void start_with_null_fields() {
-    set_null();
-    mark_valid(*column_, row_);
+  // A field that has been written before.
+  UdfkitColumn& fresh_field(std::size_t index) const {
+    take_back(child(index), row_);
+    return child(index);
   }
 
  private:
@@ -58,9 +57,9 @@ void write_given(UdfkitColumn& column, std::int64_t row, const Given& value) {
   if constexpr (std::is_same_v<Given, std::nullopt_t>) {
     write_null(column, row);
   } else if constexpr (IsOptional<Given>::value && !IsOptional<T>::value) {
-    write_part<std::optional<T>>(column, row, value);
+    Codec<std::optional<T>>::write(column, row, value);
   } else {
-    write_part<T>(column, row, value);
+    Codec<T>::write(column, row, value);
   }
 }
 
@@ -70,7 +69,9 @@ void write_given(UdfkitColumn& column, std::int64_t row, const Given& value) {
 class StringWriter : public detail::WriterBase {
  public:
   using Result = std::string_view;
-  StringWriter(UdfkitColumn& column, std::int64_t row) : WriterBase(column, row) { start_empty(); }
+  StringWriter(UdfkitColumn& column, std::int64_t row) : WriterBase(column, row) {
+    detail::start_row(column, row);
+  }
 
   void append(std::string_view text) { detail::append_bytes(column(), row(), text); }
   void push_back(char byte) { append({&byte, 1}); }
@@ -83,32 +84,47 @@ class ArrayWriter : public detail::WriterBase {
   using Result = Array<T>;
   ArrayWriter(UdfkitColumn& column, std::int64_t row)
       : WriterBase(column, row), elements_(&child(0)) {
-    detail::mark_valid(column, row);
-    std::int32_t* offsets = detail::offsets_of(column) + row;
-    offsets[1] = offsets[0];
+    detail::end_of(column, row) = detail::offsets_of(column)[row];
   }
 
-  [[gnu::always_inline]] void push_back(const auto& element) {
-    detail::write_given<T>(*elements_, next_row(), element);
+  template <class Given>
+  [[gnu::always_inline]] void push_back(const Given& element) {
+    if constexpr (detail::FixedWidth<T>) {
+      // The end is stored last, so that a loop can keep it in a register.
+      const std::int64_t next = room_for(1);
+      detail::write_given<T>(*elements_, next, element);
+      set_end(next + 1);
+    } else {
+      detail::write_given<T>(*elements_, add_elements(1), element);
+    }
   }
 
   // Adds numbers, dates or timestamps, all of which must be set before anything else is written.
   [[gnu::always_inline]] std::span<T> extend(std::size_t count) requires detail::Spannable<T> {
-    return {detail::append_fixed_rows<T>(*elements_, end_offset(), count), count};
+    const std::int64_t first =
+        add_elements(static_cast<std::int64_t>(count < INT32_MAX ? count : INT32_MAX + 1U));
+    return {static_cast<T*>(elements_->values) + first, count};
   }
 
   // Adds an element and returns its writer.
-  auto add() { return typename detail::WriterFor<T>::Type(*elements_, next_row()); }
+  auto add() { return typename detail::WriterFor<T>::Type(*elements_, add_elements(1)); }
 
  private:
-  std::int32_t& end_offset() const { return detail::offsets_of(column())[row() + 1]; }
+  // Both return the row of the first new element.
+  [[gnu::always_inline]] std::int64_t room_for(std::int64_t count) {
+    const std::int64_t first = detail::end_of(column(), row());
+    detail::reserve_rows(*elements_, first + count);
+    return first;
+  }
 
-  [[gnu::always_inline]] std::int64_t next_row() {
-    std::int32_t& end = end_offset();
-    const std::int64_t element = end;
-    detail::reserve_rows(*elements_, element + 1);
-    end = static_cast<std::int32_t>(element + 1);
-    return element;
+  [[gnu::always_inline]] std::int64_t add_elements(std::int64_t count) {
+    const std::int64_t first = room_for(count);
+    set_end(first + count);
+    return first;
+  }
+
+  void set_end(std::int64_t end) {
+    detail::end_of(column(), row()) = static_cast<std::int32_t>(end);
   }
 
   UdfkitColumn* elements_;
@@ -119,7 +135,9 @@ template <class Key, class Mapped>
 class MapWriter : public detail::WriterBase {
  public:
   using Result = Map<Key, Mapped>;
-  MapWriter(UdfkitColumn& column, std::int64_t row) : WriterBase(column, row) { start_empty(); }
+  MapWriter(UdfkitColumn& column, std::int64_t row) : WriterBase(column, row) {
+    detail::start_row(column, row);
+  }
 
   void insert(const Key& key, const auto& value) {
     detail::write_given<Mapped>(child(1), add_key(key), value);
@@ -140,7 +158,7 @@ class MapWriter : public detail::WriterBase {
  private:
   std::int64_t add_key(const Key& key) {
     const std::int64_t entry = detail::append_child_row(column(), row(), true);
-    detail::write_part<Key>(child(0), entry, key);
+    detail::Codec<Key>::write(child(0), entry, key);
     return entry;
   }
 };
@@ -153,13 +171,14 @@ class StructWriter : public detail::WriterBase {
  public:
   using Result = Struct<Fields...>;
   StructWriter(UdfkitColumn& column, std::int64_t row) : WriterBase(column, row) {
-    start_with_null_fields();
+    for (std::size_t index = 0; index < sizeof...(Fields); ++index)
+      detail::write_null(child(index), row);
   }
 
   template <detail::FieldName Name>
   void set(const auto& value) {
     constexpr std::size_t index = List::template index_of<Name>();
-    detail::write_given<typename List::template TypeAt<index>>(child(index), row(), value);
+    detail::write_given<typename List::template TypeAt<index>>(fresh_field(index), row(), value);
   }
 
   // Starts a field afresh and returns its writer.
@@ -167,7 +186,7 @@ class StructWriter : public detail::WriterBase {
   auto field() {
     constexpr std::size_t index = List::template index_of<Name>();
     using Part = typename List::template TypeAt<index>;
-    return typename detail::WriterFor<Part>::Type(child(index), row());
+    return typename detail::WriterFor<Part>::Type(fresh_field(index), row());
   }
 };
 
@@ -175,14 +194,17 @@ class StructWriter : public detail::WriterBase {
 class Writer : public detail::WriterBase {
  public:
   using Result = Value;
-  Writer(UdfkitColumn& column, std::int64_t row) : WriterBase(column, row) { set_null(); }
+  Writer(UdfkitColumn& column, std::int64_t row) : WriterBase(column, row) {
+    detail::write_null(column, row);
+  }
 
   TypeView type() const { return TypeView(*column().type); }
 
   template <detail::SqlType T>
   void set(const T& value) {
     require<T>();
-    detail::write_part(column(), row(), value);
+    detail::take_back(column(), row());
+    detail::Codec<T>::write(column(), row(), value);
   }
   void set(const char* text) { set(std::string_view(text)); }
 
@@ -190,6 +212,7 @@ class Writer : public detail::WriterBase {
   template <detail::AnyWriter Typed>
   Typed as() {
     require<typename Typed::Result>();
+    detail::take_back(column(), row());
     return Typed(column(), row());
   }
 
@@ -197,7 +220,7 @@ class Writer : public detail::WriterBase {
   Writer field(std::size_t index) {
     type().field_name(index);
     detail::set_bit(column().validity, row(), true);
-    return {child(index), row()};
+    return {fresh_field(index), row()};
   }
 
  private:

@@ -31,6 +31,7 @@ struct Unpacked<std::tuple<T...>> {
   static std::tuple<T...> read(Input input, std::int64_t row) {
     if (input.type->id != UDFKIT_TYPE_STRUCT || input.type->child_count != sizeof...(T))
       throw Error(std::string("the test names other fields than those of ") + input.type->spelling);
+    if (input.is_null(row)) refuse_null(input.type);
     return read_fields(input, row, std::index_sequence_for<T...>());
   }
 
@@ -38,6 +39,38 @@ struct Unpacked<std::tuple<T...>> {
   static std::tuple<T...> read_fields(Input input, std::int64_t row,
                                       std::index_sequence<Index...>) {
     return {Unpacked<T>::read(input.child(Index), row)...};
+  }
+};
+
+// These three are for what has a tuple somewhere inside.
+template <class T>
+requires(!SqlType<T>) struct Unpacked<std::optional<T>> {
+  static std::optional<T> read(Input input, std::int64_t row) {
+    if (input.is_null(row)) return std::nullopt;
+    return Unpacked<T>::read(input, row);
+  }
+};
+
+template <class T>
+requires(!SqlType<T>) struct Unpacked<std::vector<T>> {
+  static std::vector<T> read(Input input, std::int64_t row) {
+    const std::size_t size = Value(input, row).as<Array<Value>>().size();
+    std::vector<T> elements;
+    for (std::int64_t part = input.offset(row); elements.size() < size; ++part)
+      elements.push_back(Unpacked<T>::read(input.child(0), part));
+    return elements;
+  }
+};
+
+template <class Key, class Mapped>
+requires(!SqlType<Mapped>) struct Unpacked<std::map<Key, Mapped>> {
+  static std::map<Key, Mapped> read(Input input, std::int64_t row) {
+    std::map<Key, Mapped> entries;
+    const auto given = Value(input, row).as<Map<Key, Value>>();
+    std::int64_t part = input.offset(row);
+    for (const auto& entry : given)
+      entries.emplace(entry.first, Unpacked<Mapped>::read(input.child(1), part++));
+    return entries;
   }
 };
 
