@@ -46,7 +46,7 @@ void Condition::initialize(const udfkit::Call& call, std::size_t first_argument)
   call.require_count(first_argument + 1, udfkit::Call::any_number());
   if (call.size() == first_argument + 1) {
     call.require<bool>(first_argument);
-    test_ = [](const Condition&, Arguments arguments) {
+    test_ = [](const Condition&, const Arguments& arguments) {
       return read_as<bool>(arguments[0]) == true;
     };
     return;
@@ -56,12 +56,12 @@ void Condition::initialize(const udfkit::Call& call, std::size_t first_argument)
   compared.insert(compared.begin(), first_argument);
   if (std::ranges::any_of(compared, [&](std::size_t each) { return is_moment(call.type(each)); })) {
     for (const std::size_t argument : compared) require_moment(call, argument);
-    test_ = compare<read_moment>;
-    return;
+    return choose_test<read_moment>(call, first_argument);
   }
   common::convert_for_comparison(call, compared);
-  udfkit::visit_type(call.type(first_argument),
-                     [&]<class T>(std::type_identity<T>) { test_ = compare<read_as<T>>; });
+  udfkit::visit_type(call.type(first_argument), [&]<class T>(std::type_identity<T>) {
+    choose_test<read_as<T>>(call, first_argument);
+  });
 }
 
 void Condition::read_operator(const udfkit::Call& call, std::size_t argument) {
@@ -97,22 +97,40 @@ void Condition::read_operator(const udfkit::Call& call, std::size_t argument) {
 }
 
 template <auto Read>
-bool Condition::compare(const Condition& condition, Arguments arguments) {
+void Condition::choose_test(const udfkit::Call& call, std::size_t first_argument) {
+  // Constant operands are read once.
+  std::vector<std::invoke_result_t<decltype(Read), Value>> constants;
+  for (const std::size_t argument : call.arguments_from(first_argument + first_operand)) {
+    if (call.is_constant(argument)) constants.push_back(Read(call.constant(argument)));
+  }
+  if (first_argument + first_operand + constants.size() == call.size()) {
+    test_ = [constants](const Condition& condition, const Arguments& arguments) {
+      return condition.compare(
+          Read(arguments[0]),
+          constants.size(), [&](std::size_t index) -> const auto& { return constants[index]; });
+    };
+  } else {
+    test_ = [](const Condition& condition, const Arguments& arguments) {
+      return condition.compare(
+          Read(arguments[0]), arguments.size() - first_operand,
+          [&](std::size_t index) { return Read(arguments[first_operand + index]); });
+    };
+  }
+}
+
+bool Condition::compare(const auto& value, std::size_t operand_count, auto operand_at) const {
   using common::is_less;
-  const auto value = Read(arguments[0]);
   if (!value) return false;
-  if (condition.shape_ == Shape::Bounds) {
+  if (shape_ == Shape::Bounds) {
     const auto is_ordered = [](const auto& low, const auto& high, Bound bound) {
       return low && high && (bound == Bound::Open ? is_less(*low, *high) : !is_less(*high, *low));
     };
-    return (condition.lower_ == Bound::None ||
-            is_ordered(Read(arguments[first_operand]), value, condition.lower_)) &&
-           (condition.upper_ == Bound::None ||
-            is_ordered(value, Read(arguments[arguments.size() - 1]), condition.upper_));
+    return (lower_ == Bound::None || is_ordered(operand_at(0), value, lower_)) &&
+           (upper_ == Bound::None || is_ordered(value, operand_at(operand_count - 1), upper_));
   }
-  const bool is_negated = condition.shape_ == Shape::NotIn;
-  for (std::size_t index = first_operand; index < arguments.size(); ++index) {
-    const auto operand = Read(arguments[index]);
+  const bool is_negated = shape_ == Shape::NotIn;
+  for (std::size_t index = 0; index < operand_count; ++index) {
+    const auto& operand = operand_at(index);
     if (operand ? !is_less(*value, *operand) && !is_less(*operand, *value) : is_negated)
       return !is_negated;
   }

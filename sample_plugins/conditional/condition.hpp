@@ -2,6 +2,7 @@
 // boolean.
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <udfkit/udfkit.hpp>
 
@@ -14,7 +15,7 @@ class Condition {
   void initialize(const udfkit::Call& call, std::size_t first_argument);
 
   // As in a WHERE clause, a comparison with NULL does not hold.
-  bool holds(Arguments arguments) const { return test_(*this, arguments); }
+  bool holds(const Arguments& arguments) const { return test_(*this, arguments); }
 
   // Whether a call compares a number of type Key with bounds that are constants, and not NULL.
   template <class Key>
@@ -49,9 +50,10 @@ class Condition {
 
   void read_operator(const udfkit::Call& call, std::size_t argument);
   template <auto Read>
-  static bool compare(const Condition& condition, Arguments arguments);
+  void choose_test(const udfkit::Call& call, std::size_t first_argument);
+  bool compare(const auto& value, std::size_t operand_count, auto operand_at) const;
 
-  bool (*test_)(const Condition&, Arguments) = nullptr;
+  std::function<bool(const Condition&, const Arguments&)> test_;
   Shape shape_ = Shape::Bounds;
   Bound lower_ = Bound::None;
   Bound upper_ = Bound::None;

@@ -41,7 +41,7 @@ struct Sum {
     }
   }
 
-  void iterate(State& state, T value, Arguments rest) const {
+  void iterate(State& state, T value, const Arguments& rest) const {
     if (!condition.holds(rest)) return;
     state.sum += value;
     state.has_terms = true;
@@ -116,7 +116,7 @@ struct DistinctSum : WithDistinctValues {
   static bool accepts(const Call& call) { return Sum<T>::takes(call.type(0)); }
   Type initialize(const Call& call) { return plain.initialize(call); }
 
-  void iterate(State& state, T value, Arguments rest) const {
+  void iterate(State& state, T value, const Arguments& rest) const {
     if (plain.condition.holds(rest))
       state.emplace(reinterpret_cast<const char*>(&value), sizeof value);
   }
@@ -143,7 +143,7 @@ struct Count {
     return Type::of<std::int64_t>();
   }
 
-  void iterate(State& count, Value value, Arguments rest) const {
+  void iterate(State& count, Value value, const Arguments& rest) const {
     count += !value.is_null() && condition.holds(rest) ? 1 : 0;
   }
   static void merge(State& count, const State& other) { count += other; }
@@ -155,7 +155,7 @@ struct Count {
 struct DistinctCount : WithDistinctValues {
   Type initialize(const Call& call) { return plain.initialize(call); }
 
-  void iterate(State& state, Value value, Arguments rest) const {
+  void iterate(State& state, Value value, const Arguments& rest) const {
     if (value.is_null() || !plain.condition.holds(rest)) return;
     std::string packed;
     udfkit::pack(packed, value);
@@ -180,7 +180,7 @@ struct IfPower {
     return Type::of<double>();
   }
 
-  std::optional<double> evaluate(double base, double exponent, Arguments rest) const {
+  std::optional<double> evaluate(double base, double exponent, const Arguments& rest) const {
     if (!condition.holds(rest)) return std::nullopt;
     return std::pow(base, exponent);
   }

@@ -1,5 +1,6 @@
 // Aggregates that keep values of any type, packed into bytes.
 #include <unordered_set>
+#include <utility>
 
 #include "hive/declare.hpp"
 
@@ -9,17 +10,45 @@ namespace {
 // The commonest types need no packing.
 template <class T>
 struct CollectPlain {
-  using State = std::vector<T>;
+  // In parts that never move: a growing vector would copy, and touch twice the memory.
+  struct State {
+    std::vector<T> last;
+    std::vector<std::vector<T>> full;
+  };
 
   static Type initialize(const Call&) { return Type::array(Type::of<T>()); }
   static bool accepts(const Call& call) {
     return call.size() == 1 && call.type(0).id() != udfkit::TypeId::Null && call.type(0).is<T>();
   }
-  static void iterate(State& state, T value) { state.push_back(value); }
-  static void merge(State& state, const State& other) {
-    state.insert(state.end(), other.begin(), other.end());
+
+  static void iterate(State& state, T value) {
+    if (state.last.size() == state.last.capacity()) [[unlikely]]
+      make_room(state);
+    state.last.push_back(value);
   }
-  static const State& terminate(const State& state) { return state; }
+
+  [[gnu::noinline]] static void make_room(State& state) {
+    constexpr std::size_t part_size = 256;
+    if (state.last.size() < part_size) return;
+    state.full.push_back(std::exchange(state.last, {}));
+    state.last.reserve(part_size * std::min<std::size_t>(state.full.size(), 16));
+  }
+
+  static void merge(State& state, const State& other) {
+    for (const auto& part : other.full) merge_partial(state, part);
+    merge_partial(state, other.last);
+  }
+
+  static void merge_partial(State& state, const std::vector<T>& values) {
+    if (state.last.size() + values.size() > state.last.capacity()) make_room(state);
+    state.last.insert(state.last.end(), values.begin(), values.end());
+  }
+
+  static void terminate(ArrayWriter<T> out, const State& state) {
+    for (const auto& part : state.full) std::ranges::copy(part, out.extend(part.size()).begin());
+    std::ranges::copy(state.last, out.extend(state.last.size()).begin());
+  }
+  static void terminate_partial(ArrayWriter<T> out, const State& state) { terminate(out, state); }
 };
 
 struct CollectPacked {
