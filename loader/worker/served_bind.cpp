@@ -4,13 +4,12 @@
 
 #include "library/plugin.hpp"
 #include "text/fail.hpp"
+#include "udfkit/loader/arrow.hpp"
 
 namespace udfkit::loader {
 
 ServedBind::BatchReader::BatchReader(const std::vector<std::optional<Type>>& column_types,
                                      bool has_views) {
-  static constexpr ArrowSchema view_schema{"vz",    "",      nullptr, 0,      0,
-                                           nullptr, nullptr, nullptr, nullptr};
   for (const auto& type : column_types) {
     columns_.push_back(type ? std::make_unique<WireColumn>(*type) : nullptr);
     inputs_.push_back({nullptr, has_views && type && type->has_bytes() ? &view_schema : nullptr});

@@ -132,6 +132,9 @@ struct Ticket {
   }
 };
 
+// Declared deterministic, so that it shows which calls an engine saves.
+struct CallNumber : Ticket {};
+
 struct Throw {
   static int evaluate(string_view what) {
     if (what == "error") throw Error("as asked");
@@ -200,6 +203,7 @@ UDFKIT_FUNCTION(kinds::JoinAll, .name = "join_all");
 UDFKIT_FUNCTION(kinds::Scale, .name = "scale");
 UDFKIT_FUNCTION(kinds::RowNumber, .name = "sequence_number", .stateful = true);
 UDFKIT_FUNCTION(kinds::Ticket, .name = "ticket", .deterministic = false);
+UDFKIT_FUNCTION(kinds::CallNumber, .name = "call_number");
 UDFKIT_FUNCTION(kinds::Throw, .name = "throw");
 UDFKIT_FUNCTION(kinds::WrongType, .name = "wrong_type");
 UDFKIT_FUNCTION(kinds::Setting, .name = "setting");

@@ -16,6 +16,7 @@ struct Data {
   // that makes some rows NULL.
   std::string columns;
   std::vector<Query> queries;
+  bool is_parquet = false;
 };
 
 Query pair_of(Pairing pairing, const std::string& query, const std::string& ours,
@@ -41,6 +42,8 @@ const std::vector<Data> all_data = {
       pair_of({"ifsum", "sum with filter", 1.0}, "SELECT {} FROM t",
               "ifsum(a, b, '>=<=', 250, 750)",
               "duckdb.sum(a) FILTER (WHERE b >= 250 AND b <= 750)"),
+      pair_of({"ifsum, a list", "sum with filter"}, "SELECT {} FROM t",
+              "ifsum(a, b, 'in', 3, 250, 750)", "duckdb.sum(a) FILTER (WHERE b IN (3, 250, 750))"),
       pair_of({"collect_list", "list", 1.2},
               "SELECT sum(list_sum(l)) FROM (SELECT {}(a) AS l FROM t GROUP BY b)", "collect_list",
               "duckdb.list"),
@@ -60,6 +63,9 @@ const std::vector<Data> all_data = {
     {"{null} 'q=' || {encoded} || (i * 7919 % 100003) END AS s",
      {pair_of({"urldecode", "url_decode", 0.8}, bytes_of, "urldecode", "duckdb.url_decode"),
       pair_of({"fenced urldecode", copying, 1.5}, bytes_of, "fenced_urldecode", "urldecode")}},
+    {"{null} 'q=' || {encoded} || (i * 7919 % 101) END AS s",
+     {pair_of({"urldecode, 100 values", "url_decode"}, bytes_of, "urldecode", "duckdb.url_decode")},
+     true},
     {"{null} duckdb.repeat('pop|', i % 3) || {text} || '|' || (i % 1009) END AS s",
      {{{"csm_explode", "unnest, string_split", 1.0},
        "SELECT sum(strlen(tag)) FROM t LATERAL VIEW csm_explode(s) v",
@@ -111,15 +117,18 @@ void time_queries(Report& report) {
                       fmt::arg("encoded", is_chinese ? "'%E4%B8%AD%E6%96%87%E5%AD%97'"
                                                      : "'a%20line%20of%20text%2F'"));
       run(engine, "SET threads=2");
-      run(engine,
-          fmt::format("CREATE TABLE t AS SELECT {} FROM range({}) r(i)", columns, report.rows));
+      const std::string rows = fmt::format("SELECT {} FROM range({}) r(i)", columns, report.rows);
+      const std::string file = scratch / "t.parquet";
+      if (data.is_parquet) run(engine, fmt::format("COPY ({}) TO '{}'", rows, file));
+      run(engine, data.is_parquet ? fmt::format("CREATE VIEW t AS FROM '{}'", file)
+                                  : "CREATE TABLE t AS " + rows);
       compare_queries(report, engine, data,
                       fmt::format("{}{} NULLs",
                                   !has_text    ? ""
                                   : is_chinese ? "Chinese, "
                                                : "ASCII, ",
                                   has_nulls ? "10%" : "no"));
-      run(engine, "DROP TABLE t");
+      run(engine, data.is_parquet ? "DROP VIEW t" : "DROP TABLE t");
     }
   }
 }

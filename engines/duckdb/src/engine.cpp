@@ -81,7 +81,7 @@ class Engine::Implementation {
   Implementation(const loader::Host& host, const std::filesystem::path& data_file)
       : database(open_database(data_file)),
         connection(database),
-        session(host.start_session({[this] { return built_ins(); }})),
+        session(host.start_session({[this] { return built_ins(); }, explain_if_only_in_hive})),
         databases_(connection, *session),
         tables_(connection, databases_) {
     attach_session(*connection.context, session);
@@ -128,7 +128,6 @@ class Engine::Implementation {
       return;
     const std::string name = loader::to_lower(details.at("name"));
     if (std::ranges::binary_search(session->function_names(), name)) return;
-    refuse_if_only_in_hive(*session, name);
     throw loader::Error(session->explain_unknown(details.at("name")));
   }
 

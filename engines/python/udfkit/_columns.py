@@ -19,6 +19,9 @@ _WIDER = {
     pa.float16(): pa.float32(),
     pa.date64(): pa.date32(),
 }
+_COLUMNS = (pa.Array, pa.ChunkedArray)
+# The commonest types skip the tests below, which take as long as adding 50,000 numbers.
+_READY = {each.id for each in (pa.int32(), pa.int64(), pa.float64(), pa.string(), pa.bool_())}
 
 
 def _supported(given: pa.DataType) -> pa.DataType:
@@ -51,7 +54,7 @@ def _supported(given: pa.DataType) -> pa.DataType:
 
 
 def as_column(given: Any) -> pa.Array | pa.ChunkedArray:
-    if isinstance(given, pa.Array | pa.ChunkedArray):
+    if isinstance(given, _COLUMNS):
         return given
     if hasattr(given, "__arrow_c_stream__") and not hasattr(given, "__arrow_c_array__"):
         return pa.chunked_array(given)
@@ -60,6 +63,8 @@ def as_column(given: Any) -> pa.Array | pa.ChunkedArray:
 
 def as_argument(given: Any) -> pa.Array | pa.ChunkedArray | pa.Scalar:
     """A single value is a constant. A timestamp with a zone becomes its time on the wall there."""
+    if isinstance(given, _COLUMNS) and given.type.id in _READY:
+        return given
     is_single = isinstance(given, pa.Scalar | str | bytes | bytearray | Mapping) or not (
         hasattr(given, "__len__")
         or hasattr(given, "__arrow_c_array__")

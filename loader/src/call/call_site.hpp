@@ -53,8 +53,7 @@ class ErrorSlot {
 class RunningPlugin {
  public:
   RunningPlugin(const Environment& environment, const std::string& call_text)
-      : RunningPlugin(environment.on_plugin_code, call_text) {}
-  RunningPlugin(void (*listener)(const char*), const std::string& call_text) : listener_(listener) {
+      : listener_(environment.on_plugin_code) {
     if (listener_ != nullptr) listener_(call_text.c_str());
   }
   RunningPlugin(const RunningPlugin&) = delete;

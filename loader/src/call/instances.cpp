@@ -33,7 +33,7 @@ class Caller {
   UdfkitStatus call(UdfkitStatus (*callback)(void*, Parameters...), Given... given) {
     UdfkitStatus status = UDFKIT_FAILED;
     try {
-      const RunningPlugin running(on_plugin_code_, site_->plan().call_text);
+      const RunningPlugin running = site_->enter();
       status = callback(instance_.get(), given..., error_.fresh());
     } catch (...) {
       fail("the plugin let an exception out of its callback");
@@ -51,7 +51,6 @@ class Caller {
   std::optional<Error> failure_;
 
  private:
-  void (*const on_plugin_code_)(const char*) = site_->plan().function.environment->on_plugin_code;
   ErrorSlot error_;
 };
 
@@ -63,11 +62,8 @@ class Scalar final : public ScalarInstance, Caller {
         is_in_worker_(site_->plan().function.environment->is_in_worker) {}
 
   ColumnView evaluate(const Batch& batch, std::int64_t first_row) override {
-    // An engine may go on after a failure, to find the rows that are good.
-    if (failure_ && !site_->plan().function.info->is_stateful) {
-      instance_ = site_->make_instance();
-      failure_.reset();
-    }
+    if (failure_) [[unlikely]]
+      recover();
     return guarded(first_row, [&] {
       const UdfkitBatch& rows = arguments_.prepare(batch, first_row);
       const UdfkitStatus status = call(callbacks_.evaluate, &rows, result_.start(rows.row_count));
@@ -79,6 +75,13 @@ class Scalar final : public ScalarInstance, Caller {
   std::shared_ptr<const void> keep_result() const override { return result_.keep(); }
 
  private:
+  // An engine may go on after a failure, to find the rows that are good.
+  [[gnu::noinline]] void recover() {
+    if (site_->plan().function.info->is_stateful) return;
+    instance_ = site_->make_instance();
+    failure_.reset();
+  }
+
   Result result_;
   const bool is_in_worker_;
 };

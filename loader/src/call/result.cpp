@@ -1,19 +1,18 @@
 #include "call/result.hpp"
 
 #include <algorithm>
-#include <atomic>
 
 #include "text/fail.hpp"
 
 namespace udfkit::loader {
-namespace {
-
-[[noreturn, gnu::cold]] void blame_the_plugin(const Error& error) {
+void Result::blame_the_plugin(const Error& error) {
   throw Error(std::string("the plugin returned a malformed result: ") + error.what(),
               error.status() == UDFKIT_FAILED ? status_malformed : error.status());
 }
 
-}  // namespace
+void Result::refuse_row_count() const {
+  fail("it has {} rows, but {} were asked for", abi_.row_count, asked_rows_);
+}
 
 Result::Result(std::function<bool()> is_cancelled, Type type, int slice_depth,
                std::int64_t full_growth)
@@ -23,23 +22,8 @@ Result::Result(std::function<bool()> is_cancelled, Type type, int slice_depth,
       full_growth_(full_growth),
       listener_([this](std::int64_t bytes) { return on_growth(bytes); }) {}
 
-UdfkitResult* Result::start(std::int64_t rows) {
-  // A full column starts small again, or each part would be larger than the one before.
-  if (column_.use_count() != 1 || growth_ >= full_growth_) [[unlikely]]
-    column_ = std::make_shared<ResultColumn>(type_, slice_depth_, listener_);
-  std::atomic_thread_fence(
-      std::memory_order_acquire);  // Another thread may just have let go of it.
-  column_->reset(rows);
-  asked_rows_ = rows;
-  growth_ = forwarded_rows_ = 0;
-  input_rows_.clear();
-  abi_ = {.size = sizeof abi_,
-          .column = &column_->abi(),
-          .row_count = rows,
-          .is_full = 0,
-          .forward = forward,
-          .host_data = this};
-  return &abi_;
+void Result::make_column() {
+  column_ = std::make_shared<ResultColumn>(type_, slice_depth_, listener_);
 }
 
 UdfkitStatus Result::on_growth(std::int64_t bytes) {
@@ -61,17 +45,6 @@ UdfkitStatus Result::forward(UdfkitResult* result, const std::int32_t* input_row
     return UDFKIT_OUT_OF_MEMORY;
   }
   return UDFKIT_OK;
-}
-
-ColumnView Result::finish(UdfkitStatus status, const std::uint64_t* active_rows,
-                          const SliceSources& sources) try {
-  const std::int64_t rows = abi_.row_count;
-  if (status == UDFKIT_MORE ? rows < 1 || rows > asked_rows_ : rows != asked_rows_)
-    fail("it has {} rows, but {} were asked for", rows, asked_rows_);
-  if (active_rows != nullptr) column_->keep_only(active_rows, rows);
-  return column_->finish(rows, sources);
-} catch (const Error& error) {
-  blame_the_plugin(error);
 }
 
 void Result::finish_table(const UdfkitBatch* batch, std::span<const SliceSource> arguments,

@@ -108,15 +108,8 @@ std::string_view part_of(std::string_view whole, const UdfkitSlice& slice) {
 
 }  // namespace
 
-ColumnView ResultColumn::finish(std::int64_t rows, const SliceSources& sources) {
-  if (rows > capacity_) fail("it has {} rows in a column with room for {}", rows, capacity_);
-  if (uses_slices_) {
-    finish_slices(rows, sources);
-    return sources.are_left_to_host ? ColumnView(node_.array(), type_, ColumnView::Strings::Slices)
-                                    : view();
-  }
-  if (type_.id() >= TypeId::Decimal) check_values(rows, sources);
-  return {node_.set(rows, validity_.as<char>(), values_.as<char>(), bytes_.as<char>()), type_};
+void ResultColumn::refuse_row_count(std::int64_t rows) const {
+  fail("it has {} rows in a column with room for {}", rows, capacity_);
 }
 
 void ResultColumn::check_values(std::int64_t rows, const SliceSources& sources) {
@@ -181,7 +174,7 @@ void ResultColumn::finish_list(std::int64_t rows) {
 
 // Text that is whole UTF-8 stays so when it is cut between characters, so a slice is checked only
 // at its ends.
-void ResultColumn::finish_slices(std::int64_t rows, const SliceSources& sources) {
+ColumnView ResultColumn::finish_slices(std::int64_t rows, const SliceSources& sources) {
   if (abi_.byte_length < 0 || abi_.byte_length > byte_capacity_) {
     fail("it uses {} bytes of the {} reserved", abi_.byte_length, byte_capacity_);
   }
@@ -192,6 +185,8 @@ void ResultColumn::finish_slices(std::int64_t rows, const SliceSources& sources)
   pointer_buffers_[2] = own.data();
   pointer_buffers_[3] = own.data() + own.size();
   node_.set_buffers(rows, validity_.as<char>(), pointer_buffers_);
+  return sources.are_left_to_host ? ColumnView(node_.array(), type_, ColumnView::Strings::Slices)
+                                  : view();
 }
 
 void* ResultColumn::resolve_slices(std::int64_t rows, std::string_view own,

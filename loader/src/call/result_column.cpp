@@ -23,15 +23,8 @@ ResultColumn::ResultColumn(Type type, int slice_depth, const GrowthListener& lis
   }
 }
 
-void ResultColumn::reset(std::int64_t rows) {
+void ResultColumn::reset_children() {
   for (const auto& child : children_) child->reset(0);
-  validity_.as<std::uint64_t>()[0] = ~std::uint64_t{0};
-  if (capacity_ > 64)
-    std::memset(validity_.as<char>(), 0xFF, static_cast<std::size_t>(validity_.size()));
-  values_.as<std::int32_t>()[0] = 0;
-  abi_.byte_length = 0;
-  if (rows > capacity_) grow_rows(rows);
-  publish();
 }
 
 void ResultColumn::keep_only(const std::uint64_t* kept, std::int64_t rows) {
@@ -81,21 +74,6 @@ std::int64_t ResultColumn::grow_bytes(std::int64_t bytes) {
   byte_capacity_ = grown(before, bytes);
   publish();
   return byte_capacity_ - before;
-}
-
-void ResultColumn::publish() {
-  abi_ = {.size = sizeof abi_,
-          .type = abi_type_,
-          .capacity = capacity_,
-          .validity = validity_.as<std::uint8_t>(),
-          .values = values_.as<char>(),
-          .bytes = bytes_.as<char>(),
-          .byte_capacity = byte_capacity_,
-          .byte_length = abi_.byte_length,
-          .uses_slices = uses_slices_,
-          .children = abi_children_.data(),
-          .reserve = reserve,
-          .host_data = this};
 }
 
 bool ResultColumn::has_offsets() const {

@@ -35,14 +35,30 @@ class ResultColumn {
   ResultColumn(Type type, int slice_depth, const GrowthListener& listener);
 
   // Empties the column and makes room for `rows`.
-  void reset(std::int64_t rows);
+  [[gnu::always_inline]] void reset(std::int64_t rows) {
+    if (!children_.empty()) reset_children();
+    validity_.as<std::uint64_t>()[0] = ~std::uint64_t{0};
+    if (capacity_ > 64)
+      std::memset(validity_.as<char>(), 0xFF, static_cast<std::size_t>(validity_.size()));
+    values_.as<std::int32_t>()[0] = 0;
+    abi_.byte_length = 0;
+    if (rows > capacity_) grow_rows(rows);
+    publish();
+  }
+
   UdfkitColumn& abi() { return abi_; }
 
   // Makes NULL each of the first `rows` rows whose bit in `kept` is clear.
   void keep_only(const std::uint64_t* kept, std::int64_t rows);
 
   // Checks the first `rows` rows and presents them. Throws an Error that says what is wrong.
-  ColumnView finish(std::int64_t rows, const SliceSources& sources);
+  [[gnu::always_inline]] ColumnView finish(std::int64_t rows, const SliceSources& sources) {
+    if (rows > capacity_) refuse_row_count(rows);
+    if (uses_slices_) return finish_slices(rows, sources);
+    if (type_.id() >= TypeId::Decimal) check_values(rows, sources);
+    return {node_.set(rows, validity_.as<char>(), values_.as<char>(), bytes_.as<char>()), type_};
+  }
+
   // A field of the struct that was finished last.
   ColumnView field(std::size_t index) const { return children_[index]->view(); }
 
@@ -50,16 +66,32 @@ class ResultColumn {
   static UdfkitStatus reserve(UdfkitColumn* column, std::int64_t rows, std::int64_t bytes) noexcept;
   std::int64_t grow_rows(std::int64_t rows);
   std::int64_t grow_bytes(std::int64_t bytes);
-  void publish();
+  void reset_children();
   ColumnView view() const;
 
+  void publish() {
+    abi_ = {.size = sizeof abi_,
+            .type = abi_type_,
+            .capacity = capacity_,
+            .validity = validity_.as<std::uint8_t>(),
+            .values = values_.as<char>(),
+            .bytes = bytes_.as<char>(),
+            .byte_capacity = byte_capacity_,
+            .byte_length = abi_.byte_length,
+            .uses_slices = uses_slices_,
+            .children = abi_children_.data(),
+            .reserve = reserve,
+            .host_data = this};
+  }
+
   bool has_offsets() const;
+  [[noreturn, gnu::cold]] void refuse_row_count(std::int64_t rows) const;
   void check_values(std::int64_t rows, const SliceSources& sources);
   std::int64_t check_offsets(std::int64_t rows, std::int64_t limit);
   void check_text(std::int64_t rows, std::int64_t length);
   void check_decimals(std::int64_t rows);
   void finish_list(std::int64_t rows);
-  void finish_slices(std::int64_t rows, const SliceSources& sources);
+  ColumnView finish_slices(std::int64_t rows, const SliceSources& sources);
   void* resolve_slices(std::int64_t rows, std::string_view own, const SliceSources& sources);
   void copy_short_lived_slices(std::int64_t rows, const SliceSources& sources);
 

@@ -309,7 +309,11 @@ class CatalogSession final : public Session {
   }
 
   std::string unknown_message(std::string_view name) const {
-    return unknown_function_message(name, all_names(), temporary_.added(ResourceKind::Jar));
+    const auto& jars = temporary_.added(ResourceKind::Jar);
+    if (options_.explain_unknown && !default_names(jars).contains(to_lower(name))) {
+      if (auto message = options_.explain_unknown(to_lower(name))) return std::move(*message);
+    }
+    return unknown_function_message(name, all_names(), jars);
   }
 
   std::map<std::string, EngineFunction> engine_functions() const {

@@ -123,4 +123,38 @@ TEST_CASE_FIXTURE(WithSql, "a function that checks for cancellation is cancelled
   CHECK(sql("select test_add(1, 2)") == "3");
 }
 
+TEST_CASE_FIXTURE(WithSql, "a dictionary costs one call for each value that a row has") {
+  const std::string file = "'" + folder / "few.parquet" + "'";
+  sql("create table t as select i, nullif(i % 5, 3)::int n, ['error', ' a ', null, ' "
+      "很长的一行中文字 '][i % 4] s "
+      "from range(9000) r(i); copy t to " +
+      file + "; create view p as from " + file);
+  CHECK(sql("select count(distinct call_number(n)) from p") == "4");
+  // More values than a batch has rows, in two dictionaries.
+  const std::string many = "'" + folder / "many.parquet" + "'";
+  sql("copy (select nullif(i % 3001, 2500) || ' is a longer text ' s from range(140000) r(i)) to " +
+      many);
+  CHECK(sql("select count(*) from " + many +
+            " where strip(s) is distinct from duckdb.trim(s) or split(s, ' ') is distinct from "
+            "string_split(s, ' ')") == "0");
+  // New values keep coming while DuckDB groups and joins by the results.
+  const std::string rising = "'" + folder / "rising.parquet" + "'";
+  sql("copy (select ' ' || cast(i / 30 as bigint) s from range(90000) r(i)) to " + rising);
+  CHECK(sql("select count(*), min(c), max(c) from (select count(*) c from " + rising +
+            " group by strip(s))") == "3000 30 30");
+  CHECK(sql("select count(*) from " + rising + " join range(3000) r(k) on strip(s) = k::string") ==
+        "90000");
+  CHECK(sql("select count(distinct ticket(n)) from p") == "7200");
+  CHECK(sql("select sum(throw(s)) from p where i % 4 > 0") == "0");
+  CHECK_FAILS(sql("select sum(throw(s)) from p"), "as asked");
+  for (const std::string query : {"select i, strip(s), echo(strip(s)), or_else(n, 9), test_add(n, "
+                                  "1), split(s, ' '), test_add_struct(n, 1) from ",
+                                  "select i, case when i % 2 = 1 then strip(s) end, "
+                                  "map('k', s), echo(s) = strip(s) from ",
+                                  "select strip(s), count(*), max(concat(s, '!')) from "}) {
+    const std::string end = query.starts_with("select i") ? " where i % 7 > 0" : " group by 1";
+    CHECK(difference(query + "p" + end, query + "t" + end) == "0");
+  }
+}
+
 }  // namespace udfkit::suite

@@ -213,11 +213,10 @@ constexpr std::string_view only_in_hive[] = {"add_months",
 
 }  // namespace
 
-void refuse_if_only_in_hive(const loader::Session& session, std::string_view name) {
-  const auto* found = std::ranges::find(only_in_hive, loader::to_lower(name));
-  if (found == std::end(only_in_hive) || session.find_function(name)) return;
-  throw loader::Error("the shell lacks Hive's function '" + std::string(*found) +
-                      "'; CREATE FUNCTION can give that name to a plugin's class");
+std::optional<std::string> explain_if_only_in_hive(std::string_view name) {
+  if (std::ranges::find(only_in_hive, name) == std::end(only_in_hive)) return std::nullopt;
+  return "the shell lacks Hive's function '" + std::string(name) +
+         "'; CREATE FUNCTION can give that name to a plugin's class";
 }
 
 std::span<const HiveName> hive_names() { return names; }

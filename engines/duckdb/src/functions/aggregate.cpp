@@ -10,6 +10,7 @@
 #include <duckdb/planner/expression/bound_window_expression.hpp>
 #include <map>
 #include <mutex>
+#include <thread>
 
 #include "functions/call.hpp"
 #include "functions/dispatchers.hpp"
@@ -33,7 +34,9 @@ struct Worker {
   std::vector<void*> states;
   std::vector<void*> sources;
   std::vector<void*> found_states;
+  std::vector<void*> new_states;
   std::vector<void**> empty_slots;
+  std::thread::id last_thread;
 };
 
 // The slot of a state that lives in a pool.
@@ -175,10 +178,10 @@ class Aggregator final : public duckdb::AggregateFunctionInfo {
       worker.empty_slots.push_back(&address_in(slot));
     }
     for (void** slot : worker.empty_slots) *slot = nullptr;
-    worker.found_states.resize(worker.empty_slots.size());
-    if (!worker.found_states.empty()) pool_->create(*worker.instance, worker.found_states);
+    worker.new_states.resize(worker.empty_slots.size());
+    pool_->create(*worker.instance, worker.new_states);
     for (std::size_t index = 0; index < worker.empty_slots.size(); ++index)
-      *worker.empty_slots[index] = worker.found_states[index];
+      *worker.empty_slots[index] = worker.new_states[index];
     return states_to_read(slots, worker.states);
   }
 
@@ -188,6 +191,10 @@ class Aggregator final : public duckdb::AggregateFunctionInfo {
     std::unique_lock lock(mutex_);
     std::unique_ptr<Worker> worker;
     if (!idle_workers_.empty()) {
+      // The one that this thread had last is in its cache.
+      const auto own =
+          std::ranges::find(idle_workers_, std::this_thread::get_id(), &Worker::last_thread);
+      if (own != idle_workers_.end()) std::swap(*own, idle_workers_.back());
       worker = std::move(idle_workers_.back());
       idle_workers_.pop_back();
     }
@@ -196,6 +203,7 @@ class Aggregator final : public duckdb::AggregateFunctionInfo {
       if (!worker) worker = std::make_unique<Worker>(call_);
       work(*worker);
     });
+    worker->last_thread = std::this_thread::get_id();
     lock.lock();
     idle_workers_.push_back(std::move(worker));
   }

@@ -105,7 +105,6 @@ std::string take_function_name(const duckdb::Function& function, Expressions& ar
 BoundCall bind_call(duckdb::ClientContext& context, const std::string& name,
                     loader::FunctionKind kind, Expressions& arguments, bool is_distinct) try {
   SessionState& state = state_of(context);
-  refuse_if_only_in_hive(*state.session, name);
   const loader::Function function = loader::require_function(*state.session, name, kind);
   if (function.info->is_stateful) require_optimizer(context, name);
   BoundCall call{function.name, nullptr, {}, is_distinct, function.full_name};

@@ -7,6 +7,7 @@
 
 #include "functions/call.hpp"
 #include "functions/dispatchers.hpp"
+#include "vectors/dictionary_results.hpp"
 #include "vectors/vector_writer.hpp"
 
 namespace udfkit::duck {
@@ -17,12 +18,12 @@ class Evaluator {
   explicit Evaluator(const BoundCall& call)
       : reader_(call), instance_(call.function->make_scalar()) {}
 
-  void evaluate(duckdb::DataChunk& arguments, idx_t count, duckdb::Vector& result) {
+  void evaluate(std::span<duckdb::Vector> arguments, idx_t count, duckdb::Vector& result) {
     const std::lock_guard lock(mutex_);
-    const loader::Batch batch = reader_.read(arguments.data, count);
+    const loader::Batch batch = reader_.read(arguments, count);
     for (std::int64_t done = 0; done < batch.row_count;) {
       const loader::ColumnView part = instance_->evaluate(batch, done);
-      write_vector(part, result, static_cast<idx_t>(done), arguments.data);
+      write_vector(part, result, static_cast<idx_t>(done), arguments);
       done += part.size();
     }
   }
@@ -53,10 +54,17 @@ struct ScalarData final : duckdb::FunctionData {
 struct ScalarState final : duckdb::FunctionLocalState {
   explicit ScalarState(const ScalarData& data)
       : call(data.call),
-        evaluator(data.only_evaluator ? data.only_evaluator : std::make_shared<Evaluator>(call)) {}
+        evaluator(data.only_evaluator ? data.only_evaluator : std::make_shared<Evaluator>(call)) {
+    const auto& types = call.column_types;
+    const auto is_column = [](const auto& type) { return type.has_value(); };
+    if (call.is_repeatable() && std::ranges::count_if(types, is_column) == 1)
+      only_column = static_cast<idx_t>(std::ranges::find_if(types, is_column) - types.begin());
+  }
 
   BoundCall call;
   std::shared_ptr<Evaluator> evaluator;
+  std::optional<idx_t> only_column;  // Set if the result depends on this argument alone.
+  DictionaryResults dictionary;
 };
 
 duckdb::unique_ptr<duckdb::FunctionData> bind(duckdb::ClientContext& context,
@@ -76,6 +84,19 @@ duckdb::unique_ptr<duckdb::FunctionLocalState> make_state(duckdb::ExpressionStat
   return translating_errors(scalar.call, [&] { return duckdb::make_uniq<ScalarState>(scalar); });
 }
 
+bool evaluate_each_value_once(ScalarState& state, duckdb::DataChunk& arguments,
+                              duckdb::Vector& result) {
+  if (!state.only_column) return false;
+  return state.dictionary.answer(
+      arguments.data[*state.only_column], arguments.size(), result,
+      [&](const duckdb::SelectionVector& rows, idx_t count, duckdb::Vector& results) {
+        duckdb::DataChunk chosen;
+        chosen.InitializeEmpty(arguments.GetTypes());
+        chosen.Slice(arguments, rows, count);
+        state.evaluator->evaluate(chosen.data, count, results);
+      });
+}
+
 void evaluate(duckdb::DataChunk& arguments, duckdb::ExpressionState& expression_state,
               duckdb::Vector& result) {
   auto& state =
@@ -84,7 +105,8 @@ void evaluate(duckdb::DataChunk& arguments, duckdb::ExpressionState& expression_
   const bool is_constant = state.call.is_repeatable() && arguments.AllConstant();
   result.SetVectorType(duckdb::VectorType::FLAT_VECTOR);
   translating_errors(state.call, [&] {
-    state.evaluator->evaluate(arguments, is_constant ? 1 : arguments.size(), result);
+    if (evaluate_each_value_once(state, arguments, result)) return;
+    state.evaluator->evaluate(arguments.data, is_constant ? 1 : arguments.size(), result);
   });
   if (is_constant) result.SetVectorType(duckdb::VectorType::CONSTANT_VECTOR);
 }

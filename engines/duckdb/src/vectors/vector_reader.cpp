@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "udfkit/loader/arrow.hpp"
 #include "udfkit/loader/error.hpp"
 
 namespace udfkit::duck {
@@ -9,9 +10,6 @@ namespace {
 
 using duckdb::string_t;
 using loader::TypeId;
-
-constexpr ArrowSchema view_schema{"vz",    "",      nullptr, ARROW_FLAG_NULLABLE, 0, nullptr,
-                                  nullptr, nullptr, nullptr};
 
 std::int64_t rows(idx_t count) { return static_cast<std::int64_t>(count); }
 
@@ -60,7 +58,7 @@ loader::Input VectorReader::read(duckdb::Vector& vector, idx_t count) {
   vector.ToUnifiedFormat(count, format_);
   return {&take({&vector, format_.data, &format_.validity,
                  is_constant ? nullptr : format_.sel->data(), count}),
-          uses_views_ ? &view_schema : nullptr};
+          uses_views_ ? &loader::view_schema : nullptr};
 }
 
 loader::ColumnView VectorReader::view() const {

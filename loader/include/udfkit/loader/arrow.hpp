@@ -9,6 +9,10 @@
 
 namespace udfkit::loader {
 
+// For an Input whose strings or binaries are views.
+inline constexpr ArrowSchema view_schema{"vz",    "",      nullptr, ARROW_FLAG_NULLABLE, 0, nullptr,
+                                         nullptr, nullptr, nullptr};
+
 // An argument's type, and the layout that its arrays come in. It keeps nothing of the original.
 class ArrowType {
  public:

@@ -85,6 +85,8 @@ struct EngineFunction {
 struct SessionOptions {
   // By lower-case name. Called when a statement needs them.
   std::function<std::map<std::string, EngineFunction>()> engine_functions = nullptr;
+  // The engine's own message for a lower-case name that no function has, if it has one.
+  std::function<std::optional<std::string>(std::string_view name)> explain_unknown = nullptr;
 };
 
 class Session {

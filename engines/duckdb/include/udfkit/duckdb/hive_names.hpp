@@ -1,10 +1,10 @@
 // What the shell does with each function name that Hive and DuckDB share, and with Hive's own.
 #pragma once
 
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
-
-#include "udfkit/loader/host.hpp"
 
 namespace udfkit::duck {
 
@@ -26,8 +26,8 @@ std::span<const HiveName> hive_names();
 // Null if the name, in lower case, is none of them.
 const HiveName* find_hive_name(std::string_view name);
 
-// An Error if Hive has a function of this name and the session has none. To suggest the nearest
-// name would mislead: fmod is no pmod.
-void refuse_if_only_in_hive(const loader::Session& session, std::string_view name);
+// The message for an unknown name, in lower case, that Hive has. To suggest the nearest name would
+// mislead: fmod is no pmod.
+std::optional<std::string> explain_if_only_in_hive(std::string_view name);
 
 }  // namespace udfkit::duck
