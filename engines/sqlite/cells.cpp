@@ -36,12 +36,6 @@ void put_text(std::string& out, std::string_view text) {
   out += text;
 }
 
-// With a null pointer the result would be NULL.
-void give_text(sqlite3_context* context, std::string_view text) {
-  sqlite3_result_text64(context, text.empty() ? "" : text.data(), text.size(), SQLITE_TRANSIENT,
-                        SQLITE_UTF8);
-}
-
 // As a number wherever that loses no digit, since SQLite sorts all text above all numbers.
 void give_decimal(sqlite3_context* context, const loader::ColumnView& column, std::int64_t row) {
   std::string text;
@@ -60,16 +54,26 @@ void give_decimal(sqlite3_context* context, const loader::ColumnView& column, st
                                                    : give_text(context, text);
 }
 
-[[gnu::noinline]] void give_as_text(sqlite3_context* context, const loader::ColumnView& column,
-                                    std::int64_t row) {
-  if (column.type().id() == TypeId::Decimal) return give_decimal(context, column, row);
+}  // namespace
+
+void give_other_value(sqlite3_context* context, const loader::ColumnView& column,
+                      std::int64_t row) {
+  switch (column.type().id()) {
+    case TypeId::Boolean: return sqlite3_result_int(context, column.boolean(row) ? 1 : 0);
+    case TypeId::Tinyint: return sqlite3_result_int(context, column.value<std::int8_t>(row));
+    case TypeId::Smallint: return sqlite3_result_int(context, column.value<std::int16_t>(row));
+    case TypeId::Float: return sqlite3_result_double(context, column.value<float>(row));
+    case TypeId::Decimal: return give_decimal(context, column, row);
+    case TypeId::Binary:
+      return sqlite3_result_blob64(context, column.bytes(row).data(), column.bytes(row).size(),
+                                   SQLITE_TRANSIENT);
+    default: break;
+  }
   std::string text;
   column.type().is_nested() ? loader::append_json(text, column, row)
                             : loader::append_text(text, column, row);
   column.type().is_nested() ? give_json(context, text) : give_text(context, text);
 }
-
-}  // namespace
 
 Cell Cell::of(sqlite3_value* value) {
   const auto bytes_from = [value](const void* start) {
@@ -147,24 +151,6 @@ void declare_type(sqlite3_context* context, int, sqlite3_value** values) try {
   sqlite3_result_blob64(context, blob.data(), blob.size(), SQLITE_TRANSIENT);
 } catch (...) {
   give_failure(context);
-}
-
-void give_value(sqlite3_context* context, const loader::ColumnView& column, std::int64_t row) {
-  if (column.is_null(row)) return sqlite3_result_null(context);
-  switch (column.type().id()) {
-    case TypeId::Boolean: return sqlite3_result_int(context, column.boolean(row) ? 1 : 0);
-    case TypeId::Tinyint: return sqlite3_result_int(context, column.value<std::int8_t>(row));
-    case TypeId::Smallint: return sqlite3_result_int(context, column.value<std::int16_t>(row));
-    case TypeId::Int: return sqlite3_result_int(context, column.value<std::int32_t>(row));
-    case TypeId::Bigint: return sqlite3_result_int64(context, column.value<std::int64_t>(row));
-    case TypeId::Float: return sqlite3_result_double(context, column.value<float>(row));
-    case TypeId::Double: return sqlite3_result_double(context, column.value<double>(row));
-    case TypeId::String: return give_text(context, column.bytes(row));
-    case TypeId::Binary:
-      return sqlite3_result_blob64(context, column.bytes(row).data(), column.bytes(row).size(),
-                                   SQLITE_TRANSIENT);
-    default: return give_as_text(context, column, row);
-  }
 }
 
 void give_json(sqlite3_context* context, const std::string& json) {

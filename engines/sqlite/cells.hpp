@@ -40,7 +40,27 @@ void read_row(int count, sqlite3_value** values, Row& row);
 // udfkit_as(value, type). A subtype or a pointer would be lost in a subquery, so this gives a blob.
 void declare_type(sqlite3_context* context, int count, sqlite3_value** values);
 
-void give_value(sqlite3_context* context, const loader::ColumnView& column, std::int64_t row);
+// With a null pointer the result would be NULL.
+inline void give_text(sqlite3_context* context, std::string_view text) {
+  sqlite3_result_text64(context, text.empty() ? "" : text.data(), text.size(), SQLITE_TRANSIENT,
+                        SQLITE_UTF8);
+}
+
+void give_other_value(sqlite3_context* context, const loader::ColumnView& column, std::int64_t row);
+
+// The commonest types are inline, since this runs for each row.
+[[gnu::always_inline]] inline void give_value(sqlite3_context* context,
+                                              const loader::ColumnView& column, std::int64_t row) {
+  using enum loader::TypeId;
+  if (column.is_null(row)) return sqlite3_result_null(context);
+  const loader::TypeId id = column.type().id();
+  if (id == Int) return sqlite3_result_int(context, column.value<std::int32_t>(row));
+  if (id == String) return give_text(context, column.bytes(row));
+  if (id == Bigint) return sqlite3_result_int64(context, column.value<std::int64_t>(row));
+  if (id == Double) return sqlite3_result_double(context, column.value<double>(row));
+  give_other_value(context, column, row);
+}
+
 void give_json(sqlite3_context* context, const std::string& json);
 
 // Fails the call with the exception that is being handled.

@@ -79,16 +79,20 @@ class ScalarSite final : public Site {
   using Site::Site;
 
   void call(sqlite3_context* context, int count, sqlite3_value** values) {
-    bool is_plain = plain_caller_ != nullptr;
-    for (std::size_t index = 0; is_plain && index < slots_.size(); ++index)
-      is_plain = slots_[index]->take(values[index]);
-    if (!is_plain) return call_with_any_row(context, count, values);
-    give_value(context, plain_caller_->scalar->evaluate({inputs_, 1}, 0), 0);
+    if (plain_caller_ == nullptr) return call_with_any_row(context, count, values);
+    sqlite3_value** value = values;
+    for (const auto& slot : slots_) {
+      if (!slot->take(*value++)) return call_with_any_row(context, count, values);
+    }
+    give_value(context,
+               plain_caller_->scalar->evaluate({inputs_, 1, std::exchange(was_plain_, true)}, 0),
+               0);
   }
 
  private:
   [[gnu::noinline]] void call_with_any_row(sqlite3_context* context, int count,
                                            sqlite3_value** values) {
+    was_plain_ = false;
     read_row(count, values, row_);
     if (target_->skips(row_)) return sqlite3_result_null(context);
     const std::shared_ptr<Caller> caller = caller_for(target_->types_for(row_), row_);
@@ -114,6 +118,7 @@ class ScalarSite final : public Site {
   std::shared_ptr<Caller> plain_caller_;
   std::vector<std::unique_ptr<Slot>> slots_;
   std::vector<loader::Input> inputs_;
+  bool was_plain_ = false;
   std::uint64_t other_rows_ = 0;
   Row row_;
 };

@@ -1,12 +1,14 @@
 #include "stress.hpp"
 
 #include <pthread.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <deque>
 #include <system_error>
 
 #include "udfkit/loader/error.hpp"
@@ -42,10 +44,31 @@ void run_once(const BoundFunction& function, const Batch& batch) try {
   // Only the answers of the instance that it disturbs are checked.
 }
 
+// The signal would make a call such as poll fail. One that waits lets the other thread by anyway.
+bool ever_waits(const BoundFunction& function, const Batch& batch) {
+  constexpr std::int64_t tried_rows = 100;
+  std::deque<ArrowArray> heads;
+  std::vector<Input> inputs(batch.arguments.begin(), batch.arguments.end());
+  for (Input& input : inputs) {
+    if (input.array == nullptr || input.array->length == 1) continue;
+    ArrowArray& head = heads.emplace_back(*input.array);
+    head.length = tried_rows;
+    if (head.null_count != 0) head.null_count = -1;
+    input.array = &head;
+  }
+  rusage before{};
+  rusage after{};
+  getrusage(RUSAGE_THREAD, &before);
+  run_once(function, {inputs, tried_rows});
+  getrusage(RUSAGE_THREAD, &after);
+  return after.ru_nvcsw != before.ru_nvcsw;
+}
+
 }  // namespace
 
 Rival::Rival(const BoundFunction& function, const Batch& batch)
-    : thread_([&function, &batch](const std::stop_token& stop) {
+    : makes_stops_(!ever_waits(function, batch)),
+      thread_([&function, &batch](const std::stop_token& stop) {
         while (!stop.stop_requested()) run_once(function, batch);
       }) {
   pthread_getcpuclockid(thread_.native_handle(), &thread_clock_);
@@ -83,7 +106,7 @@ void Rival::let_by() {
   while (time_on(thread_clock_) < enough && time_on(CLOCK_MONOTONIC) < too_long)
     std::this_thread::sleep_for(20us);
   gap_ += gap_ / 8;
-  if (gap_ > 10ms || time_on(CLOCK_MONOTONIC) > deadline_) return;
+  if (!makes_stops_ || gap_ > 10ms || time_on(CLOCK_MONOTONIC) > deadline_) return;
   const itimerspec once{{}, {0, gap_.count()}};
   timer_settime(timer_, 0, &once, nullptr);
 }

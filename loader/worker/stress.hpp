@@ -15,7 +15,7 @@ namespace udfkit::loader {
 // two threads at once, so a timer stops this one in mid-call, again and again, to let the other by.
 class Rival {
  public:
-  // On a smaller batch the call is over before the first stop.
+  // On a smaller batch a cheap function is done before the first stop.
   static constexpr std::int64_t fewest_rows = 1000;
 
   Rival(const BoundFunction& function, const Batch& batch);
@@ -26,6 +26,7 @@ class Rival {
   static void on_timer(int);
   void let_by();
 
+  const bool makes_stops_;
   std::jthread thread_;
   clockid_t thread_clock_{};
   timer_t timer_{};

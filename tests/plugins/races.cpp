@@ -1,4 +1,6 @@
-// Functions of each kind that format into a static buffer; only Locked guards it.
+// Functions of each kind that format into a static buffer. Only the last two are right.
+#include <poll.h>
+
 #include <cstdio>
 #include <mutex>
 #include <udfkit/udfkit.hpp>
@@ -36,6 +38,14 @@ struct Locked {
   }
 };
 
+// A signal would make it fail.
+struct Waiting {
+  static int evaluate(bool) {
+    const timespec moment{0, 20'000};
+    return ppoll(nullptr, 0, &moment, nullptr);
+  }
+};
+
 }  // namespace races
 
 UDFKIT_PLUGIN("races", "1.0");
@@ -43,3 +53,4 @@ UDFKIT_FUNCTION(races::Scalar);
 UDFKIT_FUNCTION(races::Table);
 UDFKIT_FUNCTION(races::Aggregate);
 UDFKIT_FUNCTION(races::Locked);
+UDFKIT_FUNCTION(races::Waiting);

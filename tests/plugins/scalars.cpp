@@ -133,7 +133,13 @@ struct Ticket {
 };
 
 // Declared deterministic, so that it shows which calls an engine saves.
-struct CallNumber : Ticket {};
+struct CallNumber {
+  static std::string evaluate(int value, int length) {
+    std::string text = std::to_string(Ticket::evaluate(value));
+    text.resize(static_cast<std::size_t>(length), ' ');
+    return text;
+  }
+};
 
 struct Throw {
   static int evaluate(string_view what) {

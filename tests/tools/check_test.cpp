@@ -53,7 +53,7 @@ TEST_CASE_FIXTURE(WithTool, "check finds a data race even on one core") {
   for (const std::string kind : {"Scalar", "Table", "Aggregate"})
     CHECK_HAS(output, "FAILED races." + kind + ": ");
   CHECK_HAS(output, "on another thread");
-  CHECK(output.ends_with("1 passed, 3 failed\n"));
+  CHECK(output.ends_with("2 passed, 3 failed\n"));
 }
 
 TEST_CASE_FIXTURE(WithTool, "every sample plugin passes its check") {

@@ -19,7 +19,8 @@ class Arguments {
   // Takes the rows from first_row on, or as many of them as fit 32-bit offsets. Valid until the
   // next call.
   const UdfkitBatch& prepare(const Batch& batch, std::int64_t first_row) {
-    if (first_row != 0 || !pass_through(batch)) take_as_many_as_fit(batch, first_row);
+    has_passed_ = first_row == 0 && ((batch.is_as_before && has_passed_) || pass_through(batch));
+    if (!has_passed_) take_as_many_as_fit(batch, first_row);
     return batch_;
   }
 
@@ -72,6 +73,7 @@ class Arguments {
   std::vector<const ArrowArray*> arrays_;
   std::vector<FlatColumn> flat_columns_;
   bool may_pass_ = true;
+  bool has_passed_ = false;
   Buffer active_rows_;
   UdfkitBatch batch_{};
 };

@@ -79,6 +79,7 @@ class Scalar final : public ScalarInstance, Caller {
   [[gnu::noinline]] void recover() {
     if (site_->plan().function.info->is_stateful) return;
     instance_ = site_->make_instance();
+    result_.make_column();
     failure_.reset();
   }
 

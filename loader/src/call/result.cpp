@@ -24,6 +24,12 @@ Result::Result(std::function<bool()> is_cancelled, Type type, int slice_depth,
 
 void Result::make_column() {
   column_ = std::make_shared<ResultColumn>(type_, slice_depth_, listener_);
+  abi_ = {.size = sizeof abi_,
+          .column = &column_->abi(),
+          .row_count = 0,
+          .is_full = 0,
+          .forward = forward,
+          .host_data = this};
 }
 
 UdfkitStatus Result::on_growth(std::int64_t bytes) {

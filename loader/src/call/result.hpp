@@ -32,12 +32,8 @@ class Result {
     asked_rows_ = rows;
     growth_ = forwarded_rows_ = 0;
     input_rows_.clear();
-    abi_ = {.size = sizeof abi_,
-            .column = &column_->abi(),
-            .row_count = rows,
-            .is_full = 0,
-            .forward = forward,
-            .host_data = this};
+    abi_.row_count = rows;
+    abi_.is_full = 0;
     return &abi_;
   }
 
@@ -57,6 +53,9 @@ class Result {
   void finish_table(const UdfkitBatch* batch, std::span<const SliceSource> arguments,
                     std::int64_t first_row, TableRows& rows);
 
+  // Starts afresh, whatever a plugin has done to the structs that it was given.
+  void make_column();
+
   // See Instance::keep_result.
   std::shared_ptr<const void> keep() const { return column_; }
 
@@ -65,7 +64,6 @@ class Result {
                               std::int64_t count) noexcept;
   [[noreturn, gnu::cold]] static void blame_the_plugin(const Error& error);
   [[noreturn, gnu::cold]] void refuse_row_count() const;
-  void make_column();
   UdfkitStatus on_growth(std::int64_t bytes);
   void check_input_rows(const UdfkitBatch& batch) const;
 

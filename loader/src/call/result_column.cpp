@@ -21,6 +21,7 @@ ResultColumn::ResultColumn(Type type, int slice_depth, const GrowthListener& lis
     children_.push_back(std::make_unique<ResultColumn>(child, slice_depth - 1, listener));
     abi_children_.push_back(&children_.back()->abi_);
   }
+  publish();
 }
 
 void ResultColumn::reset_children() {
@@ -74,6 +75,21 @@ std::int64_t ResultColumn::grow_bytes(std::int64_t bytes) {
   byte_capacity_ = grown(before, bytes);
   publish();
   return byte_capacity_ - before;
+}
+
+void ResultColumn::publish() {
+  abi_ = {.size = sizeof abi_,
+          .type = abi_type_,
+          .capacity = capacity_,
+          .validity = validity_.as<std::uint8_t>(),
+          .values = values_.as<char>(),
+          .bytes = bytes_.as<char>(),
+          .byte_capacity = byte_capacity_,
+          .byte_length = abi_.byte_length,
+          .uses_slices = uses_slices_,
+          .children = abi_children_.data(),
+          .reserve = reserve,
+          .host_data = this};
 }
 
 bool ResultColumn::has_offsets() const {

@@ -43,7 +43,6 @@ class ResultColumn {
     values_.as<std::int32_t>()[0] = 0;
     abi_.byte_length = 0;
     if (rows > capacity_) grow_rows(rows);
-    publish();
   }
 
   UdfkitColumn& abi() { return abi_; }
@@ -68,21 +67,7 @@ class ResultColumn {
   std::int64_t grow_bytes(std::int64_t bytes);
   void reset_children();
   ColumnView view() const;
-
-  void publish() {
-    abi_ = {.size = sizeof abi_,
-            .type = abi_type_,
-            .capacity = capacity_,
-            .validity = validity_.as<std::uint8_t>(),
-            .values = values_.as<char>(),
-            .bytes = bytes_.as<char>(),
-            .byte_capacity = byte_capacity_,
-            .byte_length = abi_.byte_length,
-            .uses_slices = uses_slices_,
-            .children = abi_children_.data(),
-            .reserve = reserve,
-            .host_data = this};
-  }
+  void publish();
 
   bool has_offsets() const;
   [[noreturn, gnu::cold]] void refuse_row_count(std::int64_t rows) const;

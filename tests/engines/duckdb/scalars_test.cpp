@@ -129,7 +129,7 @@ TEST_CASE_FIXTURE(WithSql, "a dictionary costs one call for each value that a ro
       "很长的一行中文字 '][i % 4] s "
       "from range(9000) r(i); copy t to " +
       file + "; create view p as from " + file);
-  CHECK(sql("select count(distinct call_number(n)) from p") == "4");
+  CHECK(sql("select count(distinct call_number(n, 20)) from p") == "4");
   // More values than a batch has rows, in two dictionaries.
   const std::string many = "'" + folder / "many.parquet" + "'";
   sql("copy (select nullif(i % 3001, 2500) || ' is a longer text ' s from range(140000) r(i)) to " +
@@ -155,6 +155,22 @@ TEST_CASE_FIXTURE(WithSql, "a dictionary costs one call for each value that a ro
     const std::string end = query.starts_with("select i") ? " where i % 7 > 0" : " group by 1";
     CHECK(difference(query + "p" + end, query + "t" + end) == "0");
   }
+}
+
+TEST_CASE_FIXTURE(WithSql,
+                  "a dictionary's kept results reach no other row, and are dropped when large") {
+  const std::string file = "'" + folder / "kept.parquet" + "'";
+  sql("copy (select case when i = 5 then null else 4 end n, (i % 3000)::int k from range(9000) "
+      "r(i)) to " +
+      file + " (dictionary_size_limit 4000)");
+  CHECK(sql("select count(try(list_distance(array(3, n), [0, 0]))) from " + file) == "8999");
+  CHECK(sql("select count(list_distance(v, [0, 0])) from (select array(3, n) v from " + file +
+            " offset 4096)") == "4904");
+  const auto calls_for = [&](const std::string& length) {
+    return sql("select count(distinct call_number(k, " + length + ")) from " + file);
+  };
+  CHECK(calls_for("100") == "3000");
+  CHECK(calls_for("9000") != "3000");
 }
 
 }  // namespace udfkit::suite

@@ -100,6 +100,11 @@ def test_errors_name_the_cause_and_the_row(session):
     with pytest.raises(udfkit.Error, match="overflows int") as caught:
         add(pa.chunked_array([[1], [2, 2**31 - 1]], pa.int32()), 1)
     assert caught.value.row == 2
+    for bad_row in range(20):
+        numbers = pa.array([2**30 if row == bad_row else row for row in range(20)], pa.int32())
+        with pytest.raises(udfkit.Error, match="overflows int") as caught:
+            add(numbers, numbers)
+        assert caught.value.row == bad_row
     with pytest.raises(udfkit.Error, match="differ in length"):
         add(pa.array([1], pa.int32()), pa.array([1, 2], pa.int32()))
     with pytest.raises(udfkit.Error, match=r"use aggregate\(\)"):

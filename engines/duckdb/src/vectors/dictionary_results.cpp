@@ -5,15 +5,53 @@
 
 namespace udfkit::duck {
 
+namespace {
+
+// Of a flat vector.
+idx_t bytes_in(duckdb::Vector& vector, idx_t count) {
+  using enum duckdb::PhysicalType;
+  const duckdb::PhysicalType type = vector.GetType().InternalType();
+  idx_t bytes = count * duckdb::GetTypeIdSize(type);
+  if (type == LIST) {
+    bytes +=
+        bytes_in(duckdb::ListVector::GetEntry(vector), duckdb::ListVector::GetListSize(vector));
+  } else if (type == STRUCT) {
+    for (const auto& field : duckdb::StructVector::GetEntries(vector))
+      bytes += bytes_in(*field, count);
+  } else if (type == VARCHAR) {
+    for (idx_t row = 0; row < count; ++row) {
+      if (!duckdb::FlatVector::IsNull(vector, row))
+        bytes += duckdb::FlatVector::GetData<duckdb::string_t>(vector)[row].GetSize();
+    }
+  }
+  return bytes;
+}
+
+// `values` is taken by value, since DuckDB keeps a dictionary's hashes in the vector it is given.
+void select_rows(duckdb::Vector values, idx_t value_count, const duckdb::SelectionVector& places,
+                 idx_t count, duckdb::Vector& result) {
+  if (result.GetType().IsNested()) {
+    // Some of DuckDB's functions read all elements under a list, whichever rows they belong to.
+    duckdb::VectorOperations::Copy(values, result, places, count, 0, 0);
+  } else if (value_count <= count / 2) {
+    result.Dictionary(values, value_count, places, count);
+  } else {
+    // Given their number, DuckDB would hash all the values for each batch.
+    result.Slice(values, places, count);
+  }
+}
+
+}  // namespace
+
 bool DictionaryResults::answer(duckdb::Vector& column, idx_t count, duckdb::Vector& result,
                                const Evaluate& evaluate) {
   using duckdb::DictionaryVector;
   constexpr idx_t most_kept = 20'000;
   constexpr duckdb::sel_t unseen = UINT32_MAX;
-  // DuckDB's own functions make no dictionaries of structs either.
-  if (column.GetVectorType() != duckdb::VectorType::DICTIONARY_VECTOR ||
-      column.GetType().IsNested() ||
-      result.GetType().InternalType() == duckdb::PhysicalType::STRUCT)
+  constexpr idx_t most_kept_bytes = 16 << 20;
+  if (kept_bytes_ > most_kept_bytes ||
+      column.GetVectorType() != duckdb::VectorType::DICTIONARY_VECTOR ||
+      column.GetType().IsNested())
     return false;
   const duckdb::optional_idx size = DictionaryVector::DictionarySize(column);
   const std::string& id = DictionaryVector::DictionaryId(column);
@@ -23,7 +61,7 @@ bool DictionaryResults::answer(duckdb::Vector& column, idx_t count, duckdb::Vect
   if (std::exchange(dictionary_id_, "") != id || id.empty()) {
     places_.assign(size.GetIndex(), unseen);
     values_.emplace(result.GetType(), size.GetIndex());
-    value_count_ = 0;
+    value_count_ = kept_bytes_ = 0;
   }
 
   const duckdb::SelectionVector& entries = DictionaryVector::SelVector(column);
@@ -41,15 +79,13 @@ bool DictionaryResults::answer(duckdb::Vector& column, idx_t count, duckdb::Vect
   if (new_count > 0) {
     duckdb::Vector added(result.GetType(), new_count);
     evaluate(new_rows, new_count, added);
+    kept_bytes_ += bytes_in(added, new_count);
     // A copy, since they may point into the batch.
     duckdb::VectorOperations::Copy(added, *values_, new_count, 0, value_count_);
   }
   value_count_ += new_count;
-  // DuckDB hashes all of a dictionary whose size it knows, and keeps the hashes in the vector that
-  // it is given. So that is a new one each time, and only while the values are few.
-  duckdb::Vector values(*values_);
-  value_count_ <= count / 2 ? result.Dictionary(values, value_count_, row_places, count)
-                            : result.Slice(values, row_places, count);
+  select_rows(duckdb::Vector(*values_), value_count_, row_places, count, result);
+  if (kept_bytes_ > most_kept_bytes) values_.reset();
   dictionary_id_ = id;
   return true;
 }

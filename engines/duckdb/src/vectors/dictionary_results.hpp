@@ -28,6 +28,7 @@ class DictionaryResults {
   std::vector<duckdb::sel_t> places_;  // In values_, by the dictionary's index.
   std::optional<duckdb::Vector> values_;
   idx_t value_count_ = 0;
+  idx_t kept_bytes_ = 0;  // Once they are too many, no more results are kept.
 };
 
 }  // namespace udfkit::duck

@@ -25,6 +25,9 @@ struct Batch {
   // Each has row_count rows, or one row that holds for all. Those bound as constants are not read.
   std::span<const Input> arguments;
   std::int64_t row_count = 0;
+  // For an engine that calls once a row: the instance's last call had these very arrays, and only
+  // their values and bytes have changed.
+  bool is_as_before = false;
 };
 
 inline bool get_bit(const void* bits, std::int64_t index) {

@@ -33,7 +33,7 @@ class Scalar final : public InstanceOf<F, ScalarCalls> {
   }
 
  private:
-  // That nothing else points to `output` lets the compiler vectorise. It is used for numbers alone.
+  // Results of a fixed width go to `output`. That nothing else points there lets loops vectorise.
   [[gnu::noinline]] UdfkitStatus evaluate_into(void* __restrict output, const UdfkitBatch& batch,
                                                UdfkitResult& result, UdfkitError& error) {
     std::int64_t row = 0;

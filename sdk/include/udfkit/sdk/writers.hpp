@@ -29,7 +29,7 @@ class WriterBase {
   UdfkitColumn& child(std::size_t index) const { return *column_->children[index]; }
   std::int64_t row() const { return row_; }
 
-  // A field that has been written before.
+  // Readies a field for another write.
   UdfkitColumn& fresh_field(std::size_t index) const {
     take_back(child(index), row_);
     return child(index);
