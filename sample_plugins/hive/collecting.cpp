@@ -7,64 +7,83 @@
 namespace hive {
 namespace {
 
+// A sequence in parts that never move: a growing one would copy, and touch twice the memory.
+template <class Part>
+class Parts {
+ public:
+  // The part to append about `count` elements to.
+  Part& with_room(std::size_t count) {
+    if (last_.size() + count > last_.capacity() && last_.size() >= least_size) [[unlikely]]
+      start_part();
+    return last_;
+  }
+
+  void append(const auto& elements) {
+    Part& part = with_room(elements.size());
+    part.insert(part.end(), elements.begin(), elements.end());
+  }
+
+  void for_each(auto visit) const {
+    for (const Part& part : full_) visit(part);
+    visit(last_);
+  }
+
+ private:
+  static constexpr std::size_t least_size = 1024 / sizeof(typename Part::value_type);
+
+  [[gnu::noinline]] void start_part() {
+    full_.push_back(std::exchange(last_, {}));
+    last_.reserve(least_size * std::min<std::size_t>(full_.size() + 1, 16));
+  }
+
+  Part last_;
+  std::vector<Part> full_;
+};
+
 // The commonest types need no packing.
 template <class T>
 struct CollectPlain {
-  // In parts that never move: a growing vector would copy, and touch twice the memory.
-  struct State {
-    std::vector<T> last;
-    std::vector<std::vector<T>> full;
-  };
+  using State = Parts<std::vector<T>>;
 
   static Type initialize(const Call&) { return Type::array(Type::of<T>()); }
   static bool accepts(const Call& call) {
     return call.size() == 1 && call.type(0).id() != udfkit::TypeId::Null && call.type(0).is<T>();
   }
-
-  static void iterate(State& state, T value) {
-    if (state.last.size() == state.last.capacity()) [[unlikely]]
-      make_room(state);
-    state.last.push_back(value);
-  }
-
-  [[gnu::noinline]] static void make_room(State& state) {
-    constexpr std::size_t part_size = 256;
-    if (state.last.size() < part_size) return;
-    state.full.push_back(std::exchange(state.last, {}));
-    state.last.reserve(part_size * std::min<std::size_t>(state.full.size(), 16));
-  }
-
+  static void iterate(State& state, T value) { state.with_room(1).push_back(value); }
   static void merge(State& state, const State& other) {
-    for (const auto& part : other.full) merge_partial(state, part);
-    merge_partial(state, other.last);
-  }
-
-  static void merge_partial(State& state, const std::vector<T>& values) {
-    if (state.last.size() + values.size() > state.last.capacity()) make_room(state);
-    state.last.insert(state.last.end(), values.begin(), values.end());
-  }
-
-  static void terminate(ArrayWriter<T> out, const State& state) {
-    for (const auto& part : state.full) std::ranges::copy(part, out.extend(part.size()).begin());
-    std::ranges::copy(state.last, out.extend(state.last.size()).begin());
+    other.for_each([&](const auto& part) { state.append(part); });
   }
   static void terminate_partial(ArrayWriter<T> out, const State& state) { terminate(out, state); }
+  static void merge_partial(State& state, const std::vector<T>& values) { state.append(values); }
+  static void terminate(ArrayWriter<T> out, const State& state) {
+    state.for_each(
+        [&](const auto& part) { std::ranges::copy(part, out.extend(part.size()).begin()); });
+  }
 };
 
 struct CollectPacked {
-  struct State {
-    std::string packed;
-  };
+  using State = Parts<std::string>;
 
   static Type initialize(const Call& call) {
     return Type::array(convert_to_common_type(call, {0}));
   }
-  static void iterate(State& state, Value value) { pack(state.packed, value); }
-  static void merge(State& state, const State& other) { state.packed += other.packed; }
-  static Binary terminate_partial(const State& state) { return {state.packed}; }
-  static void merge_partial(State& state, Binary partial) { state.packed += partial.bytes; }
+  static void iterate(State& state, const Value& value) {
+    constexpr std::size_t usual_size = 128;
+    pack(state.with_room(usual_size), value);
+  }
+  static void merge(State& state, const State& other) {
+    other.for_each([&](Text part) { state.append(part); });
+  }
+  static void terminate_partial(ArrayWriter<Binary> out, const State& state) {
+    state.for_each([&](Text part) { out.push_back(Binary{part}); });
+  }
+  static void merge_partial(State& state, Array<Binary> parts) {
+    for (const Binary part : parts) state.append(part.bytes);
+  }
   static void terminate(ArrayWriter<Value> out, const State& state) {
-    for (Text rest = state.packed; !rest.empty();) unpack(out.add(), rest);
+    state.for_each([&](Text rest) {
+      while (!rest.empty()) unpack(out.add(), rest);
+    });
   }
 };
 

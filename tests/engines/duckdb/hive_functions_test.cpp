@@ -149,4 +149,14 @@ TEST_CASE_FIXTURE(WithSql, "statistics agree with DuckDB's when partial states m
     CHECK(sql("select abs(" + call + " - duckdb." + call + ") < 1e-9 from t") == "true");
 }
 
+TEST_CASE_FIXTURE(WithSql, "collect_list keeps all of a large group") {
+  for (const std::string value :
+       {"i::int", "i / 4", "repeat('x', (i % 300)::int) || i", "array(i)"}) {
+    INFO(value);
+    sql("create or replace table t as select i % 3 g, " + value + " v from range(130000) r(i)");
+    CHECK(difference("select g, list_sort(collect_list(v)) from t group by g",
+                     "select g, list_sort(duckdb.list(v)) from t group by g") == "0");
+  }
+}
+
 }  // namespace udfkit::suite

@@ -140,6 +140,12 @@ struct Parameter<Variadic<T>> {
 
 inline constexpr auto ignore_gap = [](std::int64_t, std::int64_t) {};
 
+// Until a step returns false.
+template <class Step, std::size_t... Turn>
+[[gnu::always_inline]] inline bool repeat(const Step& step, std::index_sequence<Turn...>) {
+  return ((static_cast<void>(Turn), step()) && ...);
+}
+
 template <class... P>
 struct Parameters {
   static constexpr std::size_t count() { return sizeof...(P); }
@@ -223,8 +229,7 @@ struct Parameters {
       if constexpr (InBlocks) {
         while (end - row >= block_rows) {
           (std::get<Index>(sources).prefetch_after(row), ...);
-          if (!(step() && step() && step() && step() && step() && step() && step() && step()))
-            return;
+          if (!repeat(step, std::make_index_sequence<block_rows>())) return;
         }
       }
       while (row < end && step()) {
