@@ -105,7 +105,7 @@ void Rival::let_by() {
   const auto too_long = time_on(CLOCK_MONOTONIC) + 10ms;
   while (time_on(thread_clock_) < enough && time_on(CLOCK_MONOTONIC) < too_long)
     std::this_thread::sleep_for(20us);
-  gap_ += gap_ / 8;
+  gap_ += gap_ / 16;
   if (!makes_stops_ || gap_ > 10ms || time_on(CLOCK_MONOTONIC) > deadline_) return;
   const itimerspec once{{}, {0, gap_.count()}};
   timer_settime(timer_, 0, &once, nullptr);

@@ -203,15 +203,16 @@ Subject stressed(const Subject& subject) {
   return with_setting(subject, std::string(loader::stress_setting), "");
 }
 
-// The threads meet only on a long batch, so the rows are repeated.
+// The threads meet only on a long batch, so the rows are repeated. Asking a table function for many
+// more rows would spend their meetings on making room for them.
 std::string check_threads(const Subject& subject, const Rows& rows) {
   Rows many;
   while (!rows.empty() && many.size() < 3000) many.insert(many.end(), rows.begin(), rows.end());
   const Json expected = subject.run(many);
   std::string fault;
-  for (int round = 0; round < 3 && fault.empty(); ++round) {
+  for (int round = 0; round < 5 && fault.empty(); ++round) {
     fault = unless_alike(
-        expected, [&] { return stressed(subject).run(many, {.wanted_rows = 1 << 16}); },
+        expected, [&] { return stressed(subject).run(many, {.wanted_rows = 4096}); },
         {false, subject.function.info->has_any_order},
         "its results change when another instance runs on another thread; does it write to a "
         "global or a static?");
