@@ -20,7 +20,7 @@ _WIDER = {
     pa.date64(): pa.date32(),
 }
 _COLUMNS = (pa.Array, pa.ChunkedArray)
-# The commonest types skip the tests below, which take as long as adding 50,000 numbers.
+# The commonest types need no cast, so they skip the tests below.
 _READY = {each.id for each in (pa.int32(), pa.int64(), pa.float64(), pa.string(), pa.bool_())}
 
 
