@@ -31,7 +31,7 @@ udfkit_unity_by_folder(udfkit-worker)
 
 add_library(udfkit_host SHARED capi/calls.cpp capi/catalog.cpp capi/failures.cpp)
 add_library(udfkit::host ALIAS udfkit_host)
-target_include_directories(udfkit_host PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_include_directories(udfkit_host PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
 target_link_libraries(udfkit_host PUBLIC udfkit::abi PRIVATE udfkit::loader)
 set_target_properties(udfkit_host PROPERTIES OUTPUT_NAME udfkit SOVERSION 1)
 udfkit_export_only(udfkit_host capi/exports.map)

@@ -1,15 +1,18 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/base_sink.h>
+// The library has the sink compiled only for its own kinds of mutex.
+#include <spdlog/sinks/base_sink-inl.h>
 
 #include <algorithm>
-#include <mutex>
+#include <cstring>
 
 #include "handles.hpp"
+#include "process/fork.hpp"
 
 namespace udfkit::capi {
 namespace {
 
-class CallbackSink final : public spdlog::sinks::base_sink<std::mutex> {
+class CallbackSink final : public spdlog::sinks::base_sink<loader::LongMutex> {
  public:
   explicit CallbackSink(const UdfkitOptions& options)
       : log_(options.log), context_(options.log_context) {}
@@ -27,9 +30,10 @@ class CallbackSink final : public spdlog::sinks::base_sink<std::mutex> {
 };
 
 template <class Item = std::string>
-std::vector<Item> items_of(const char* const* list) {
-  std::vector<Item> items;
-  while (list != nullptr && *list != nullptr) items.emplace_back(*list++);
+loader::OptionalList<Item> items_of(const char* const* list) {
+  if (list == nullptr) return loader::OptionalList<Item>::left_out();
+  loader::OptionalList<Item> items;
+  while (*list != nullptr) items.emplace_back(*list++);
   return items;
 }
 
@@ -51,10 +55,12 @@ UdfkitOptions in_full(const UdfkitOptions* given) {
   if (given == nullptr) return options;
   // An option that is ignored could be one that limits what is loaded.
   const std::span bytes(reinterpret_cast<const char*>(given), given->size);
-  if (bytes.size() < sizeof options ||
-      std::ranges::any_of(bytes.subspan(sizeof options), [](char byte) { return byte != 0; }))
+  const std::size_t known = std::min(bytes.size(), sizeof options);
+  if (bytes.size() < offsetof(UdfkitOptions, is_interrupted) ||
+      std::ranges::any_of(bytes.subspan(known), [](char byte) { return byte != 0; }))
     throw loader::Error("the options have no size, or need a later udfkit");
-  return *given;
+  std::memcpy(&options, given, known);
+  return options;
 }
 
 loader::HostOptions host_options_of(const UdfkitOptions& given) {
@@ -66,6 +72,11 @@ loader::HostOptions host_options_of(const UdfkitOptions& given) {
       .fences_everything = given.fences_everything != 0,
       .policy = {given.forbids_loading != 0, items_of<Path>(given.allowed_folders),
                  items_of(given.allowed_digests)}};
+  if (given.is_interrupted != nullptr) {
+    options.is_interrupted = [ask = given.is_interrupted, context = given.interrupt_context] {
+      return ask(context) != 0;
+    };
+  }
   if (given.log != nullptr) {
     options.logger =
         std::make_shared<spdlog::logger>("udfkit", std::make_shared<CallbackSink>(given));

@@ -31,11 +31,12 @@ class Server {
   Server() { logger_->set_level(spdlog::level::debug); }
 
   // Returns the length of the reply.
-  std::size_t answer(std::span<const char> message, std::span<char> memory) {
+  std::size_t answer(SharedMemory& shared, std::size_t length) {
+    MessageArea& memory = shared.replies;
     try {
       WireWriter reply(memory);
       reply.put<UdfkitStatus>(UDFKIT_OK);
-      serve(message, reply);
+      serve({shared.requests.reserve(length), length}, reply);
       return reply.size();
     } catch (const Error& error) {
       return refuse(memory, error.status(), error.row().value_or(-1), as_valid_text(error.what()));
@@ -45,7 +46,7 @@ class Server {
   }
 
  private:
-  static std::size_t refuse(std::span<char> memory, UdfkitStatus status, std::int64_t row,
+  static std::size_t refuse(MessageArea& memory, UdfkitStatus status, std::int64_t row,
                             std::string_view cause) {
     WireWriter reply(memory);
     reply.put(status);
@@ -84,7 +85,7 @@ class Server {
 };
 
 [[noreturn]] void run_worker() {
-  const SharedMemory memory(worker_memory, false);
+  SharedMemory memory(worker_memory, SharedMemory::Side::Worker);
   close(worker_memory);
   fcntl(worker_socket, F_SETFD, FD_CLOEXEC);
   follow_host();
@@ -95,7 +96,7 @@ class Server {
   for (std::uint64_t length = 0;
        TEMP_FAILURE_RETRY(recv(worker_socket, &length, sizeof length, 0)) == sizeof length;) {
     sched_setaffinity(0, sizeof all_cores, &all_cores);  // The host chose only where it wakes.
-    length = server.answer(memory.requests().first(length), memory.replies());
+    length = server.answer(memory, length);
     std::fflush(stdout);
     send_length(worker_socket, length);
   }

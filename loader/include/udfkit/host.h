@@ -11,7 +11,10 @@
  * release, and needs no handle to stay alive.
  *
  * Growth. Structs with a `size` only grow at the end. Zero one, and set `size` to its sizeof.
- * A list of strings ends in a NULL, and a NULL list is an empty one. */
+ * A list of strings ends in a NULL. A NULL list is an empty one, except in UdfkitOptions.
+ *
+ * Forks. A child may go on with the handles that it inherits, except an instance that another
+ * thread was using. A call that needs state from its parent's worker fails with UDFKIT_LOST. */
 #ifndef UDFKIT_HOST_H
 #define UDFKIT_HOST_H
 
@@ -43,10 +46,12 @@ typedef struct UdfkitSession UdfkitSession;
 
 typedef struct UdfkitOptions {
   size_t size;
-  const char* home;           /* NULL for UDFKIT_HOME, else $XDG_DATA_HOME/udfkit. */
-  const char* const* auxpath; /* Plugins, or folders of them, that need no CREATE FUNCTION. */
-  /* With any of these two, statements and permanent functions may use only files that lie under one
-   * of the folders or have one of the SHA-256 digests. With forbids_loading they may use none. */
+  const char* home; /* NULL for UDFKIT_HOME, else $XDG_DATA_HOME/udfkit. */
+  /* Plugins, or folders of them, that need no CREATE FUNCTION. NULL for those in UDFKIT_AUXPATH. */
+  const char* const* auxpath;
+  /* Unless both are NULL, statements and permanent functions may use only files that lie under one
+   * of the folders or have one of the SHA-256 digests, so an empty list allows nothing. With
+   * forbids_loading they may use none, and cannot change permanent functions or databases. */
   const char* const* allowed_folders;
   const char* const* allowed_digests;
   int32_t forbids_loading;
@@ -56,6 +61,10 @@ typedef struct UdfkitOptions {
    */
   void (*log)(void* context, int32_t level, const char* message, size_t length);
   void* log_context;
+  /* Asked about every 20 ms by a thread that waits for a worker, and after a signal by one that
+   * waits for the home's lock. Nonzero makes that call fail with UDFKIT_CANCELLED. [any thread] */
+  int32_t (*is_interrupted)(void* context);
+  void* interrupt_context;
 } UdfkitOptions;
 
 /* `options` may be NULL. */

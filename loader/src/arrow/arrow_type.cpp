@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdio>
+#include <utility>
 
 #include "text/fail.hpp"
 #include "udfkit/loader/arrow.hpp"
@@ -28,7 +29,34 @@ std::string format_for(const Type& type) {
   return std::string(std::ranges::find(formats, type.id(), &Format::id)->text);
 }
 
+// An extension gives its storage another meaning: the number 600 may be a month.
+void refuse_extension(const char* metadata) {
+  const auto take_length = [&] {
+    std::int32_t length = 0;
+    std::memcpy(&length, metadata, sizeof length);
+    metadata += sizeof length;
+    return static_cast<std::size_t>(std::max(length, 0));
+  };
+  const auto take_text = [&] {
+    const std::size_t length = take_length();
+    return std::string_view(std::exchange(metadata, metadata + length), length);
+  };
+  for (std::size_t left = metadata != nullptr ? take_length() : 0; left > 0; --left) {
+    const std::string_view key = take_text();
+    const std::string_view value = take_text();
+    if (key != "ARROW:extension:name" || value == "arrow.json") continue;
+    throw Error(fmt::format("has the Arrow extension type {}, which functions cannot take; convert "
+                            "it to a plain type",
+                            value),
+                UDFKIT_BAD_ARGUMENT);
+  }
+}
+
 [[noreturn]] void refuse_format(std::string_view format) {
+  // pyarrow's own cast of one gives an array that is not valid.
+  if (format.starts_with("+v"))
+    throw Error("has a list view, which functions cannot take; build a list from its rows",
+                UDFKIT_BAD_ARGUMENT);
   constexpr std::pair<std::string_view, std::string_view> casts[] = {
       {"C", "int16"},
       {"S", "int32"},
@@ -39,7 +67,6 @@ std::string format_for(const Type& type) {
       {"d:", "decimal128"},
       {"td", "date32"},
       {"ts", "timestamp[us] with no zone"},
-      {"+v", "list"},
       {"", "string"}};
   const auto* cast =
       std::ranges::find_if(casts, [&](const auto& each) { return format.starts_with(each.first); });
@@ -98,6 +125,7 @@ void export_field(const Type& type, const std::string& name, Role role, ArrowSch
 
 ArrowType::ArrowType(const ArrowSchema& schema, int depth) : format_(schema.format) {
   if (depth > 2 * max_type_depth) fail("has a type that nests more than {} deep", max_type_depth);
+  refuse_extension(schema.metadata);
   if (schema.dictionary != nullptr) {
     if (schema.dictionary->dictionary != nullptr) fail("is a dictionary of a dictionary");
     children_.push_back(std::make_unique<ArrowType>(*schema.dictionary, depth + 1));

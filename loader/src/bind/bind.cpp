@@ -63,8 +63,9 @@ BoundArgument bind_argument(const Argument& argument, const Type& target) {
     Normalizer given(argument.type, Normalizer::Mode::Borrow);
     Converter converter(target);
     bound.constant_memory = std::make_unique<Normalizer>(target, Normalizer::Mode::Copy);
-    bound.constant = bound.constant_memory->normalize(
-        {&converter.convert(given.normalize(*argument.constant, 0, 1))}, 0, 1);
+    const ArrowArray& converted = converter.convert(given.normalize(*argument.constant, 0, 1),
+                                                    [](std::int64_t) { return true; });
+    bound.constant = bound.constant_memory->normalize({&converted}, 0, 1);
   }
   return bound;
 }
@@ -117,12 +118,21 @@ std::shared_ptr<const std::filesystem::path> Function::plugin_file() const {
   return {file, &file->path};
 }
 
+bool Function::is_same_as(const Function& other) const {
+  // `reflect` looks its class up among the plugins that its session had, which may differ.
+  return !find_class && !other.find_class && plugin == other.plugin && info == other.info &&
+         name == other.name && is_fenced == other.is_fenced &&
+         environment->settings == other.environment->settings &&
+         environment->file_paths == other.environment->file_paths;
+}
+
 std::shared_ptr<const BoundFunction> Function::bind(std::span<const Argument> arguments,
                                                     BindOptions options) const {
   std::vector<std::string_view> spellings;
   for (const Argument& argument : arguments) spellings.emplace_back(argument.type.spelling());
   const std::string call_text = fmt::format("{}({})", name, fmt::join(spellings, ", "));
   if (environment->on_bind) environment->on_bind(name, arguments);
+  for (const Lease& lease : environment->leases) lease->renew();
   if (is_fenced && !find_class)
     return std::make_shared<FencedFunction>(
         *this, call_text, bind_arguments(arguments, types_of(arguments)), std::move(options));

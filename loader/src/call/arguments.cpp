@@ -36,13 +36,14 @@ Arguments::Arguments(std::span<const BoundArgument> arguments,
   batch_.arguments = arrays_.data();
 }
 
-void Arguments::take_as_many_as_fit(const Batch& batch, std::int64_t first_row) {
+void Arguments::take_as_many_as_fit(const Batch& batch, std::int64_t first_row,
+                                    std::int64_t most_rows) {
   if (batch.arguments.size() != arguments_.size()) {
     fail("the engine passed {} arguments, but bound {}", batch.arguments.size(), arguments_.size());
   }
   if (first_row < 0 || first_row >= batch.row_count)
     fail("the engine asked for row {} of {}", first_row, batch.row_count);
-  for (std::int64_t count = std::min(batch.row_count - first_row, max_offset);;
+  for (std::int64_t count = std::min(batch.row_count - first_row, most_rows);;
        count = (count + 1) / 2) {
     try {
       return take_rows(batch, first_row, count);
@@ -54,17 +55,36 @@ void Arguments::take_as_many_as_fit(const Batch& batch, std::int64_t first_row) 
 
 void Arguments::take_rows(const Batch& batch, std::int64_t first_row, std::int64_t count) {
   sources_.clear();
-  for (std::size_t index = 0; index < arguments_.size(); ++index) {
-    try {
+  std::size_t index = 0;
+  try {
+    for (; index < arguments_.size(); ++index) {
       sources_.push_back(take_argument(index, batch, first_row, count));
-    } catch (const Error& error) {
-      throw Error(fmt::format("argument {} {}", index + 1, error.what()), error.status(),
-                  error.row());
+      arrays_[index] = &sources_.back().column.array();
     }
-    arrays_[index] = &sources_.back().column.array();
+    batch_.row_count = count;
+    batch_.active_rows = find_active_rows(count);
+    for (index = 0; index < arguments_.size(); ++index) {
+      if (steps_[index].doubtful) require_in_range(steps_[index]);
+    }
+  } catch (const Error& error) {
+    throw Error(fmt::format("argument {} {}", index + 1, error.what()), error.status(),
+                error.row());
   }
-  batch_.row_count = count;
-  batch_.active_rows = find_active_rows(count);
+}
+
+// A row that the plugin never sees may hold any value.
+void Arguments::require_in_range(const Steps& steps) const {
+  const auto is_active = [&](std::int64_t row) {
+    return batch_.active_rows == nullptr || get_bit(batch_.active_rows, row);
+  };
+  const auto is_any_active = [&](std::int64_t) {
+    std::int64_t row = 0;
+    while (row < batch_.row_count && !is_active(row)) ++row;
+    return row < batch_.row_count;
+  };
+  const bool holds_for_all = steps.doubtful->size() == 1;
+  steps.conversion->convert(*steps.doubtful, holds_for_all ? Converter::Matters(is_any_active)
+                                                           : Converter::Matters(is_active));
 }
 
 SliceSource Arguments::take_argument(std::size_t index, const Batch& batch, std::int64_t first_row,
@@ -81,8 +101,12 @@ SliceSource Arguments::take_argument(std::size_t index, const Batch& batch, std:
   }
   if (!steps.conversion)
     return {steps.last->normalize(input, first_row, count), steps.last->borrows_bytes()};
-  const ArrowArray& converted =
-      steps.conversion->convert(steps.before_conversion->normalize(input, first_row, count));
+  const ColumnView given = steps.before_conversion->normalize(input, first_row, count);
+  steps.doubtful.reset();
+  const ArrowArray& converted = steps.conversion->convert(given, [&](std::int64_t) {
+    steps.doubtful = given;
+    return false;
+  });
   return {steps.last->normalize({&converted}, 0, count), false};
 }
 

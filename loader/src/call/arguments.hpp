@@ -16,11 +16,13 @@ class Arguments {
   Arguments(std::span<const BoundArgument> arguments, std::vector<std::uint8_t> accepts_null,
             bool uses_views);
 
-  // Takes the rows from first_row on, or as many of them as fit 32-bit offsets. Valid until the
-  // next call.
-  const UdfkitBatch& prepare(const Batch& batch, std::int64_t first_row) {
-    has_passed_ = first_row == 0 && ((batch.is_as_before && has_passed_) || pass_through(batch));
-    if (!has_passed_) take_as_many_as_fit(batch, first_row);
+  // Takes the rows from first_row on, up to `most_rows` and as many as fit 32-bit offsets. Valid
+  // until the next call.
+  const UdfkitBatch& prepare(const Batch& batch, std::int64_t first_row,
+                             std::int64_t most_rows = max_offset) {
+    has_passed_ =
+        first_row == 0 && ((batch.is_as_before && has_passed_) || pass_through(batch, most_rows));
+    if (!has_passed_) take_as_many_as_fit(batch, first_row, most_rows);
     return batch_;
   }
 
@@ -31,6 +33,8 @@ class Arguments {
     std::unique_ptr<Normalizer> before_conversion;
     std::unique_ptr<Converter> conversion;
     std::unique_ptr<Normalizer> last;
+    // What was converted, if some of it is out of range.
+    std::optional<ColumnView> doubtful;
   };
 
   struct FlatColumn {
@@ -40,9 +44,9 @@ class Arguments {
   };
 
   // A batch that needs none of the steps skips them, since they would outweigh a call on few rows.
-  bool pass_through(const Batch& batch) {
+  bool pass_through(const Batch& batch, std::int64_t most_rows) {
     if (!may_pass_ || batch.arguments.size() != arrays_.size() || batch.row_count < 1 ||
-        batch.row_count > max_offset)
+        batch.row_count > most_rows)
       return false;
     for (const FlatColumn& column : flat_columns_) {
       const Input input = batch.arguments[column.argument];
@@ -59,11 +63,12 @@ class Arguments {
     return true;
   }
 
-  void take_as_many_as_fit(const Batch& batch, std::int64_t first_row);
+  void take_as_many_as_fit(const Batch& batch, std::int64_t first_row, std::int64_t most_rows);
   void take_rows(const Batch& batch, std::int64_t first_row, std::int64_t count);
   SliceSource take_argument(std::size_t index, const Batch& batch, std::int64_t first_row,
                             std::int64_t count);
   const std::uint64_t* find_active_rows(std::int64_t count);
+  void require_in_range(const Steps& steps) const;
 
   std::span<const BoundArgument> arguments_;
   std::vector<std::uint8_t> accepts_null_;

@@ -2,12 +2,13 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "columns/normalizer.hpp"
+#include "process/float_mode.hpp"
+#include "process/fork.hpp"
 #include "udfkit/loader/error.hpp"
 #include "udfkit/loader/function.hpp"
 
@@ -49,7 +50,8 @@ class ErrorSlot {
   UdfkitError error_{};
 };
 
-// Tells the host, for as long as it lives, whose code this thread runs.
+// Tells the host, for as long as it lives, whose code this thread runs. That code cannot change
+// how the host computes.
 class RunningPlugin {
  public:
   RunningPlugin(const Environment& environment, const std::string& call_text)
@@ -63,6 +65,7 @@ class RunningPlugin {
 
  private:
   void (*listener_)(const char*);
+  KeptFloatMode float_mode_;
 };
 
 // The `instance` of the ABI, which it releases.
@@ -109,7 +112,7 @@ class CallSite {
   Binding binding_;
   PluginInstance shared_;
 
-  mutable std::mutex mutex_;  // Guards unused_.
+  mutable ShortMutex mutex_;  // Guards unused_.
   mutable PluginInstance unused_;
 };
 

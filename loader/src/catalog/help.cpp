@@ -34,7 +34,7 @@ std::string_view change_of(const Pin& pin) {
 
 void add_pins(std::vector<std::string>& lines, const std::vector<Pin>& pins) {
   for (const Pin& pin : pins) {
-    lines.push_back("Resource:" + pin.source);
+    lines.push_back("Resource:" + Source::parse(pin.source).shown());
     lines.push_back("Digest:sha256=" + pin.digest);
     lines.push_back(fmt::format("Source changed:{}", change_of(pin)));
   }
@@ -121,10 +121,10 @@ void add_origin(std::vector<std::string>& lines, const FoundClass& found, std::s
   lines.push_back(fmt::format("Created:{} by {}", permanent->current.created_at,
                               permanent->current.created_by));
   if (const auto& previous = permanent->previous) {
-    lines.push_back(fmt::format("Previous:{} of {}, sha256={}, created {} by {}",
-                                previous->class_name, previous->jars[0].source,
-                                previous->jars[0].digest, previous->created_at,
-                                previous->created_by));
+    lines.push_back(
+        fmt::format("Previous:{} of {}, sha256={}, created {} by {}", previous->class_name,
+                    Source::parse(previous->jars[0].source).shown(), previous->jars[0].digest,
+                    previous->created_at, previous->created_by));
   }
 }
 

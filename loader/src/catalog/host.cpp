@@ -3,8 +3,11 @@
 #include <spdlog/logger.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <sstream>
 
 #include "catalog/shared.hpp"
+#include "udfkit/loader/text.hpp"
 
 namespace udfkit::loader {
 
@@ -24,11 +27,34 @@ std::vector<fs::path> libraries_in(const fs::path& folder) {
   return libraries;
 }
 
-std::vector<Resource> load_auxpath(const std::vector<fs::path>& auxpath, Resources& resources,
-                                   spdlog::logger& logger) {
+std::vector<fs::path> auxpath_of_environment() {
+  const char* variable = std::getenv("UDFKIT_AUXPATH");
+  std::istringstream list(variable != nullptr ? variable : "");
+  std::vector<fs::path> entries;
+  for (std::string entry; std::getline(list, entry, ',');) {
+    if (!trim(entry).empty()) entries.emplace_back(trim(entry));
+  }
+  return entries;
+}
+
+std::vector<Resource> load_auxpath(const PathList& given, const Policy& host_policy,
+                                   Resources& resources, spdlog::logger& logger) {
+  // Whoever sets the environment need not be the one who set the policy.
+  const Policy policy = given.is_given() ? Policy({}) : host_policy;
+  const std::vector<fs::path> auxpath =
+      given.is_given() ? std::vector<fs::path>(given) : auxpath_of_environment();
   std::vector<Resource> jars;
   const auto add = [&](const std::string& source) {
-    add_or_replace(jars, resources.load(ResourceKind::Jar, {&source, 1}, {})[0]);
+    try {
+      add_or_replace(jars, resources.load(ResourceKind::Jar, {&source, 1}, {}, policy)[0]);
+    } catch (const NotAllowed& error) {
+      logger.warn("a plugin of UDFKIT_AUXPATH is left out: {}", error.what());
+    } catch (const NotAPlugin&) {
+      throw;
+    } catch (const Error& error) {
+      if (given.is_given()) throw;
+      throw Error(fmt::format("UDFKIT_AUXPATH: {}", error.what()), error.status());
+    }
   };
   for (const fs::path& entry : auxpath) {
     const Source source = Source::parse(entry.string());
@@ -56,14 +82,17 @@ Host::Shared::Shared(HostOptions options)
                   ? nullptr
                   : std::make_shared<WorkerPool>(fs::absolute(options.worker), logger)),
       fences_everything(options.fences_everything),
+      fences_users_plugins(options.fences_users_plugins),
       on_plugin_code(options.on_plugin_code),
       on_bind(std::move(options.on_bind)),
+      is_interrupted(std::move(options.is_interrupted)),
       policy(std::move(options.policy)),
-      resources(Home(options.home), std::move(options.fetchers), logger, workers, policy),
-      metastore(Home(options.home), logger),
-      auxiliary_jars(load_auxpath(options.auxpath, resources, *logger)),
+      resources(Home(options.home, is_interrupted), std::move(options.fetchers), logger, workers,
+                policy, is_interrupted),
+      metastore(Home(options.home, is_interrupted), logger),
+      auxiliary_jars(load_auxpath(options.auxpath, policy, resources, *logger)),
       built_in_jars(resources.read_in_place(options.built_ins)) {
-  if (fences_everything && !workers)
+  if ((fences_everything || fences_users_plugins) && !workers)
     throw Error("a host that fences everything needs the worker program");
 }
 

@@ -49,6 +49,7 @@ bool has_same_code(const FunctionVersion& left, const FunctionVersion& right) {
 
 std::shared_ptr<const void> PermanentCatalog::hold() {
   auto held = std::make_shared<const std::shared_ptr<const Snapshot>>(latest());
+  const ForkDelay delay;
   held_ = held;
   return held;
 }
@@ -58,12 +59,17 @@ std::shared_ptr<const Snapshot> PermanentCatalog::snapshot() const {
   return held ? *held : latest();
 }
 
+void PermanentCatalog::update(const std::function<void(MetastoreState&)>& change) const {
+  host_.policy.require_changeable_catalog();
+  host_.metastore.update(change);
+}
+
 Lines PermanentCatalog::run(const CreateDatabase& create) {
   const std::string name = to_lower(create.name);
   if (!is_plain_name(name))
     fail("the database name '{}' may have only letters, digits and _", create.name);
   if (create.if_not_exists && latest()->state().databases.contains(name)) return {};
-  host_.metastore.update([&](MetastoreState& state) {
+  update([&](MetastoreState& state) {
     if (!state.databases.insert(name).second && !create.if_not_exists)
       fail("the database '{}' already exists", name);
   });
@@ -74,7 +80,7 @@ Lines PermanentCatalog::run(const DropDatabase& drop) {
   const std::string name = to_lower(drop.name);
   if (name == default_database) fail("the database '{}' cannot be dropped", name);
   if (drop.if_exists && !latest()->state().databases.contains(name)) return {};
-  host_.metastore.update([&](MetastoreState& state) {
+  update([&](MetastoreState& state) {
     if (!drop.if_exists) require_database(state, name);
     state.databases.erase(name);
     const std::size_t count = std::erase_if(
@@ -82,6 +88,7 @@ Lines PermanentCatalog::run(const DropDatabase& drop) {
     if (count > 0 && !drop.is_cascading)
       fail("the database '{}' has {} function(s); drop them first, or add CASCADE", name, count);
   });
+  const ForkDelay delay;
   if (current_database_ == name) current_database_ = default_database;
   return {};
 }
@@ -94,6 +101,7 @@ Lines PermanentCatalog::run(const ShowDatabases& show) const {
 Lines PermanentCatalog::run(const UseDatabase& use) {
   const std::string name = to_lower(use.name);
   if (name != default_database) require_database(latest()->state(), name);
+  const ForkDelay delay;
   current_database_ = name;
   return {};
 }
@@ -137,7 +145,7 @@ bool PermanentCatalog::can_create(const CreateFunction& create, const MetastoreS
 void PermanentCatalog::create(const CreateFunction& create, const FoundClass& found,
                               const std::vector<Resource>& jars,
                               const std::vector<Resource>& files) {
-  host_.metastore.update([&](MetastoreState& state) {
+  update([&](MetastoreState& state) {
     if (can_create(create, state)) pin(state, full_name(create.name), found, jars, files);
   });
 }
@@ -183,7 +191,7 @@ Resource PermanentCatalog::reload(const ReloadFunction& reload, const Settings& 
                            version.is_fenced};
     if (found.info == nullptr)
       fail("{} no longer has the class '{}'", jars[0].source.place, version.class_name);
-    host_.metastore.update([&](MetastoreState& state) {
+    update([&](MetastoreState& state) {
       if (!has_same_code(require_stored(state, name)->current, version))
         fail("another session has just changed it");
       pin(state, name, found, jars, files);
@@ -197,7 +205,7 @@ Resource PermanentCatalog::reload(const ReloadFunction& reload, const Settings& 
 Lines PermanentCatalog::run(const DropFunction& drop) {
   const std::string name = full_name(drop.name);
   if (drop.if_exists && !latest()->state().find(name)) return {};
-  host_.metastore.update([&](MetastoreState& state) {
+  update([&](MetastoreState& state) {
     if (!drop.if_exists) require_stored(state, name);
     state.functions.erase(name);
   });
@@ -206,7 +214,7 @@ Lines PermanentCatalog::run(const DropFunction& drop) {
 
 Lines PermanentCatalog::run(const RollbackFunction& rollback) {
   const std::string name = full_name(rollback.name);
-  host_.metastore.update([&](MetastoreState& state) {
+  update([&](MetastoreState& state) {
     const auto function = require_stored(state, name);
     if (!function->previous)
       fail("{} has never been replaced, so it has no version to roll back to", name);
@@ -231,7 +239,7 @@ Lines PermanentCatalog::run(const ListChangedFunctions&) const {
         if (is_new) entry->second = compare_source(Source::parse(pin.source), pin.digest);
         if (entry->second != SourceState::Changed) continue;
         lines.push_back(fmt::format(
-            "{}: {} has changed; {} FUNCTION {} takes it", name, pin.source,
+            "{}: {} has changed; {} FUNCTION {} takes it", name, Source::parse(pin.source).shown(),
             Source::parse(pin.source).digest.empty() ? "RELOAD" : "CREATE OR REPLACE", name));
       }
     }

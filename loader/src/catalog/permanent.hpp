@@ -51,6 +51,7 @@ class PermanentCatalog {
 
  private:
   std::shared_ptr<const Snapshot> latest() const { return host_.metastore.read(); }
+  void update(const std::function<void(MetastoreState&)>& change) const;
   bool can_create(const CreateFunction& create, const MetastoreState& state) const;
   void pin(MetastoreState& state, const std::string& name, const FoundClass& found,
            const std::vector<Resource>& jars, const std::vector<Resource>& files) const;

@@ -7,6 +7,7 @@
 
 #include "text/settings.hpp"
 #include "udfkit/loader/limits.hpp"
+#include "udfkit/loader/text.hpp"
 
 namespace udfkit::loader {
 void add_or_replace(std::vector<Resource>& resources, Resource resource) {
@@ -37,13 +38,14 @@ SourceState compare_source(const Source& source, const std::string& digest) {
 
 Resources::Resources(const Home& home, std::map<std::string, Fetcher> fetchers,
                      std::shared_ptr<spdlog::logger> logger, std::shared_ptr<WorkerPool> workers,
-                     const Policy& policy)
+                     const Policy& policy, std::function<bool()> is_interrupted)
     : store_(std::make_shared<Store>(home)),
       plugins_(store_),
       fetchers_(std::move(fetchers)),
       logger_(std::move(logger)),
       workers_(std::move(workers)),
-      policy_(policy) {}
+      policy_(policy),
+      is_interrupted_(std::move(is_interrupted)) {}
 
 std::vector<Resource> Resources::load(ResourceKind kind, std::span<const std::string> sources,
                                       const Settings& settings, const Policy& policy) {
@@ -71,7 +73,8 @@ std::vector<Resource> Resources::load_and_try(ResourceKind kind,
       continue;
     }
     const FenceLimits limits(settings);
-    workers_->start(*resource.plugin, limits.memory, {resource.source.place, limits.time});
+    workers_->start(*resource.plugin, limits.memory,
+                    {resource.source.place, limits.time, is_interrupted_});
   }
   return loaded;
 }
@@ -91,6 +94,10 @@ std::vector<Resource> Resources::read_in_place(std::span<const std::filesystem::
 Resource Resources::load_one(ResourceKind kind, const std::string& typed, const Settings& settings,
                              const Policy& policy) {
   Source source = Source::parse(typed);
+  // Such a text is most likely a mistyped URI, and an error would show it as a path.
+  if (source.is_local() && mask_credentials(typed) != typed &&
+      stamp_of(source.place) == FileStamp())
+    fail("'{}' is no file, and no URI of a known form", mask_credentials(typed));
   policy.require_before_reading(source);
   const std::string bytes = read(kind, source, settings);
   source.secret_uri.clear();

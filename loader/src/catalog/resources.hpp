@@ -34,7 +34,7 @@ class Resources {
  public:
   Resources(const Home& home, std::map<std::string, Fetcher> fetchers,
             std::shared_ptr<spdlog::logger> logger, std::shared_ptr<WorkerPool> workers,
-            const Policy& policy);
+            const Policy& policy, std::function<bool()> is_interrupted);
 
   // Reads the sources now. Plugins are checked, but not run.
   std::vector<Resource> load(ResourceKind kind, std::span<const std::string> sources,
@@ -62,6 +62,7 @@ class Resources {
   const std::shared_ptr<spdlog::logger> logger_;
   const std::shared_ptr<WorkerPool> workers_;
   const Policy& policy_;
+  const std::function<bool()> is_interrupted_;
 };
 
 }  // namespace udfkit::loader

@@ -1,4 +1,4 @@
-#include <mutex>
+#include <algorithm>
 #include <set>
 
 #include <spdlog/logger.h>
@@ -29,6 +29,13 @@ auto with_remedy(const FoundPermanent& permanent, Step step) {
   }
 }
 
+bool is_fenced(const FoundClass& found, const Host::Shared& host) {
+  const bool is_built_in =
+      !found.jar.plugin ||
+      std::ranges::count(host.built_in_jars, found.jar.plugin, &Resource::plugin) > 0;
+  return found.is_fenced || host.fences_everything || (host.fences_users_plugins && !is_built_in);
+}
+
 class CatalogSession final : public Session {
  public:
   CatalogSession(std::shared_ptr<Host::Shared> host, SessionOptions options)
@@ -40,10 +47,13 @@ class CatalogSession final : public Session {
   Lines execute(const Statement& statement) override {
     const std::lock_guard lock(mutex_);
     ++revision_;
+    temporary_.renew_leases();
     try {
       return std::visit([this](const auto& each) { return run(each); }, statement);
     } catch (const std::filesystem::filesystem_error& error) {
-      throw Error(error.what());
+      throw Error(mask_credentials(error.what()));
+    } catch (const Error& error) {
+      throw Error(mask_credentials(error.what()), error.status());
     }
   }
 
@@ -66,15 +76,15 @@ class CatalogSession final : public Session {
                       full_name,
                       resolved->found.jar.plugin,
                       resolved->found.info,
-                      environment_for(resolved->permanent),
+                      environment_for(*resolved),
                       is_shipped,
-                      resolved->found.is_fenced || host_->fences_everything};
+                      is_fenced(resolved->found, *host_)};
     if (!function.plugin) {
-      function.find_class = [find = temporary_.class_finder(),
+      function.find_class = [find = temporary_.class_finder(), host = host_,
                              plain = function](const std::string& class_name) {
         const FoundClass found = find(class_name);
-        return Function{found.info->class_name, class_name, found.jar.plugin, found.info,
-                        plain.environment,      false,      plain.is_fenced};
+        return Function{found.info->class_name, class_name, found.jar.plugin,       found.info,
+                        plain.environment,      false,      is_fenced(found, *host)};
       };
     }
     return function;
@@ -97,6 +107,7 @@ class CatalogSession final : public Session {
       return snapshot && snapshot->is_readable() && snapshot->state().functions.empty();
     };
     if (now != seen_ && !(is_empty(now) && is_empty(seen_))) ++revision_;
+    const ForkDelay delay;
     seen_ = now;
     return revision_;
   }
@@ -207,7 +218,10 @@ class CatalogSession final : public Session {
     return {};
   }
 
-  Lines run(const ShowFunctions& show) { return matching(all_names(), show.pattern); }
+  Lines run(const ShowFunctions& show) {
+    permanent_.snapshot()->state();  // A list that looked whole would hide the damage.
+    return matching(all_names(), show.pattern);
+  }
 
   Lines run(const DescribeFunction& describe) {
     const std::string name = to_lower(describe.name);
@@ -218,7 +232,7 @@ class CatalogSession final : public Session {
     add_summary(lines, info.summary, describe.name);
     if (!describe.is_extended) return lines;
     add_synonyms(lines, resolved->permanent ? resolved->permanent->full_name : name,
-                 info.class_name, classes_by_name(false));
+                 info.class_name, classes_by_name());
     add_details(lines, info, describe.name);
     add_origin(lines, resolved->found, resolved->scope,
                resolved->permanent ? resolved->permanent->function.get() : nullptr);
@@ -229,14 +243,16 @@ class CatalogSession final : public Session {
     const std::string key =
         set.key.starts_with("hiveconf:") ? set.key.substr(set.key.find(':') + 1) : set.key;
     if (set.value) {
+      const ForkDelay delay;
       settings_[key] = *set.value;
       return {};
     }
     Lines lines;
     for (const auto& [name, value] : settings_) {
-      if (key.empty() || key == name) lines.push_back(fmt::format("{}={}", name, value));
+      if (key.empty() || key == name)
+        lines.push_back(fmt::format("{}={}", mask_credentials(name), mask_credentials(value)));
     }
-    if (lines.empty() && !key.empty()) lines.push_back(key + " is undefined");
+    if (lines.empty() && !key.empty()) lines.push_back(mask_credentials(key) + " is undefined");
     return lines;
   }
 
@@ -265,10 +281,13 @@ class CatalogSession final : public Session {
   }
 
   // A function's own files come before the session's.
-  std::shared_ptr<const Environment> environment_for(
-      const std::optional<FoundPermanent>& permanent) const {
-    Environment environment{host_->logger,         settings_,     {}, {}, crew_,
-                            host_->on_plugin_code, host_->on_bind};
+  std::shared_ptr<const Environment> environment_for(const Resolved& resolved) const {
+    temporary_.renew_leases();
+    const std::optional<FoundPermanent>& permanent = resolved.permanent;
+    Environment environment{
+        host_->logger,        settings_, {}, {}, crew_, host_->on_plugin_code, host_->on_bind,
+        host_->is_interrupted};
+    if (resolved.found.jar.lease) environment.leases.push_back(resolved.found.jar.lease);
     const auto offer = [&](const Source& source, const std::string& digest) {
       if (environment.file_paths.contains(source.file_name())) return;
       const Lease file = host_->resources.store().get(ResourceKind::File, digest);
@@ -286,7 +305,7 @@ class CatalogSession final : public Session {
     return std::make_shared<const Environment>(std::move(environment));
   }
 
-  std::map<std::string, std::string> classes_by_name(bool needs_metastore) const {
+  std::map<std::string, std::string> classes_by_name() const {
     std::map<std::string, std::string> classes = temporary_.temporary_classes();
     classes.merge(temporary_.auxiliary_classes());
     for (const Resource& jar : host_->built_in_jars) {
@@ -294,7 +313,7 @@ class CatalogSession final : public Session {
       for (const char* name : {"reflect", "java_method"})
         classes.emplace(name, reflection_info().class_name);
     }
-    if (const auto snapshot = permanent_.snapshot(); needs_metastore || snapshot->is_readable()) {
+    if (const auto snapshot = permanent_.snapshot(); snapshot->is_readable()) {
       for (const auto& [name, function] : snapshot->state().functions)
         classes[name] = function->current.class_name;
     }
@@ -303,7 +322,8 @@ class CatalogSession final : public Session {
 
   Lines all_names() const {
     std::set<std::string> names;
-    for (const auto& [name, class_name] : classes_by_name(true)) names.insert(name);
+    for (const auto& [name, class_name] : classes_by_name()) names.insert(name);
+    for (const std::string& name : permanent_.snapshot()->names()) names.insert(name);
     for (const auto& [name, function] : engine_functions()) names.insert(name);
     return {names.begin(), names.end()};
   }
@@ -313,6 +333,7 @@ class CatalogSession final : public Session {
     if (options_.explain_unknown && !default_names(jars).contains(to_lower(name))) {
       if (auto message = options_.explain_unknown(to_lower(name))) return std::move(*message);
     }
+    permanent_.snapshot()->state();  // The name may have been in the part that is damaged.
     return unknown_function_message(name, all_names(), jars);
   }
 
@@ -339,7 +360,7 @@ class CatalogSession final : public Session {
   const std::shared_ptr<Crew> crew_ =
       host_->workers ? std::make_shared<Crew>(host_->workers) : nullptr;
 
-  mutable std::mutex mutex_;  // Guards all below.
+  mutable LongMutex mutex_;  // Guards all below.
   TemporaryCatalog temporary_;
   PermanentCatalog permanent_;
   Settings settings_;

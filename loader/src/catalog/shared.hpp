@@ -16,8 +16,10 @@ struct Host::Shared {
   const std::shared_ptr<spdlog::logger> logger;
   const std::shared_ptr<WorkerPool> workers;  // Null without a worker program.
   const bool fences_everything;
+  const bool fences_users_plugins;
   void (*const on_plugin_code)(const char*);
   const BindListener on_bind;
+  const std::function<bool()> is_interrupted;
   const Policy policy;
   Resources resources;
   Metastore metastore;

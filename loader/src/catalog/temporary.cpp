@@ -13,6 +13,7 @@ const std::string& place_of(const Resource& resource) { return resource.source.p
 }  // namespace
 
 void TemporaryCatalog::add(ResourceKind kind, const std::vector<Resource>& resources) {
+  const ForkDelay delay;
   if (kind == ResourceKind::Jar) {
     for (const Resource& jar : resources) add_or_replace(jars_, jar);
     return;
@@ -25,12 +26,14 @@ void TemporaryCatalog::add(ResourceKind kind, const std::vector<Resource>& resou
 void TemporaryCatalog::remove(const DeleteResources& deletion) {
   std::set<std::string> places;
   for (const std::string& typed : deletion.sources) places.insert(Source::parse(typed).place);
+  const ForkDelay delay;
   std::erase_if(deletion.kind == ResourceKind::Jar ? jars_ : files_, [&](const Resource& added) {
     return places.empty() || places.contains(place_of(added));
   });
 }
 
 void TemporaryCatalog::follow(const Resource& jar) {
+  const ForkDelay delay;
   if (const auto same = std::ranges::find(jars_, place_of(jar), place_of); same != jars_.end())
     *same = jar;
 }
@@ -47,7 +50,22 @@ std::function<FoundClass(std::string_view)> TemporaryCatalog::class_finder() con
 }
 
 void TemporaryCatalog::create_function(const std::string& name, const FoundClass& found) {
+  const ForkDelay delay;
   functions_[name] = {found.info->class_name, place_of(found.jar), found.is_fenced};
+}
+
+void TemporaryCatalog::drop_function(const std::string& name) {
+  const ForkDelay delay;
+  functions_.erase(name);
+}
+
+void TemporaryCatalog::renew_leases() const {
+  for (const std::span<const Resource> all :
+       {std::span(jars_), std::span(files_), auxiliary_jars_}) {
+    for (const Resource& resource : all) {
+      if (resource.lease) resource.lease->renew();
+    }
+  }
 }
 
 std::optional<FoundClass> TemporaryCatalog::find_function(const std::string& name) const {

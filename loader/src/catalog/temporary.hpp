@@ -26,6 +26,8 @@ class TemporaryCatalog {
   void remove(const DeleteResources& deletion);
   // Moves on to a newer build, if its source is added.
   void follow(const Resource& jar);
+  // See StoredFile::renew.
+  void renew_leases() const;
 
   // Among the added jars, else in the auxpath, else among the built-ins. It keeps the jars of now.
   std::function<FoundClass(std::string_view class_name)> class_finder() const;
@@ -33,7 +35,7 @@ class TemporaryCatalog {
   // Names are in lower case.
   bool has_function(const std::string& name) const { return functions_.contains(name); }
   void create_function(const std::string& name, const FoundClass& found);
-  void drop_function(const std::string& name) { functions_.erase(name); }
+  void drop_function(const std::string& name);
   // An Error if its code is no longer added.
   std::optional<FoundClass> find_function(const std::string& name) const;
   std::optional<FoundClass> find_auxiliary(const std::string& name) const;

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <clocale>
 #include <cmath>
+#include <cstdlib>
 #include <optional>
 
 #include "types/decimal.hpp"
@@ -28,9 +30,9 @@ std::optional<double> parse_double(std::string_view text) {
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (end != text.end() || error == std::errc::invalid_argument) return std::nullopt;
   if (error == std::errc::result_out_of_range) {
-    const bool is_tiny =
-        text.find('-') != std::string_view::npos || text.find_first_not_of('0') == text.find('.');
-    value = is_tiny && text.find('+') == std::string_view::npos ? 0 : HUGE_VAL;
+    // from_chars does not say whether it is too large or too small.
+    static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+    value = strtod_l(std::string(text).c_str(), nullptr, plain);
   }
   return sign * value;
 }
@@ -92,19 +94,19 @@ Converter::Converter(Type target) : target_(std::move(target)), node_(target_) {
     children_.push_back(std::make_unique<Converter>(child));
 }
 
-const ArrowArray& Converter::convert(const ColumnView& source) {
+const ArrowArray& Converter::convert(const ColumnView& source, const Matters& matters) {
   if (source.type() == target_) return source.array();
   if (source.type().id() == TypeId::Null) return all_null(source.size());
-  if (target_.is_nested()) return convert_children(source);
+  if (target_.is_nested()) return convert_children(source, matters);
   if (target_.id() == TypeId::String) return to_string(source);
   switch (source.type().id()) {
-    case TypeId::Tinyint: return from_number<std::int8_t>(source);
-    case TypeId::Smallint: return from_number<std::int16_t>(source);
-    case TypeId::Int: return from_number<std::int32_t>(source);
-    case TypeId::Bigint: return from_number<std::int64_t>(source);
-    case TypeId::Decimal: return from_number<Int128>(source);
+    case TypeId::Tinyint: return from_number<std::int8_t>(source, matters);
+    case TypeId::Smallint: return from_number<std::int16_t>(source, matters);
+    case TypeId::Int: return from_number<std::int32_t>(source, matters);
+    case TypeId::Bigint: return from_number<std::int64_t>(source, matters);
+    case TypeId::Decimal: return from_number<Int128>(source, matters);
     case TypeId::Float:
-      return convert_each<double, float>(source,
+      return convert_each<double, float>(source, matters,
                                          [](float value) { return std::optional<double>(value); });
     default: return parse_doubles(source);
   }
@@ -119,17 +121,23 @@ const ArrowArray& Converter::all_null(std::int64_t count) {
                    values_.grow<Int128>(count + 1), "");
 }
 
-const ArrowArray& Converter::convert_children(const ColumnView& source) {
+const ArrowArray& Converter::convert_children(const ColumnView& source, const Matters& matters) {
   const bool is_struct = target_.id() == TypeId::Struct;
+  const auto row_of = [&](std::int64_t part) -> std::int64_t {
+    if (is_struct) return part;
+    const auto* offsets = source.values<std::int32_t>();
+    return std::upper_bound(offsets, offsets + source.size(), part) - offsets - 1;
+  };
+  const Matters part_matters = [&](std::int64_t part) {
+    return !source.is_null(row_of(part)) && matters(row_of(part));
+  };
   try {
     for (std::size_t index = 0; index < children_.size(); ++index) {
-      node_.set_child(index, children_[index]->convert(source.child(index)));
+      node_.set_child(index, children_[index]->convert(source.child(index), part_matters));
     }
   } catch (const Error& error) {
-    if (is_struct || !error.row()) throw;
-    const auto* offsets = source.values<std::int32_t>();
-    throw Error(error.what(), error.status(),
-                std::upper_bound(offsets, offsets + source.size(), *error.row()) - offsets - 1);
+    if (!error.row()) throw;
+    throw Error(error.what(), error.status(), row_of(*error.row()));
   }
   return node_.set(source.size(), source.array().buffers[0],
                    is_struct ? nullptr : source.array().buffers[1]);
@@ -159,17 +167,19 @@ const ArrowArray& Converter::parse_doubles(const ColumnView& source) {
 }
 
 template <class From>
-const ArrowArray& Converter::from_number(const ColumnView& source) {
+const ArrowArray& Converter::from_number(const ColumnView& source, const Matters& matters) {
   const int scale = source.type().scale();
   const auto to_float = [&]<class To>(To) -> const ArrowArray& {
-    return convert_each<To, From>(source, [scale, divisor = power_of_ten(scale)](From value) {
-      if constexpr (std::is_same_v<From, Int128>)
-        return std::optional(decimal_to_float<To>(value, scale, divisor));
-      return std::optional(static_cast<To>(value));
-    });
+    return convert_each<To, From>(
+        source, matters, [scale, divisor = power_of_ten(scale)](From value) {
+          if constexpr (std::is_same_v<From, Int128>)
+            return std::optional(decimal_to_float<To>(value, scale, divisor));
+          return std::optional(static_cast<To>(value));
+        });
   };
   const auto to_whole = [&]<class To>(To) -> const ArrowArray& {
-    return convert_each<To, From>(source, [](From value) { return to_integer<To>(value); });
+    return convert_each<To, From>(source, matters,
+                                  [](From value) { return to_integer<To>(value); });
   };
   switch (target_.id()) {
     case TypeId::Tinyint: return to_whole(std::int8_t{});
@@ -178,12 +188,13 @@ const ArrowArray& Converter::from_number(const ColumnView& source) {
     case TypeId::Bigint: return to_whole(std::int64_t{});
     case TypeId::Float: return to_float(float{});
     case TypeId::Double: return to_float(double{});
-    default: return convert_each<Int128, From>(source, Rescaler(scale, target_));
+    default: return convert_each<Int128, From>(source, matters, Rescaler(scale, target_));
   }
 }
 
 template <class To, class From, class Convert>
-const ArrowArray& Converter::convert_each(const ColumnView& source, Convert convert_one) {
+const ArrowArray& Converter::convert_each(const ColumnView& source, const Matters& matters,
+                                          Convert convert_one) {
   const std::int64_t count = source.size();
   const char* inputs = source.values<char>();
   char* outputs = values_.grow<char>(count * std::int64_t{sizeof(To)});
@@ -193,7 +204,7 @@ const ArrowArray& Converter::convert_each(const ColumnView& source, Convert conv
     // What a NULL decimal holds could overflow in the arithmetic.
     if (std::is_same_v<From, Int128> && source.is_null(row)) input = 0;
     const std::optional<To> converted = convert_one(input);
-    if (!converted && !source.is_null(row)) refuse_value(source, row, target_);
+    if (!converted && !source.is_null(row) && matters(row)) refuse_value(source, row, target_);
     const To output = converted.value_or(To{});
     std::memcpy(outputs + row * std::int64_t{sizeof output}, &output, sizeof output);
   }

@@ -1,6 +1,7 @@
 // Carries out the implicit conversions that bind/overloads.hpp allows.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -12,21 +13,24 @@ namespace udfkit::loader {
 
 class Converter {
  public:
+  using Matters = std::function<bool(std::int64_t row)>;
+
   explicit Converter(Type target);
 
   // Valid until the next call, and while `source` is. A value out of the target's range is an Error
-  // with its row.
-  const ArrowArray& convert(const ColumnView& source);
+  // with its row, if that row matters.
+  const ArrowArray& convert(const ColumnView& source, const Matters& matters);
 
  private:
   const ArrowArray& all_null(std::int64_t count);
   const ArrowArray& to_string(const ColumnView& source);
   const ArrowArray& parse_doubles(const ColumnView& source);
-  const ArrowArray& convert_children(const ColumnView& source);
+  const ArrowArray& convert_children(const ColumnView& source, const Matters& matters);
   template <class From>
-  const ArrowArray& from_number(const ColumnView& source);
+  const ArrowArray& from_number(const ColumnView& source, const Matters& matters);
   template <class To, class From, class Convert>
-  const ArrowArray& convert_each(const ColumnView& source, Convert convert_one);
+  const ArrowArray& convert_each(const ColumnView& source, const Matters& matters,
+                                 Convert convert_one);
 
   Type target_;
   ArrayNode node_;

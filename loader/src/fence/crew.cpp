@@ -45,6 +45,8 @@ std::shared_ptr<Worker> WorkerPool::lend(const Plugin& plugin, std::size_t memor
   std::unique_ptr<Worker> worker = take_idle(key);
   if (!worker) worker = start(plugin, memory_limit, errand);
   return {worker.release(), [pool = shared_from_this(), key](Worker* returned) {
+            // A thread that a child does not have may have been in the middle of changing it.
+            if (returned->is_inherited()) return;
             pool->take_back(key, std::unique_ptr<Worker>(returned));
           }};
 }

@@ -38,7 +38,7 @@ class WorkerPool : public std::enable_shared_from_this<WorkerPool> {
 
   const std::filesystem::path program_;
   const std::shared_ptr<spdlog::logger> logger_;
-  std::mutex mutex_;  // Guards idle_, whose first is the latest.
+  ShortMutex mutex_;  // Guards idle_, whose first is the latest.
   std::list<std::pair<Key, std::unique_ptr<Worker>>> idle_;
 };
 
@@ -60,7 +60,7 @@ class Crew {
   };
 
   const std::shared_ptr<WorkerPool> pool_;
-  std::mutex mutex_;  // Guards members_.
+  ShortMutex mutex_;  // Guards members_.
   std::vector<Member> members_;
 };
 

@@ -1,27 +1,27 @@
 // Each call runs in one worker. States that lie in others are first brought there as partials.
+#include <algorithm>
+
 #include "fence/fenced_instances.hpp"
+#include "fence/replies.hpp"
 #include "text/fail.hpp"
 
 namespace udfkit::loader {
 namespace {
 
-using Slots = std::vector<std::uint32_t>;
-using SlotSpan = std::span<const std::uint32_t>;
-
 StateHandle& handle_of(void* state) { return *static_cast<StateHandle*>(state); }
 
-std::uint32_t new_slot(RemoteBind& bind) {
-  const std::lock_guard lock(bind.mutex);
-  if (bind.free_slots.empty()) return bind.slot_count++;
-  const std::uint32_t slot = bind.free_slots.back();
-  bind.free_slots.pop_back();
-  return slot;
+void abandon(RemoteBind& bind, SlotSpan slots) {
+  if (slots.empty()) return;
+  const std::lock_guard lock(bind.slots.mutex);
+  bind.slots.abandon(slots);
 }
 
-void abandon(RemoteBind& bind, SlotSpan slots) {
-  const std::lock_guard lock(bind.mutex);
-  bind.abandoned_slots.insert(bind.abandoned_slots.end(), slots.begin(), slots.end());
-}
+// States on their way from one worker to another.
+struct Transfer {
+  Slots from;
+  Slots to;
+};
+using Transfers = std::map<std::uint32_t, Transfer>;  // By the place that they come from.
 
 class FencedAggregate final : public AggregateInstance {
  public:
@@ -31,16 +31,22 @@ class FencedAggregate final : public AggregateInstance {
         partial_{function_->partial_type(), function_->partial_type()},
         partials_({&partial_, 1}, {1}, false),
         partial_result_(nullptr, function_->partial_type(), -1),
-        result_(nullptr, function_->result_type(), -1) {}
+        result_(nullptr, function_->result_type(), -1),
+        joined_partials_(function_->partial_type()),
+        joined_results_(function_->result_type()) {}
 
   void create_states(States states) override {
     for (void* state : states) new (state) StateHandle();
   }
 
   void destroy_states(States states) noexcept override {
-    for (void* state : states) {
-      const StateHandle& handle = handle_of(state);
-      if (handle.place != 0) abandon(function_->bind_at(handle.place), {&handle.slot, 1});
+    for (RemoteBind* bind : function_->binds()) {
+      const std::lock_guard lock(bind->slots.mutex);
+      for (void* state : states) {
+        const StateHandle& handle = handle_of(state);
+        if (handle.place == bind->place) bind->slots.abandon({&handle.slot, 1});
+        if (handle.has_replicas) drop_replica(*bind, handle);
+      }
     }
   }
 
@@ -63,18 +69,25 @@ class FencedAggregate final : public AggregateInstance {
       fail("{}: the engine passed {} sources for {} targets", function_->call_text(),
            sources.size(), targets.size());
     RemoteBind& bind = bind_for({targets, sources});
-    bring(bind, targets, true, slots_);
+    move_to(bind, targets, slots_);
     Slots source_slots;
-    const Slots copies = bring(bind, sources, false, source_slots);
-    call(bind, Request::Combine, slots_,
-         [&](WireWriter& request) { request.put_array(SlotSpan(source_slots)); });
-    abandon(bind, copies);
+    const Slots spare = replicate_in(bind, sources, source_slots);
+    for (std::size_t done = 0; done < slots_.size();) {
+      const SlotSpan slots = paced(Request::Combine, SlotSpan(slots_).subspan(done));
+      call(bind, Request::Combine, slots, std::ssize(slots), [&](WireWriter& request) {
+        request.put_array(SlotSpan(source_slots).subspan(done, slots.size()));
+      });
+      done += slots.size();
+    }
+    abandon(bind, spare);
   }
 
   ColumnView terminate_partial(States states) override {
-    return answer(Request::TerminatePartial, states);
+    return answer(Request::TerminatePartial, states, joined_partials_);
   }
-  ColumnView terminate(States states) override { return answer(Request::Terminate, states); }
+  ColumnView terminate(States states) override {
+    return answer(Request::Terminate, states, joined_results_);
+  }
 
  private:
   template <class Put>
@@ -84,15 +97,16 @@ class FencedAggregate final : public AggregateInstance {
       fail("{}: the engine passed {} states for {} rows", function_->call_text(), states.size(),
            batch.row_count);
     RemoteBind& bind = bind_for({states});
-    bring(bind, states, true, slots_);
+    move_to(bind, states, slots_);
     for (std::int64_t first_row = 0; first_row < batch.row_count;) {
-      const UdfkitBatch& rows = function_->prepare(arguments, batch, first_row);
+      const UdfkitBatch& rows =
+          function_->prepare(arguments, batch, first_row, function_->paced_rows(request));
       const SlotSpan slots =
           slots_.size() == 1 ? slots_
                              : SlotSpan(slots_).subspan(static_cast<std::size_t>(first_row),
                                                         static_cast<std::size_t>(rows.row_count));
       try {
-        call(bind, request, slots, [&](WireWriter& writer) { put(writer, rows); });
+        call(bind, request, slots, rows.row_count, [&](WireWriter& writer) { put(writer, rows); });
       } catch (const Error& error) {
         rethrow_from_row(error, first_row);
       }
@@ -100,25 +114,36 @@ class FencedAggregate final : public AggregateInstance {
     }
   }
 
-  ColumnView answer(Request request, States states) {
-    RemoteBind& bind = bind_for({states});
-    const Slots copies = bring(bind, states, false, slots_);
-    const ColumnView column = ask(bind, request, slots_);
-    abandon(bind, copies);
-    return column;
+  ColumnView answer(Request request, States states, JoinedResult& joined) {
+    const auto ask_from = [&](std::int64_t done) {
+      const States part = paced(request, states.subspan(static_cast<std::size_t>(done)));
+      RemoteBind& bind = bind_for({part});
+      const Slots spare = replicate_in(bind, part, slots_);
+      const ResultPart answered = ask(bind, request, slots_);
+      abandon(bind, spare);
+      return answered;
+    };
+    return joined.gather(std::ssize(states), std::ref(ask_from));
   }
 
-  ColumnView ask(RemoteBind& bind, Request request, SlotSpan slots) {
+  ResultPart ask(RemoteBind& bind, Request request, SlotSpan slots) {
     const bool is_partial = request == Request::TerminatePartial;
-    std::optional<ColumnView> column;
+    std::optional<ResultPart> answered;
     call(
-        bind, request, slots, [](WireWriter&) {},
+        bind, request, slots, std::ssize(slots), [](WireWriter&) {},
         [&](WireReader& reply) {
-          column =
+          answered = {
               read_rows(reply, is_partial ? partial_result_ : result_,
-                        is_partial ? partial_.given : function_->result_type(), std::ssize(slots));
+                        is_partial ? partial_.given : function_->result_type(), std::ssize(slots)),
+              reply.position()};
         });
-    return *column;
+    return *answered;
+  }
+
+  template <class Item>
+  std::span<Item> paced(Request request, std::span<Item> items) const {
+    return items.first(
+        std::min(items.size(), static_cast<std::size_t>(function_->paced_rows(request))));
   }
 
   // Where the first of them lies, so that a thread's own states stay put.
@@ -133,62 +158,140 @@ class FencedAggregate final : public AggregateInstance {
     return function_->bind_of_this_thread();
   }
 
-  // Gives each state a slot in this worker. A state that is not moved is copied; returns those
-  // slots.
-  Slots bring(RemoteBind& bind, States states, bool moves, Slots& slots) {
-    std::map<std::uint32_t, std::pair<Slots, Slots>> transfers;  // By place: there, and here.
-    Slots copies;
-    slots.resize(states.size());
-    for (std::size_t index = 0; index < states.size(); ++index) {
-      StateHandle& handle = handle_of(states[index]);
-      slots[index] = handle.place == bind.place ? handle.slot : new_slot(bind);
-      if (handle.place == bind.place) continue;
-      if (handle.place != 0) {
-        transfers[handle.place].first.push_back(handle.slot);
-        transfers[handle.place].second.push_back(slots[index]);
+  // The caller holds the mutex of the bind's slots.
+  static void drop_replica(RemoteBind& bind, const StateHandle& handle) {
+    std::uint32_t& replica = bind.slots.replica_of(handle.place, handle.slot);
+    if (replica != SlotTable::none) bind.slots.abandon({&replica, 1});
+    replica = SlotTable::none;
+  }
+
+  // For states that are about to change: each comes to lie in this worker, and nowhere else.
+  void move_to(RemoteBind& bind, States states, Slots& slots) {
+    for (void* state : states) {
+      StateHandle& handle = handle_of(state);
+      if (!handle.has_replicas.load(std::memory_order_relaxed)) continue;
+      for (RemoteBind* other : function_->binds()) {
+        const std::lock_guard lock(other->slots.mutex);
+        drop_replica(*other, handle);
       }
-      moves ? void(handle = {bind.place, slots[index]}) : copies.push_back(slots[index]);
+      handle.has_replicas = false;
+    }
+    Transfers transfers;
+    slots.resize(states.size());
+    {
+      const std::lock_guard lock(bind.slots.mutex);
+      for (std::size_t index = 0; index < states.size(); ++index) {
+        StateHandle& handle = handle_of(states[index]);
+        if (handle.place != bind.place) {
+          const std::uint32_t slot = bind.slots.take();
+          if (handle.place != 0) add(transfers[handle.place], handle.slot, slot);
+          handle.place = bind.place;
+          handle.slot = slot;
+        }
+        slots[index] = handle.slot;
+      }
     }
     try {
-      for (const auto& [place, transfer] : transfers) {
-        RemoteBind& source = function_->bind_at(place);
-        copy(source, transfer.first, bind, transfer.second);
-        if (moves) abandon(source, transfer.first);
-      }
+      copy(transfers, bind);
     } catch (...) {
-      if (moves) function_->has_lost_state = true;
+      function_->has_lost_state = true;
       throw;
     }
-    return copies;
+    for (const auto& [place, transfer] : transfers)
+      abandon(function_->bind_at(place), transfer.from);
   }
 
-  void copy(RemoteBind& source, SlotSpan from, RemoteBind& target, SlotSpan to) {
-    for (std::size_t done = 0; done < from.size();) {
-      const ColumnView partials = ask(source, Request::TerminatePartial, from.subspan(done));
-      call(target, Request::Merge, to.subspan(done, static_cast<std::size_t>(partials.size())),
-           [&](WireWriter& request) {
-             request.put(partials.size());
-             request.put_column(partials);
-           });
-      done += static_cast<std::size_t>(partials.size());
+  // For states that are only read. A copy stays in this worker until its state changes, since a
+  // moving window reads each state many times. Returns the slots to abandon after the call.
+  Slots replicate_in(RemoteBind& bind, States states, Slots& slots) {
+    Transfers transfers;
+    Slots spare;
+    slots.resize(states.size());
+    {
+      const std::lock_guard lock(bind.slots.mutex);
+      for (std::size_t index = 0; index < states.size(); ++index) {
+        StateHandle& handle = handle_of(states[index]);
+        if (handle.place == bind.place) {
+          slots[index] = handle.slot;
+        } else if (handle.place == 0) {
+          slots[index] = spare.emplace_back(bind.slots.take());
+        } else {
+          slots[index] = replica_for(bind, handle, transfers);
+        }
+      }
+      // No other thread may use a copy before it is filled.
+      for_each_replica(bind, transfers,
+                       [](std::uint32_t& replica, std::uint32_t) { replica = SlotTable::none; });
+    }
+    if (transfers.empty()) return spare;
+    copy(transfers, bind);
+    const std::lock_guard lock(bind.slots.mutex);
+    for_each_replica(bind, transfers, [&](std::uint32_t& replica, std::uint32_t filled) {
+      if (replica == SlotTable::none) {
+        replica = filled;
+      } else {
+        spare.push_back(filled);
+      }
+    });
+    return spare;
+  }
+
+  static std::uint32_t replica_for(RemoteBind& bind, StateHandle& handle, Transfers& transfers) {
+    std::uint32_t& replica = bind.slots.replica_of(handle.place, handle.slot);
+    if (replica == SlotTable::none) {
+      replica = bind.slots.take();
+      add(transfers[handle.place], handle.slot, replica);
+      handle.has_replicas = true;
+    }
+    return replica;
+  }
+
+  template <class Visit>
+  static void for_each_replica(RemoteBind& bind, const Transfers& transfers, Visit visit) {
+    for (const auto& [place, transfer] : transfers) {
+      for (std::size_t index = 0; index < transfer.from.size(); ++index)
+        visit(bind.slots.replica_of(place, transfer.from[index]), transfer.to[index]);
     }
   }
 
-  void call(RemoteBind& bind, Request request, SlotSpan slots, const Worker::Write& write,
-            const Worker::Read& read = nullptr) const {
+  static void add(Transfer& transfer, std::uint32_t from, std::uint32_t to) {
+    transfer.from.push_back(from);
+    transfer.to.push_back(to);
+  }
+
+  void copy(const Transfers& transfers, RemoteBind& target) {
+    for (const auto& [place, transfer] : transfers) {
+      for (std::size_t done = 0; done < transfer.from.size();) {
+        const SlotSpan from = paced(Request::Merge, paced(Request::TerminatePartial,
+                                                          SlotSpan(transfer.from).subspan(done)));
+        const ColumnView partials =
+            ask(function_->bind_at(place), Request::TerminatePartial, from).column;
+        const auto count = static_cast<std::size_t>(partials.size());
+        call(target, Request::Merge, SlotSpan(transfer.to).subspan(done, count), partials.size(),
+             [&](WireWriter& request) {
+               request.put(partials.size());
+               request.put_column(partials);
+             });
+        done += count;
+      }
+    }
+  }
+
+  void call(RemoteBind& bind, Request request, SlotSpan slots, std::int64_t row_count,
+            const Worker::Write& write, const Worker::Read& read = nullptr) const {
     Slots ended;
     const auto write_all = [&](WireWriter& writer) {
       {
-        const std::lock_guard lock(bind.mutex);
-        ended.swap(bind.abandoned_slots);
+        const std::lock_guard lock(bind.slots.mutex);
+        ended = bind.slots.take_abandoned();
       }
       writer.put_array(SlotSpan(ended));
       writer.put_array(slots);
       write(writer);
     };
-    function_->call(bind, request, std::ref(write_all), read);
-    const std::lock_guard lock(bind.mutex);
-    bind.free_slots.insert(bind.free_slots.end(), ended.begin(), ended.end());
+    function_->call_paced(bind, request, row_count, std::ref(write_all), read);
+    const std::lock_guard lock(bind.slots.mutex);
+    bind.slots.free(ended);
   }
 
   const std::shared_ptr<const FencedFunction> function_;
@@ -197,6 +300,8 @@ class FencedAggregate final : public AggregateInstance {
   Arguments partials_;
   Result partial_result_;
   Result result_;
+  JoinedResult joined_partials_;
+  JoinedResult joined_results_;
   Slots slots_;
 };
 

@@ -7,6 +7,14 @@
 #include "text/fail.hpp"
 
 namespace udfkit::loader {
+namespace {
+
+std::function<bool()> either(std::function<bool()> first, std::function<bool()> second) {
+  if (!first || !second) return first ? first : second;
+  return [first = std::move(first), second = std::move(second)] { return first() || second(); };
+}
+
+}  // namespace
 
 FencedFunction::FencedFunction(Function function, std::string call_text,
                                std::vector<BoundArgument> arguments, BindOptions options)
@@ -14,8 +22,10 @@ FencedFunction::FencedFunction(Function function, std::string call_text,
       arguments_(std::move(arguments)),
       is_distinct_(options.is_distinct),
       uses_views_(options.prefers_views && info().kind == FunctionKind::Scalar),
+      sends_whole_batches_(options.sends_whole_batches),
       limits_(function_.environment->settings),
-      errand_{std::move(call_text), limits_.time, std::move(options.is_cancelled)} {
+      errand_{std::move(call_text), limits_.time,
+              either(std::move(options.is_cancelled), function_.environment->is_interrupted)} {
   if (!function_.environment->crew)
     fail("{}: it is fenced, but this host has no worker program", errand_.name);
   bind_in(function_.environment->crew->worker_of_this_thread(*function_.plugin, limits_.memory,
@@ -77,6 +87,7 @@ RemoteBind& FencedFunction::bind_of_this_thread() const {
       if (bind->worker == worker) return *bind;
     }
   }
+  for (const Lease& lease : function_.environment->leases) lease->renew();
   Type result_type;
   Type partial_type;
   RemoteBind& bind = bind_in(worker, result_type, partial_type);
@@ -88,6 +99,34 @@ RemoteBind& FencedFunction::bind_of_this_thread() const {
 RemoteBind& FencedFunction::bind_at(std::uint32_t place) const {
   const std::lock_guard lock(mutex_);
   return *binds_.at(place - 1);
+}
+
+std::vector<RemoteBind*> FencedFunction::binds() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<RemoteBind*> all;
+  all.reserve(binds_.size());
+  for (const auto& bind : binds_) all.push_back(bind.get());
+  return all;
+}
+
+std::int64_t FencedFunction::paced_rows(Request request) const {
+  return sends_whole_batches_ ? max_offset : paces_[static_cast<std::size_t>(request)].rows();
+}
+
+std::int64_t FencedFunction::paced_output_rows() const {
+  return sends_whole_batches_ ? max_offset : output_pace_.rows();
+}
+
+void FencedFunction::note_output(std::int64_t row_count, Pace::Seconds taken) const {
+  output_pace_.note(row_count, taken, limits_.time);
+}
+
+void FencedFunction::call_paced(const RemoteBind& bind, Request request, std::int64_t row_count,
+                                const Worker::Write& write, const Worker::Read& read) const {
+  const auto start = std::chrono::steady_clock::now();
+  call(bind, request, write, read);
+  paces_[static_cast<std::size_t>(request)].note(
+      row_count, std::chrono::steady_clock::now() - start, limits_.time);
 }
 
 void FencedFunction::call(const RemoteBind& bind, Request request, const Worker::Write& write,
@@ -129,8 +168,9 @@ Arguments FencedFunction::make_arguments() const {
 }
 
 const UdfkitBatch& FencedFunction::prepare(Arguments& arguments, const Batch& batch,
-                                           std::int64_t first_row) const try {
-  return arguments.prepare(batch, first_row);
+                                           std::int64_t first_row, std::int64_t most_rows) const
+    try {
+  return arguments.prepare(batch, first_row, most_rows);
 } catch (const Error& error) {
   throw Error(call_text() + ": " + error.what(), error.status());
 }

@@ -2,24 +2,15 @@
 // all that one in the host would.
 #pragma once
 
+#include <array>
 #include <atomic>
 
 #include "call/arguments.hpp"
 #include "fence/crew.hpp"
+#include "fence/pace.hpp"
+#include "fence/remote_bind.hpp"
 
 namespace udfkit::loader {
-
-// The bind in one worker.
-struct RemoteBind {
-  std::shared_ptr<Worker> worker;
-  std::uint64_t number = 0;
-  std::uint32_t place = 0;  // Among the remote binds of its function, from 1.
-
-  std::mutex mutex;  // Guards the slots of aggregate states, below.
-  std::uint32_t slot_count = 0;
-  std::vector<std::uint32_t> free_slots;
-  std::vector<std::uint32_t> abandoned_slots;  // The worker has yet to hear of these.
-};
 
 class FencedFunction final : public BoundFunction,
                              public std::enable_shared_from_this<FencedFunction> {
@@ -41,15 +32,25 @@ class FencedFunction final : public BoundFunction,
 
   RemoteBind& bind_of_this_thread() const;
   RemoteBind& bind_at(std::uint32_t place) const;
+  std::vector<RemoteBind*> binds() const;
   void call(const RemoteBind& bind, Request request, const Worker::Write& write,
             const Worker::Read& read = nullptr) const;
+  // The most rows or states that the next such request may have.
+  std::int64_t paced_rows(Request request) const;
+  // As `call`, for a request whose time goes by its rows.
+  void call_paced(const RemoteBind& bind, Request request, std::int64_t row_count,
+                  const Worker::Write& write, const Worker::Read& read = nullptr) const;
+  // The same for the rows that a table function is asked to give.
+  std::int64_t paced_output_rows() const;
+  void note_output(std::int64_t row_count, Pace::Seconds taken) const;
+  bool sends_whole_batches() const { return sends_whole_batches_; }
   // For a destructor: a failure goes to the log.
   void notify(const RemoteBind& bind, Request request, std::uint64_t instance) const noexcept;
 
   // It brings the engine's layout into one that can be sent.
   Arguments make_arguments() const;
-  const UdfkitBatch& prepare(Arguments& arguments, const Batch& batch,
-                             std::int64_t first_row) const;
+  const UdfkitBatch& prepare(Arguments& arguments, const Batch& batch, std::int64_t first_row,
+                             std::int64_t most_rows) const;
   void put_batch(WireWriter& request, const UdfkitBatch& batch) const;
 
   static std::uint64_t new_number();
@@ -66,11 +67,14 @@ class FencedFunction final : public BoundFunction,
   const std::vector<BoundArgument> arguments_;
   const bool is_distinct_;
   const bool uses_views_;
+  const bool sends_whole_batches_;
   const FenceLimits limits_;
   const Errand errand_;
   Type result_type_;
   Type partial_type_;
-  mutable std::mutex mutex_;  // Guards binds_.
+  mutable std::array<Pace, static_cast<std::size_t>(Request::Terminate) + 1> paces_;
+  mutable Pace output_pace_;
+  mutable ShortMutex mutex_;  // Guards binds_.
   mutable std::vector<std::unique_ptr<RemoteBind>> binds_;
 };
 

@@ -1,6 +1,7 @@
 // Scalar and table functions. An instance lives in the worker of the thread that first calls it.
 #include "fence/fenced_instances.hpp"
 
+#include "fence/replies.hpp"
 #include "text/fail.hpp"
 
 namespace udfkit::loader {
@@ -18,20 +19,29 @@ class RemoteInstance {
   }
 
   template <class Write, class Read>
-  void call(Request request, std::int64_t first_row, Write write, Read read) try {
+  void call(Request request, std::int64_t first_row, std::int64_t row_count, Write write,
+            Read read) try {
     if (bind_ == nullptr) bind_ = &function_->bind_of_this_thread();
     const auto write_all = [&](WireWriter& writer) {
       writer.put(number_);
       write(writer);
     };
-    function_->call(*bind_, request, std::ref(write_all), std::ref(read));
+    function_->call_paced(*bind_, request, row_count, std::ref(write_all), std::ref(read));
   } catch (const WorkerLost&) {
     // An engine may go on after a failure, and a function without state can start afresh.
-    const ClassInfo& info = function_->info();
-    if (info.kind == FunctionKind::Scalar && !info.is_stateful) bind_ = nullptr;
+    if (function_->info().kind == FunctionKind::Scalar && !has_state()) bind_ = nullptr;
     throw;
   } catch (const Error& error) {
     rethrow_from_row(error, first_row);
+  }
+
+  // Between batches, an instance without state can start afresh in the child of a fork.
+  void leave_inherited_worker() {
+    if (bind_ != nullptr && bind_->worker->is_inherited() && !has_state()) bind_ = nullptr;
+  }
+
+  bool has_state() const {
+    return function_->info().is_stateful || function_->info().forwards_on_close;
   }
 
   const std::shared_ptr<const FencedFunction> function_;
@@ -46,22 +56,47 @@ class RemoteInstance {
 class FencedScalar final : public ScalarInstance, RemoteInstance {
  public:
   explicit FencedScalar(std::shared_ptr<const FencedFunction> function)
-      : RemoteInstance(std::move(function)) {}
+      : RemoteInstance(std::move(function)), joined_(function_->result_type()) {}
 
   ColumnView evaluate(const Batch& batch, std::int64_t first_row) override {
-    const UdfkitBatch& rows = function_->prepare(arguments_, batch, first_row);
-    std::optional<ColumnView> answer;
-    call(
-        Request::Evaluate, first_row,
-        [&](WireWriter& request) { function_->put_batch(request, rows); },
-        [&](WireReader& reply) {
-          answer = read_rows(reply, result_, function_->result_type(), rows.row_count,
-                             {arguments_.sources()});
-        });
+    leave_inherited_worker();
+    const auto ask = [&](std::int64_t done) { return evaluate_some(batch, first_row + done); };
+    return joined_.gather(batch.row_count - first_row, std::ref(ask));
+  }
+
+  std::shared_ptr<const void> keep_result() const override {
+    return joined_.has_last() ? nullptr : result_.keep();
+  }
+
+ private:
+  ResultPart evaluate_some(const Batch& batch, std::int64_t first_row) {
+    const std::int64_t most_rows =
+        single_rows_left_ > 0 ? 1 : function_->paced_rows(Request::Evaluate);
+    if (single_rows_left_ > 0) --single_rows_left_;
+    const UdfkitBatch& rows = function_->prepare(arguments_, batch, first_row, most_rows);
+    std::optional<ResultPart> answer;
+    try {
+      call(
+          Request::Evaluate, first_row, rows.row_count,
+          [&](WireWriter& request) { function_->put_batch(request, rows); },
+          [&](WireReader& reply) {
+            answer = {read_rows(reply, result_, function_->result_type(), rows.row_count,
+                                {arguments_.sources()}),
+                      reply.position()};
+          });
+    } catch (const WorkerTimedOut&) {
+      // Slow rows may have followed quick ones. Row by row, only a row that hangs is too slow.
+      if (rows.row_count == 1 || has_state() || !function_->info().is_deterministic ||
+          function_->sends_whole_batches())
+        throw;
+      single_rows_left_ = rows.row_count;
+      return evaluate_some(batch, first_row);
+    }
     return *answer;
   }
 
-  std::shared_ptr<const void> keep_result() const override { return result_.keep(); }
+  JoinedResult joined_;
+  std::int64_t single_rows_left_ = 0;
 };
 
 class FencedTable final : public TableInstance, RemoteInstance {
@@ -70,31 +105,50 @@ class FencedTable final : public TableInstance, RemoteInstance {
       : RemoteInstance(std::move(function)) {}
 
   const TableRows& process(const Batch& batch, std::int64_t wanted_rows) override {
-    const bool is_new = part_ == nullptr;
-    if (is_new) part_ = &function_->prepare(arguments_, batch, first_row_);
+    do {
+      process_some(batch, wanted_rows);
+    } while (rows_.row_count == 0 && rows_.has_more);
+    return rows_;
+  }
+
+  const TableRows& close(std::int64_t wanted_rows) override {
+    leave_inherited_worker();
     const auto write = [&](WireWriter& request) {
-      request.put(wanted_rows);
+      request.put(std::min(wanted_rows, function_->paced_output_rows()));
+    };
+    call_for_rows(Request::Close, write, nullptr);
+    return rows_;
+  }
+
+ private:
+  void process_some(const Batch& batch, std::int64_t wanted_rows) {
+    const bool is_new = part_ == nullptr;
+    if (is_new) {
+      leave_inherited_worker();
+      part_ = &function_->prepare(arguments_, batch, first_row_,
+                                  function_->paced_rows(Request::Process));
+    }
+    const auto write = [&](WireWriter& request) {
+      request.put(std::min(wanted_rows, function_->paced_output_rows()));
       request.put(is_new);
       if (is_new) function_->put_batch(request, *part_);
     };
-    call(Request::Process, first_row_, write,
-         [&](WireReader& reply) { read_table_rows(reply, part_); });
+    call_for_rows(Request::Process, write, part_);
     if (!rows_.has_more) {
       first_row_ += std::exchange(part_, nullptr)->row_count;
       rows_.has_more = first_row_ < batch.row_count;
       if (!rows_.has_more) first_row_ = 0;
     }
-    return rows_;
   }
 
-  const TableRows& close(std::int64_t wanted_rows) override {
-    call(
-        Request::Close, 0, [&](WireWriter& request) { request.put(wanted_rows); },
-        [&](WireReader& reply) { read_table_rows(reply, nullptr); });
-    return rows_;
+  template <class Write>
+  void call_for_rows(Request request, Write write, const UdfkitBatch* batch) {
+    const auto start = std::chrono::steady_clock::now();
+    call(request, batch != nullptr ? first_row_ : 0, batch != nullptr ? batch->row_count : 0, write,
+         [&](WireReader& reply) { read_table_rows(reply, batch); });
+    function_->note_output(rows_.row_count, std::chrono::steady_clock::now() - start);
   }
 
- private:
   void read_table_rows(WireReader& reply, const UdfkitBatch* batch) {
     UdfkitResult* result = result_.start(0);
     const std::vector<Type>& types = function_->result_type().children();
@@ -118,19 +172,6 @@ class FencedTable final : public TableInstance, RemoteInstance {
 };
 
 }  // namespace
-
-ColumnView read_rows(WireReader& reply, Result& result, const Type& type, std::int64_t asked_rows,
-                     const SliceSources& sources) {
-  UdfkitResult* abi = result.start(asked_rows);
-  abi->row_count = reply.get_column(type, *abi->column);
-  return result.finish(abi->row_count < asked_rows ? UDFKIT_MORE : UDFKIT_OK, nullptr, sources);
-}
-
-void rethrow_from_row(const Error& error, std::int64_t first_row) {
-  const bool has_row = error.row() && *error.row() <= max_offset;
-  throw Error(error.what(), error.status(),
-              has_row ? std::optional(*error.row() + first_row) : std::nullopt);
-}
 
 std::unique_ptr<ScalarInstance> make_fenced_scalar(std::shared_ptr<const FencedFunction> function) {
   return std::make_unique<FencedScalar>(std::move(function));

@@ -5,11 +5,7 @@
 // message.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <span>
-
-#include "store/files.hpp"
 
 namespace udfkit::loader {
 
@@ -36,28 +32,6 @@ enum class Request : std::uint8_t {
   Combine,           // source slots
   TerminatePartial,  // -> column
   Terminate,         // -> column
-};
-
-// Pages cost nothing until they are used, and the size is sealed so that a worker cannot take any
-// away.
-class SharedMemory {
- public:
-  static Descriptor create();
-
-  SharedMemory(int descriptor, bool can_write_requests);
-  SharedMemory(const SharedMemory&) = delete;
-  SharedMemory& operator=(const SharedMemory&) = delete;
-  ~SharedMemory();
-
-  std::span<char> requests() const { return {start_, message_limit}; }
-  std::span<char> replies() const { return {start_ + message_limit, message_limit}; }
-  // Gives back the pages that only a very large message needed.
-  void shrink() const;
-
- private:
-  static constexpr std::size_t message_limit = std::size_t{4} << 30;
-
-  char* start_;
 };
 
 // Returns false if the other side is gone.

@@ -29,10 +29,9 @@ std::size_t size_of_values(const Type& type, std::int64_t rows) {
 
 char* WireWriter::append(std::size_t count, std::size_t alignment) {
   const std::size_t start = aligned(size_, alignment);
-  if (start + count > memory_.size())
-    throw Error("a batch has more than 4 GiB, which a fence cannot pass", UDFKIT_TOO_LARGE);
+  char* const memory = memory_.reserve(start + count);
   size_ = start + count;
-  return memory_.data() + start;
+  return memory + start;
 }
 
 char* WireWriter::start_bytes(std::size_t count) {
@@ -88,30 +87,33 @@ void WireWriter::put_column(const ColumnView& column) {
 
 void WireWriter::put_views(const ColumnView& column) {
   const std::int64_t rows = column.size();
-  auto* views = reinterpret_cast<UdfkitView*>(
-      start_bytes(static_cast<std::size_t>(rows) * sizeof(UdfkitView)));
-  char* const count = append(sizeof(std::size_t), 1);
-  char* const start = append(0, buffer_alignment);
-  const auto room = std::min<std::size_t>(max_offset, memory_.size() - size_);
   const auto* given = column.values<UdfkitView>();
   const void* const* buffers = column.array().buffers;
   const void* validity = column.has_nulls() ? buffers[0] : nullptr;
+  const auto is_outside = [&](std::int64_t row) {
+    return given[row].length > UDFKIT_VIEW_INLINE_LENGTH &&
+           (validity == nullptr || get_bit(validity, row));
+  };
+  std::size_t byte_count = 0;
+  for (std::int64_t row = 0; row < rows; ++row)
+    byte_count += is_outside(row) ? static_cast<std::size_t>(given[row].length) : 0;
+  if (byte_count > max_offset) throw Error("a column has 2 GiB or more of text", UDFKIT_TOO_LARGE);
+
+  const std::size_t view_bytes = static_cast<std::size_t>(rows) * sizeof(UdfkitView);
+  start_bytes(view_bytes);
+  const std::size_t views_position = size_ - view_bytes;
+  char* const start = start_bytes(byte_count);
+  auto* views = reinterpret_cast<UdfkitView*>(memory_.reserve(size_) + views_position);
   std::size_t end = 0;
   for (std::int64_t row = 0; row < rows; ++row) {
     views[row] = given[row];
-    if (given[row].length <= UDFKIT_VIEW_INLINE_LENGTH ||
-        (validity != nullptr && !get_bit(validity, row)))
-      continue;
+    if (!is_outside(row)) continue;
     const std::string_view text = bytes_of(given[row], buffers);
-    if (text.size() > room - end)
-      throw Error("a column has 2 GiB or more of text", UDFKIT_TOO_LARGE);
     views[row].buffer = 0;
     views[row].offset = static_cast<std::int32_t>(end);
     std::memcpy(start + end, text.data(), text.size());
     end += text.size();
   }
-  append(end, 1);
-  std::memcpy(count, &end, sizeof end);
   put(std::int64_t{0});
 }
 

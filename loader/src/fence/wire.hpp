@@ -7,13 +7,14 @@
 #include <string_view>
 #include <vector>
 
+#include "fence/shared_memory.hpp"
 #include "udfkit/loader/array_node.hpp"
 
 namespace udfkit::loader {
 
 class WireWriter {
  public:
-  explicit WireWriter(std::span<char> memory) : memory_(memory) {}
+  explicit WireWriter(MessageArea& memory) : memory_(memory) {}
 
   std::size_t size() const { return size_; }
 
@@ -32,12 +33,13 @@ class WireWriter {
   void put_slices(const ColumnView& column);
 
  private:
+  // What these two return is valid until either is called again.
   char* append(std::size_t count, std::size_t alignment);
   char* start_bytes(std::size_t count);
   void put_validity(const ColumnView& column);
   void put_views(const ColumnView& column);
 
-  std::span<char> memory_;
+  MessageArea& memory_;
   std::size_t size_ = 0;
 };
 

@@ -12,15 +12,18 @@
 
 #include <csignal>
 
+#include "store/files.hpp"
 #include "text/fail.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::loader {
 namespace {
 
+constexpr std::chrono::milliseconds tick(20);
+
 // So that putting one in its place in the worker cannot overwrite another.
 Descriptor moved_up(const Descriptor& descriptor) {
-  Descriptor moved(fcntl(descriptor.get(), F_DUPFD_CLOEXEC, worker_memory + 1));
+  Descriptor moved([&] { return fcntl(descriptor.get(), F_DUPFD_CLOEXEC, worker_memory + 1); });
   if (!moved.is_open()) fail_on_file("start", "a worker");
   return moved;
 }
@@ -48,17 +51,19 @@ bool receive_while_yielding(int socket, std::uint64_t& length) {
 }  // namespace
 
 Worker::Process Worker::spawn(const std::filesystem::path& program) {
+  const ForkDelay delay;
   int sockets[2] = {-1, -1};
   int pipe_ends[2] = {-1, -1};
   const bool is_made = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) == 0 &&
                        pipe2(pipe_ends, O_CLOEXEC) == 0;
-  Process process{0, Descriptor(sockets[0]), Descriptor(pipe_ends[0]), nullptr};
-  const Descriptor their_ends[] = {Descriptor(sockets[1]), Descriptor(pipe_ends[1])};
+  const auto own = [](int descriptor) { return Descriptor([=] { return descriptor; }); };
+  Process process{0, own(sockets[0]), own(pipe_ends[0]), nullptr};
+  const Descriptor their_ends[] = {own(sockets[1]), own(pipe_ends[1])};
   if (!is_made || fcntl(pipe_ends[0], F_SETFL, O_NONBLOCK) != 0) fail_on_file("start", "a worker");
   const Descriptor socket = moved_up(their_ends[0]);
   const Descriptor output = moved_up(their_ends[1]);
   const Descriptor memory = moved_up(SharedMemory::create());
-  process.memory = std::make_unique<SharedMemory>(memory.get(), true);
+  process.memory = std::make_unique<SharedMemory>(memory.get(), SharedMemory::Side::Host);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -93,29 +98,41 @@ Worker::Worker(const std::filesystem::path& program, std::shared_ptr<spdlog::log
     : logger_(std::move(logger)), memory_limit_(memory_limit), process_(spawn(program)) {}
 
 Worker::~Worker() {
-  if (process_) stop();
+  if (process_ && !is_inherited()) stop();
 }
 
 void Worker::call(const Errand& errand, Request request, const Write& write, const Read& read) {
+  if (is_inherited()) {
+    throw WorkerLost(errand.name +
+                         ": its state lies in the worker of the process that this one was forked "
+                         "from; start the call anew after the fork",
+                     status_lost);
+  }
   const std::lock_guard lock(mutex_);
   if (!process_)
     throw WorkerLost(fmt::format("{}: its worker process is lost, with all that it held, since {}",
                                  errand.name, fate_),
                      status_lost);
-  WireWriter writer(process_->memory->requests());
-  writer.put(request);
-  write(writer);
+  if (is_cancelled(errand)) throw Error(errand.name + ": cancelled", UDFKIT_CANCELLED);
+  WireWriter writer(process_->memory->requests);
+  try {
+    writer.put(request);
+    write(writer);
+  } catch (const Error& error) {
+    throw Error(errand.name + ": " + error.what(), error.status());
+  }
   last_line_.clear();
   wake_on_this_core(process_->id);
   send_length(process_->socket.get(), writer.size());
   const std::uint64_t length = await_reply(errand);
-  const std::span<const char> replies = process_->memory->replies();
-  WireReader reader(replies.first(std::min<std::size_t>(length, replies.size())));
 
   UdfkitStatus status = UDFKIT_OK;
   std::int64_t row = -1;
   std::string message;
   try {
+    MessageArea& replies = process_->memory->replies;
+    if (length > replies.limit()) fail("it is malformed");
+    WireReader reader({replies.reserve(length), length});
     status = reader.get<UdfkitStatus>();
     if (status == UDFKIT_OK && read) read(reader);
     if (status != UDFKIT_OK) {
@@ -138,26 +155,34 @@ std::uint64_t Worker::await_reply(const Errand& errand) {
   const auto start = std::chrono::steady_clock::now();
   std::uint64_t length = 0;
   for (bool has_reply = receive_while_yielding(process_->socket.get(), length);;) {
-    log_output(errand.name);
+    log_output(errand);
     if (has_reply) return length;
-    if (errand.is_cancelled && errand.is_cancelled()) lose(errand, "cancelled", UDFKIT_CANCELLED);
+    if (is_cancelled(errand)) lose(errand, "cancelled", UDFKIT_CANCELLED);
     if (std::chrono::steady_clock::now() - start > errand.time_limit) {
-      lose(errand,
-           fmt::format(
-               "one call took more than {} s; SET udfkit.fence.timeout=SECONDS allows longer",
-               errand.time_limit.count()));
+      stop();
+      fate_ = fmt::format(
+          "{}: one call took more than {} s; SET udfkit.fence.timeout=SECONDS allows longer",
+          errand.name, errand.time_limit.count());
+      throw WorkerTimedOut(fate_, status_lost);
     }
-    constexpr int tick_ms = 20;
     pollfd ends[] = {{process_->socket.get(), POLLIN, 0}, {process_->output.get(), POLLIN, 0}};
-    poll(ends, 2, tick_ms);
+    poll(ends, 2, tick.count());
     const ssize_t count = recv(ends[0].fd, &length, sizeof length, MSG_DONTWAIT);
     has_reply = count == sizeof length;
     if (has_reply || (count != 0 && (ends[0].revents & POLLHUP) == 0 && !has_ended())) continue;
-    log_output(errand.name);
+    log_output(errand);
     const std::string said =
         unfinished_line_.empty() ? last_line_ : as_valid_text(unfinished_line_);
     lose(errand, stop() + (said.empty() ? "" : "; it last printed: " + said.substr(0, 1000)));
   }
+}
+
+// The question may cost more than a quick call, so it is asked once a tick.
+bool Worker::is_cancelled(const Errand& errand) {
+  const auto now = std::chrono::steady_clock::now();
+  if (!errand.is_cancelled || now - last_asked_ < tick) return false;
+  last_asked_ = now;
+  return errand.is_cancelled();
 }
 
 bool Worker::has_ended() const {
@@ -169,10 +194,12 @@ bool Worker::has_ended() const {
 
 // It takes no more than a pipe holds, so that endless output cannot keep the time limit from
 // acting.
-void Worker::log_output(const std::string& name) {
+void Worker::log_output(const Errand& errand) {
   char bytes[1 << 16];
   const ssize_t count = read(process_->output.get(), bytes, sizeof bytes);
   if (count <= 0) return;
+  // Python would run a pending signal's handler in the log's callback, and lose what it raises.
+  if (errand.is_cancelled && errand.is_cancelled()) lose(errand, "cancelled", UDFKIT_CANCELLED);
   unfinished_line_.append(bytes, static_cast<std::size_t>(count));
   if (unfinished_line_.size() > sizeof bytes) unfinished_line_ += '\n';
   std::string_view rest = unfinished_line_;
@@ -181,7 +208,8 @@ void Worker::log_output(const std::string& name) {
     const std::string_view line = rest.substr(0, end);
     const std::size_t mark = std::min(line.find(log_mark), line.size());
     if (mark > 0)
-      logger_->info("{} printed: {}", name, last_line_ = as_valid_text(line.substr(0, mark)));
+      logger_->info("{} printed: {}", errand.name,
+                    last_line_ = as_valid_text(line.substr(0, mark)));
     if (mark + 1 < line.size()) {
       const auto level =
           std::clamp<int>(line[mark + 1] - '0', spdlog::level::debug, spdlog::level::err);
@@ -219,13 +247,16 @@ std::string Worker::memory_advice() const {
 }
 
 bool Worker::is_alive() {
+  if (is_inherited()) return false;
   const std::unique_lock lock(mutex_, std::try_to_lock);
   return !is_lost_ && (!lock || !has_ended());
 }
 
 void Worker::rest() {
   const std::lock_guard lock(mutex_);
-  if (process_) process_->memory->shrink();
+  if (!process_) return;
+  process_->memory->requests.shrink();
+  process_->memory->replies.shrink();
 }
 
 }  // namespace udfkit::loader

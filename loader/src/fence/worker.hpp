@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <filesystem>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -33,6 +34,11 @@ class WorkerLost : public Error {
   using Error::Error;
 };
 
+class WorkerTimedOut : public WorkerLost {
+ public:
+  using WorkerLost::WorkerLost;
+};
+
 class Worker {
  public:
   using Write = std::function<void(WireWriter&)>;
@@ -47,6 +53,8 @@ class Worker {
   // An Error of the plugin's leaves the worker usable. One from `read` ends it.
   void call(const Errand& errand, Request request, const Write& write, const Read& read = nullptr);
 
+  // It serves the process that this one was forked from. It is not alive here, and is left alone.
+  bool is_inherited() const { return birthplace_.is_inherited(); }
   bool is_alive();
   // Before it waits for other work.
   void rest();
@@ -61,8 +69,9 @@ class Worker {
 
   static Process spawn(const std::filesystem::path& program);
   std::uint64_t await_reply(const Errand& errand);
+  bool is_cancelled(const Errand& errand);
   bool has_ended() const;
-  void log_output(const std::string& name);
+  void log_output(const Errand& errand);
   // Returns how it ended.
   std::string stop();
   [[noreturn]] void lose(const Errand& errand, const std::string& cause,
@@ -71,9 +80,11 @@ class Worker {
 
   const std::shared_ptr<spdlog::logger> logger_;
   const std::size_t memory_limit_;
+  const Birthplace birthplace_;
   std::mutex mutex_;  // Guards all below.
   std::optional<Process> process_;
   std::atomic<bool> is_lost_ = false;
+  std::chrono::steady_clock::time_point last_asked_;
   std::string fate_;
   std::string unfinished_line_;
   std::string last_line_;

@@ -5,10 +5,9 @@
 
 #include <boost/core/demangle.hpp>
 #include <boost/dll/shared_library.hpp>
-#include <list>
-#include <mutex>
 #include <regex>
 
+#include "process/float_mode.hpp"
 #include "text/fail.hpp"
 
 namespace udfkit::loader {
@@ -46,7 +45,7 @@ std::string readable(const std::string& symbol) {
         "as this one{}",
         version, std::filesystem::path(reason.substr(0, reason.find(": "))).filename().string(),
         version.starts_with("GLIBCXX") || version.starts_with("CXXABI")
-            ? ", or link it with -static-libstdc++"
+            ? ", or link it with -static-libstdc++ -Wl,--exclude-libs,ALL"
             : "");
   }
   if (const std::string symbol = between("undefined symbol: ", ","); !symbol.empty()) {
@@ -63,32 +62,36 @@ std::string readable(const std::string& symbol) {
         "(a plugin runs from a copy, so $ORIGIN does not find it)",
         reason.substr(0, end));
   }
+  if (reason.find("static TLS") != std::string::npos) {
+    fail(
+        "needs thread-local storage of a kind that this process has run out of, since plugins stay "
+        "loaded; compile it with -ftls-model=global-dynamic, create its functions FENCED, or "
+        "restart the program");
+  }
   fail("cannot be loaded: {}", reason);
-}
-
-// Threads, thread-local destructors and results may use a library's code at any later time.
-const boost::dll::shared_library& keep_for_ever(boost::dll::shared_library library) {
-  static std::mutex mutex;
-  static auto* const libraries = new std::list<boost::dll::shared_library>();
-  const std::lock_guard lock(mutex);
-  return libraries->emplace_back(std::move(library));
 }
 
 }  // namespace
 
 void refuse_clashing_symbols(std::span<const OwnSymbol> symbols) {
   for (const OwnSymbol& symbol : symbols) {
+    if (symbol.is_of_own_cpp_library) {
+      fail(
+          "has a C++ library of its own, but would share '{}' with the host's, so that its streams "
+          "read nothing; link it with -Wl,--exclude-libs,ALL",
+          readable(symbol.name));
+    }
     if (is_harmless(symbol.name)) continue;
     if (symbol.is_unique) {
       fail(
           "would share '{}' with other versions of itself; compile it with -fvisibility=hidden "
-          "-fno-gnu-unique",
+          "-fno-gnu-unique, and link it with -Wl,--exclude-libs,ALL",
           readable(symbol.name));
     }
     if (dlsym(RTLD_DEFAULT, symbol.name.c_str()) != nullptr) {
       fail(
-          "would use the host's '{}' in place of its own; compile it with -fvisibility=hidden, or "
-          "link it with -Wl,-Bsymbolic",
+          "would use the host's '{}' in place of its own; compile it with -fvisibility=hidden, and "
+          "link it with -Wl,--exclude-libs,ALL",
           readable(symbol.name));
     }
   }
@@ -97,13 +100,15 @@ void refuse_clashing_symbols(std::span<const OwnSymbol> symbols) {
 const UdfkitPlugin& open_library(const std::filesystem::path& path) {
   namespace dll = boost::dll;
   dll::fs::error_code failure;
-  dll::shared_library opened(path, dll::load_mode::rtld_now | dll::load_mode::rtld_local, failure);
+  const KeptFloatMode float_mode;
+  // Threads, thread-local destructors and results may use a library's code at any later time.
+  const auto for_ever = static_cast<dll::load_mode::type>(RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+  const dll::shared_library library(path, for_ever, failure);
   if (failure) {
     // Boost.DLL reports every failure as "Bad file descriptor", but leaves the real one in place.
     const char* reason = dlerror();
     explain_failure(path, reason != nullptr ? reason : failure.message());
   }
-  const dll::shared_library& library = keep_for_ever(std::move(opened));
   constexpr const char* entry = "udfkit_plugin_entry";
   if (!library.has(entry)) fail("does not export {}", entry);
   const UdfkitPlugin* plugin =

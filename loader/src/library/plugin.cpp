@@ -87,7 +87,7 @@ Plugin::Plugin(std::string digest, Manifest manifest, std::vector<OwnSymbol> sym
 
 Lease Plugin::file() const {
   return in_place_.empty() ? store_->get(ResourceKind::Jar, digest_)
-                           : std::make_shared<StoredFile>(StoredFile{in_place_});
+                           : std::make_shared<StoredFile>(in_place_);
 }
 
 void Plugin::open(std::string_view shown_name) const {
@@ -95,7 +95,10 @@ void Plugin::open(std::string_view shown_name) const {
   if (!callbacks_.empty()) return;
   naming(shown_name, [&] { refuse_clashing_symbols(symbols_); });
   const Lease copy = file();
-  callbacks_ = naming(shown_name, [&] { return match_table(open_library(copy->path), manifest_); });
+  auto callbacks =
+      naming(shown_name, [&] { return match_table(open_library(copy->path), manifest_); });
+  const ForkDelay delay;
+  callbacks_ = std::move(callbacks);
 }
 
 const UdfkitFunction& Plugin::callbacks_of(const ClassInfo& info) const {

@@ -3,7 +3,6 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,7 +36,7 @@ class Plugin {
   const std::shared_ptr<Store> store_;
   const std::filesystem::path in_place_;
 
-  mutable std::mutex mutex_;  // Guards callbacks_, which is empty until it is open.
+  mutable LongMutex mutex_;  // Guards callbacks_, which is empty until it is open.
   mutable std::vector<const UdfkitFunction*> callbacks_;
 };
 
@@ -63,7 +62,7 @@ class Plugins {
   std::shared_ptr<const Plugin> find(const std::string& digest);
 
   const std::shared_ptr<Store> store_;
-  std::mutex mutex_;  // Guards known_.
+  ShortMutex mutex_;  // Guards known_.
   std::map<std::string, std::shared_ptr<const Plugin>> known_;
 };
 

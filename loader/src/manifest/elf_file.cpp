@@ -77,7 +77,14 @@ class Reader {
       GElf_Nhdr note;
       std::size_t owner = 0;
       std::size_t text = 0;
-      for (std::size_t next = 0; (next = gelf_getnote(data, next, &note, &owner, &text)) != 0;) {
+      // clang's AddressSanitizer puts zeros after each note. None of ours starts with a zero.
+      const auto past_padding = [&](std::size_t offset) {
+        const std::size_t step = segment.p_align == 8 ? 8 : 4;
+        const std::string_view all(start, data->d_size);
+        return std::min(all.find_first_not_of('\0', offset), all.size()) / step * step;
+      };
+      for (std::size_t next = 0;
+           (next = gelf_getnote(data, past_padding(next), &note, &owner, &text)) != 0;) {
         if (note.n_type != UDFKIT_NOTE_TYPE ||
             until_nul({start + owner, note.n_namesz}) != UDFKIT_NOTE_OWNER)
           continue;
@@ -98,6 +105,8 @@ class Reader {
         indexes.insert(ELF64_R_SYM(load<Elf64_Rela>(dynamic[table] + at).r_info));
       }
     }
+    const bool shares_cpp_library = std::ranges::any_of(
+        needed_libraries(), [](const std::string& name) { return name.starts_with("libstdc++."); });
     std::vector<OwnSymbol> symbols;
     for (const Elf64_Xword index : indexes) {
       const auto symbol = load<Elf64_Sym>(dynamic[DT_SYMTAB] + index * sizeof(Elf64_Sym));
@@ -106,7 +115,9 @@ class Reader {
                                  ELF64_ST_VISIBILITY(symbol.st_other) != STV_DEFAULT ||
                                  (dynamic.contains(DT_SYMBOLIC) && !is_unique);
       if (symbol.st_shndx == SHN_UNDEF || binds_locally) continue;
-      symbols.push_back({name_at(dynamic[DT_STRTAB] + symbol.st_name), is_unique});
+      const std::string name = name_at(dynamic[DT_STRTAB] + symbol.st_name);
+      const bool is_facet_number = name.starts_with("_ZNSt") && name.ends_with("2idE");
+      symbols.push_back({name, is_unique, is_facet_number && !shares_cpp_library});
     }
     return symbols;
   }

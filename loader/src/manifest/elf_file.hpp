@@ -11,6 +11,8 @@ namespace udfkit::loader {
 struct OwnSymbol {
   std::string name;
   bool is_unique = false;  // One copy serves the whole process, however libraries are loaded.
+  // It numbers a facet of a libstdc++ that is linked into the library.
+  bool is_of_own_cpp_library = false;
 };
 
 struct ElfFile {

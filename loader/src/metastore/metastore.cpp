@@ -39,28 +39,55 @@ std::shared_ptr<const PermanentFunction> Snapshot::find(const std::string& full_
   return state().find(full_name);
 }
 
+std::vector<std::string> Snapshot::names() const {
+  std::vector<std::string> names;
+  for (const auto& [name, function] : state_.functions) names.push_back(name);
+  // The texts may be no JSON, so whatever follows a key "name" counts.
+  constexpr std::string_view key = "\"name\"";
+  for (std::size_t at = 0; (at = texts_.find(key, at)) != std::string::npos;) {
+    at += key.size();
+    const std::size_t start = texts_.find('"', at) + 1;
+    const std::string name = texts_.substr(start, texts_.find('"', start) - start);
+    const std::size_t dot = name.find('.');
+    if (dot != std::string::npos && is_plain_name(name.substr(0, dot)) &&
+        is_plain_name(name.substr(dot + 1)))
+      names.push_back(name);
+  }
+  return names;
+}
+
 std::shared_ptr<const Snapshot> Metastore::read() {
-  const std::lock_guard lock(mutex_);
+  const FileStamp latest = stamp_of(home_.metastore());
   // What is wrong with a file that is not readable may lie outside it, so that one is tried again.
-  if (stamp_ != FileStamp() && snapshot_->is_readable() && stamp_ == stamp_of(home_.metastore()))
+  if (const std::lock_guard lock(mutex_);
+      file_.is_open() && snapshot_->is_readable() && stamp_ == latest)
     return snapshot_;
 
   // The copy is written after the file, so it is looked for before.
   const bool has_copy = is_there(last_good_path());
-  file_.emplace(open_to_read(home_.metastore()));
-  const bool is_missing = !file_->is_open() && (errno == ENOENT || errno == ENOTDIR);
-  const FileStamp stamp = stamp_of(*file_);
+  Descriptor file = open_to_read(home_.metastore());
+  const bool is_missing = !file.is_open() && (errno == ENOENT || errno == ENOTDIR);
+  const FileStamp stamp = stamp_of(file);
+  std::shared_ptr<const Snapshot> snapshot;
   if (is_missing && has_copy) {
-    snapshot_ = std::make_shared<Snapshot>(
+    snapshot = std::make_shared<Snapshot>(
         fmt::format("{} is missing; `udfkit restore` brings back the last good state, or remove {} "
                     "to start afresh",
                     home_.metastore().string(), last_good_path().string()),
         true, text_if_readable(last_good_path()));
   } else {
-    snapshot_ = std::make_shared<Snapshot>(is_missing ? Snapshot(MetastoreState()) : load(*file_));
+    snapshot = std::make_shared<Snapshot>(is_missing ? Snapshot(MetastoreState()) : load(file));
   }
+  remember(snapshot, stamp, std::move(file));
+  return snapshot;
+}
+
+void Metastore::remember(std::shared_ptr<const Snapshot> snapshot, FileStamp stamp,
+                         Descriptor file) {
+  const std::lock_guard lock(mutex_);
+  snapshot_.swap(snapshot);
   stamp_ = stamp;
-  return snapshot_;
+  file_ = std::move(file);
 }
 
 Snapshot Metastore::load(const Descriptor& file) const {
@@ -104,22 +131,26 @@ void Metastore::update(const std::function<void(MetastoreState&)>& change) {
   change(state);
   write(to_json_text(state));
 
-  const std::lock_guard lock(mutex_);
-  snapshot_ = std::make_shared<Snapshot>(std::move(state));
-  stamp_ = stamp_of(file_.emplace(open_to_read(home_.metastore())));
+  Descriptor file = open_to_read(home_.metastore());
+  const FileStamp stamp = stamp_of(file);
+  remember(std::make_shared<Snapshot>(std::move(state)), stamp, std::move(file));
 }
 
 void Metastore::write(const std::string& text) const {
   if (text.size() > max_file_size)
     fail("the metastore would pass its limit of {} MiB", max_file_size >> 20);
   remove_drafts();
-  // It may be a link into a folder under version control.
-  replace_file(fs::weakly_canonical(home_.metastore()), text, home_.file_permissions());
+  try {
+    // It may be a link into a folder under version control.
+    replace_file(fs::weakly_canonical(home_.metastore()), text, home_.file_permissions());
+  } catch (const NotFlushed& error) {
+    logger_->warn("the change is saved, but may not survive a loss of power: {}", error.what());
+  }
   try {
     replace_file(last_good_path(), text, home_.file_permissions());
   } catch (const Error& error) {
     logger_->warn(
-        "the change is saved, but the copy for `udfkit restore` is still the one before it: {}",
+        "the change is saved, but the copy for `udfkit restore` may be the one before it: {}",
         error.what());
   }
 }

@@ -4,7 +4,6 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 
 #include "metastore/state.hpp"
@@ -30,6 +29,8 @@ class Snapshot {
   // If it is not readable, an Error for any name that it may have, and null for the others. So the
   // rest of a query still runs, but never a built-in in place of the user's function.
   std::shared_ptr<const PermanentFunction> find(const std::string& full_name) const;
+  // The full names of its functions. If it is not readable, those that it may have.
+  std::vector<std::string> names() const;
 
  private:
   MetastoreState state_;
@@ -56,6 +57,7 @@ class Metastore {
  private:
   std::filesystem::path last_good_path() const { return home_.path() / "metastore.last-good.json"; }
   Snapshot load(const Descriptor& file) const;
+  void remember(std::shared_ptr<const Snapshot> snapshot, FileStamp stamp, Descriptor file);
   std::string text_if_readable(const std::filesystem::path& path) const;
   void write(const std::string& text) const;
   void remove_drafts() const;
@@ -63,11 +65,11 @@ class Metastore {
   const Home home_;
   const std::shared_ptr<spdlog::logger> logger_;
 
-  std::mutex mutex_;  // Guards all below.
+  ShortMutex mutex_;  // Guards all below.
   std::shared_ptr<const Snapshot> snapshot_;
   FileStamp stamp_;
   // It is kept open so that no later file can have its inode, and so its stamp.
-  std::optional<Descriptor> file_;
+  Descriptor file_;
 };
 
 }  // namespace udfkit::loader

@@ -28,12 +28,21 @@ void Policy::require_before_reading(const Source& source) const {
 }
 
 void Policy::require(const Source& source, const std::string& digest) const {
-  if (rules_.forbids_loading) fail("this host loads no plugins or files, so not {}", source.place);
-  if ((rules_.folders.empty() && rules_.digests.empty()) ||
+  if (rules_.forbids_loading)
+    throw NotAllowed("this host loads no plugins or files, so not " + source.place);
+  if ((!rules_.folders.is_given() && !rules_.digests.is_given()) ||
       std::ranges::count(rules_.digests, digest) > 0 || is_in_folder(source))
     return;
-  fail("this host does not allow {}: it lies in no allowed folder and has no allowed digest{}",
-       source.place, source.is_local() ? "" : " after #sha256=");
+  throw NotAllowed(fmt::format(
+      "this host does not allow {}: it lies in no allowed folder and has no allowed digest{}",
+      source.place, source.is_local() ? "" : " after #sha256="));
+}
+
+void Policy::require_changeable_catalog() const {
+  if (rules_.forbids_loading) {
+    throw NotAllowed(
+        "this host forbids loading, so it does not change permanent functions or databases");
+  }
 }
 
 bool Policy::is_in_folder(const Source& source) const {

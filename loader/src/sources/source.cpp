@@ -55,9 +55,11 @@ std::string path_of_file_uri(std::string_view after_colon) {
 }
 
 std::string scheme_of(std::string_view text) {
-  std::string scheme = to_lower(text.substr(0, text.find(":/")));
+  std::string scheme = to_lower(text.substr(0, text.find(':')));
+  if (scheme.size() == text.size()) return "";
+  if (scheme == "http" || scheme == "https") return scheme;
   const bool is_scheme =
-      scheme.size() < text.size() &&
+      text.find_first_of("/\\", scheme.size()) == scheme.size() + 1 &&
       scheme.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+-") == std::string::npos;
   return is_scheme ? scheme : "";
 }
@@ -78,9 +80,8 @@ Source Source::parse(std::string_view typed) {
         scheme.empty() ? absolute_path(typed) : path_of_file_uri(typed.substr(scheme.size() + 1));
     return source;
   }
-  std::string_view rest = typed.substr(scheme.size() + 1);
-  if (rest.starts_with("//")) rest.remove_prefix(2);
-  const UriParts parts = split_uri(rest);
+  const UriParts parts = split_after_colon(scheme, typed.substr(scheme.size() + 1));
+  const std::string_view rest(parts.user_and_password.data(), typed.end());
   if (typed.find('\0') != std::string_view::npos) fail("a URI has a NUL in it");
   source.scheme = scheme;
   source.secret_uri = scheme + "://" + std::string(rest);

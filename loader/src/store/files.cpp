@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <array>
 #include <system_error>
-#include <utility>
 
 #include "text/fail.hpp"
 
@@ -31,13 +30,6 @@ FileStamp stamp_of(const struct stat& status) {
 
 }  // namespace
 
-Descriptor::Descriptor(Descriptor&& other) noexcept
-    : descriptor_(std::exchange(other.descriptor_, -1)) {}
-
-Descriptor::~Descriptor() {
-  if (is_open()) close(descriptor_);
-}
-
 void fail_on_file(std::string_view action, const std::filesystem::path& path) {
   const std::string reason = std::generic_category().message(errno);
   fail("cannot {} {}: {}", action, path.string(), reason);
@@ -45,7 +37,7 @@ void fail_on_file(std::string_view action, const std::filesystem::path& path) {
 
 Descriptor open_to_read(const std::filesystem::path& path) {
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-  return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  return Descriptor([&] { return open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK); });
 }
 
 FileStamp stamp_of(const std::filesystem::path& path) {
@@ -90,7 +82,7 @@ std::string read_file(const Descriptor& file, const std::filesystem::path& path,
 void replace_file(const std::filesystem::path& path, std::string_view bytes,
                   std::filesystem::perms permissions) {
   std::string draft = path.string() + ".draft-XXXXXX";
-  const Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
+  const Descriptor file([&] { return mkostemp(draft.data(), O_CLOEXEC); });
   if (!file.is_open()) fail_on_file("write", path);
   if (!write_all(file.get(), bytes) || fchmod(file.get(), static_cast<mode_t>(permissions)) != 0 ||
       fsync(file.get()) != 0 || rename(draft.c_str(), path.c_str()) != 0) {
@@ -104,7 +96,11 @@ void replace_file(const std::filesystem::path& path, std::string_view bytes,
 
 void flush_folder(const std::filesystem::path& path) {
   const Descriptor folder = open_to_read(path);
-  if (!folder.is_open() || fsync(folder.get()) != 0) fail_on_file("flush", path);
+  if (folder.is_open() && TEMP_FAILURE_RETRY(fsync(folder.get())) == 0) return;
+  // Some file systems flush no folder, and one that may not be listed cannot be opened for it.
+  if (errno == EINVAL || errno == ENOTSUP || errno == ENOSYS || errno == EACCES) return;
+  throw NotFlushed(
+      fmt::format("cannot flush {}: {}", path.string(), std::generic_category().message(errno)));
 }
 
 bool is_sha256(std::string_view text) {

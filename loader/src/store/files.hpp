@@ -6,21 +6,10 @@
 #include <string>
 #include <string_view>
 
+#include "process/descriptor.hpp"
+#include "udfkit/loader/error.hpp"
+
 namespace udfkit::loader {
-
-class Descriptor {
- public:
-  explicit Descriptor(int descriptor) : descriptor_(descriptor) {}
-  Descriptor(Descriptor&& other) noexcept;
-  Descriptor& operator=(Descriptor&&) = delete;
-  ~Descriptor();
-
-  int get() const { return descriptor_; }
-  bool is_open() const { return descriptor_ >= 0; }
-
- private:
-  int descriptor_;
-};
 
 // Throws an Error such as "cannot read x: Permission denied", from errno.
 [[noreturn]] void fail_on_file(std::string_view action, const std::filesystem::path& path);
@@ -51,11 +40,17 @@ FileStamp stamp_of(const Descriptor& file);
 // What replace_file leaves behind if its process is killed.
 bool is_draft(const std::filesystem::path& path);
 
-// The file is on disk when this returns. Until then, the old one is untouched.
+// The new file is in place, but may not survive a loss of power.
+class NotFlushed : public Error {
+ public:
+  using Error::Error;
+};
+
+// The file is on disk when this returns. After any Error but NotFlushed, the old one is untouched.
 void replace_file(const std::filesystem::path& path, std::string_view bytes,
                   std::filesystem::perms permissions);
 
-// So that the names in it survive a loss of power.
+// So that the names in it survive a loss of power, where its file system can promise that.
 void flush_folder(const std::filesystem::path& path);
 
 // In hexadecimal.

@@ -25,7 +25,8 @@ fs::path default_home() {
   return (user.empty() ? "/nonexistent" : user) / ".local/share/udfkit";
 }
 
-Home::Home(const fs::path& path) {
+Home::Home(const fs::path& path, std::function<bool()> is_interrupted)
+    : is_interrupted_(std::move(is_interrupted)) {
   if (path.empty()) fail("the path of the home folder is empty");
   path_ = (fs::absolute(path) / "").lexically_normal().parent_path();
 }
@@ -59,8 +60,14 @@ bool Home::prepare() const {
 Descriptor Home::lock() const {
   if (!prepare()) fail_on_file("write to the home", path_);
   const fs::path path = path_ / "lock";
-  Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
-  if (!file.is_open() || flock(file.get(), LOCK_EX) != 0) fail_on_file("lock", path);
+  Descriptor file(
+      [&] { return open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR); });
+  if (!file.is_open()) fail_on_file("lock", path);
+  while (flock(file.get(), LOCK_EX) != 0) {
+    if (errno != EINTR) fail_on_file("lock", path);
+    if (is_interrupted_ && is_interrupted_())
+      throw Error("cancelled while another writer held " + path.string(), UDFKIT_CANCELLED);
+  }
   fchmod(file.get(), static_cast<mode_t>(file_permissions()));  // Only its owner can.
   return file;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
 #include "store/files.hpp"
 
@@ -9,7 +10,7 @@ namespace udfkit::loader {
 
 class Home {
  public:
-  explicit Home(const std::filesystem::path& path);
+  explicit Home(const std::filesystem::path& path, std::function<bool()> is_interrupted = nullptr);
 
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path plugins() const { return path_ / "plugins"; }
@@ -23,7 +24,7 @@ class Home {
   bool prepare() const;
 
   // Waits until no other thread or process writes to the home, and keeps them out while the answer
-  // lives. An Error if the home is read-only.
+  // lives. An Error if the home is read-only, or if the user interrupts the wait.
   Descriptor lock() const;
 
   // What a file in it may allow: as much as the folder does, so that a group can share one.
@@ -31,6 +32,7 @@ class Home {
 
  private:
   std::filesystem::path path_;
+  std::function<bool()> is_interrupted_;
 };
 
 }  // namespace udfkit::loader

@@ -1,8 +1,5 @@
 #include "store/store.hpp"
 
-#include <sys/file.h>
-#include <sys/mman.h>
-
 #include <cstdlib>
 
 #include "text/fail.hpp"
@@ -14,18 +11,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// A lease is a shared lock. A mapping keeps the lock after the descriptor is closed, so a session
-// with thousands of files needs no descriptor for any.
-Lease make_lease(const Descriptor& file, const fs::path& path) {
-  if (flock(file.get(), LOCK_SH) != 0) fail_on_file("lock", path);
-  void* mapping = mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE, file.get(), 0);
-  if (mapping == MAP_FAILED) fail_on_file("map", path);
-  return {new StoredFile{path}, [mapping](const StoredFile* stored) {
-            munmap(mapping, 1);
-            delete stored;
-          }};
-}
-
 bool is_stored_name(const fs::path& path) {
   return is_sha256(path.stem().string()) &&
          (path.extension() == ".so" || path.extension() == ".data");
@@ -35,7 +20,8 @@ bool is_stored_name(const fs::path& path) {
 
 Store::~Store() {
   std::error_code ignored;
-  if (!temporary_folder_.empty()) fs::remove_all(temporary_folder_, ignored);
+  if (!temporary_folder_.empty() && !folder_birthplace_.is_inherited())
+    fs::remove_all(temporary_folder_, ignored);
 }
 
 fs::path Store::path_in_home(ResourceKind kind, const std::string& digest) const {
@@ -45,7 +31,7 @@ fs::path Store::path_in_home(ResourceKind kind, const std::string& digest) const
 Lease Store::put(ResourceKind kind, std::string_view bytes, const std::string& digest) {
   fs::path path = path_in_home(kind, digest);
   const bool is_writable = home_.prepare();
-  const Descriptor lock = is_writable ? home_.lock() : Descriptor(-1);
+  const Descriptor lock = is_writable ? home_.lock() : Descriptor();
   if (Lease lease = is_writable ? lease_if_intact(path, digest) : find(kind, digest)) return lease;
   if (!is_writable) path = temporary_folder(true) / path.filename();
   replace_file(path, bytes,
@@ -72,10 +58,10 @@ Lease Store::get(ResourceKind kind, const std::string& digest) {
 Lease Store::lease_if_intact(const fs::path& path, const std::string& digest) {
   const Descriptor file = open_to_read(path);
   if (!file.is_open()) return nullptr;
-  Lease lease = make_lease(file, path);
+  Lease lease = std::make_shared<StoredFile>(path, file);
   const FileStamp stamp = stamp_of(file);
   // It may have been collected between the opening and the lock.
-  if (stamp != stamp_of(path) || stamp.size > static_cast<std::int64_t>(max_file_size))
+  if (stamp.inode != stamp_of(path).inode || stamp.size > static_cast<std::int64_t>(max_file_size))
     return nullptr;
   if (const std::lock_guard lock(mutex_); verified_[path] == stamp) return lease;
   if (sha256(read_file(file, path, max_file_size)) != digest) return nullptr;
@@ -88,24 +74,23 @@ std::vector<RemovedFile> Store::remove_all_but(const std::set<fs::path>& kept) c
   std::vector<RemovedFile> removed;
   for (const fs::path& path : fs::directory_iterator(home_.plugins())) {
     if (kept.contains(path) || !is_stored_name(is_draft(path) ? path.stem() : path)) continue;
-    const Descriptor file = open_to_read(path);
-    if (file.is_open() && flock(file.get(), LOCK_EX | LOCK_NB) != 0) continue;
     const auto size = static_cast<std::uintmax_t>(stamp_of(path).size);
-    if (unlink(path.c_str()) != 0) fail_on_file("remove", path);
-    removed.push_back({path, size});
+    if (remove_unless_leased(path)) removed.push_back({path, size});
   }
   return removed;
 }
 
 fs::path Store::temporary_folder(bool makes_it) {
   const std::lock_guard lock(mutex_);
-  if (temporary_folder_.empty() && makes_it) {
+  // The one that a child inherits ends with its parent.
+  if (makes_it && stamp_of(temporary_folder_) == FileStamp()) {
     const char* parent = std::getenv("TMPDIR");
     std::string name =
         fs::absolute(parent != nullptr && *parent != '\0' ? parent : P_tmpdir) / "udfkit-XXXXXX";
     if (mkdtemp(name.data()) == nullptr)
       fail_on_file("use the home, which is read-only, or make", name);
     temporary_folder_ = name;
+    folder_birthplace_ = {};
   }
   return temporary_folder_;
 }

@@ -5,22 +5,15 @@
 #include <filesystem>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <set>
 #include <string>
 #include <string_view>
 
 #include "store/home.hpp"
+#include "store/stored_file.hpp"
 #include "udfkit/loader/host.hpp"
 
 namespace udfkit::loader {
-
-struct StoredFile {
-  std::filesystem::path path;
-};
-
-// While one lives, no process's garbage collection removes the file.
-using Lease = std::shared_ptr<const StoredFile>;
 
 class Store {
  public:
@@ -48,8 +41,9 @@ class Store {
   std::filesystem::path temporary_folder(bool makes_it);
 
   const Home home_;
-  std::mutex mutex_;  // Guards all below.
+  ShortMutex mutex_;  // Guards all below.
   std::filesystem::path temporary_folder_;
+  Birthplace folder_birthplace_;
   std::map<std::filesystem::path, FileStamp> verified_;  // So that a file is hashed once.
 };
 

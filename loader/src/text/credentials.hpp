@@ -4,7 +4,8 @@
 
 namespace udfkit::loader {
 
-// The parts of what follows a URI's "://". They lie side by side, with the @ and ? left out.
+// The parts of what follows a URI's scheme and slashes. They lie side by side, with the @ and ?
+// left out.
 struct UriParts {
   std::string_view user_and_password;
   std::string_view place;  // The host and the path.
@@ -13,5 +14,10 @@ struct UriParts {
 
 // Where it is unclear, more counts as secret rather than less.
 UriParts split_uri(std::string_view after_scheme);
+
+// Of all that follows the colon of a scheme in lower case. However many slashes people type, and of
+// whichever kind, a fetcher may take what comes next for a user and a host. If the URI names no
+// host, as hdfs:///a does, the place starts with a slash.
+UriParts split_after_colon(std::string_view scheme, std::string_view after_colon);
 
 }  // namespace udfkit::loader

@@ -23,6 +23,7 @@ namespace udfkit::loader {
 
 class Crew;
 class Plugin;
+class StoredFile;
 
 struct Argument {
   Type type;
@@ -36,6 +37,8 @@ struct BindOptions {
   bool prefers_views = false;
   // Called from any thread for as long as an instance runs.
   std::function<bool()> is_cancelled = nullptr;
+  // A fence passes each batch in one request, however long that takes the function.
+  bool sends_whole_batches = false;
 };
 
 struct StateLayout {
@@ -79,11 +82,12 @@ using BindListener = std::function<void(const std::string& name, std::span<const
 struct Environment {
   std::shared_ptr<spdlog::logger> logger;
   std::map<std::string, std::string> settings;
-  std::map<std::string, std::string> file_paths;    // By file name.
-  std::vector<std::shared_ptr<const void>> leases;  // They keep those files in place.
-  std::shared_ptr<Crew> crew = nullptr;             // Null if the host has no worker program.
+  std::map<std::string, std::string> file_paths;          // By file name.
+  std::vector<std::shared_ptr<const StoredFile>> leases;  // They keep its files in place.
+  std::shared_ptr<Crew> crew = nullptr;                   // Null if the host has no worker program.
   void (*on_plugin_code)(const char* call_text) = nullptr;
   BindListener on_bind = nullptr;
+  std::function<bool()> is_interrupted = nullptr;
   bool is_in_worker = false;
 };
 
@@ -103,6 +107,10 @@ struct Function {
   // does.
   const std::string& digest() const;
   std::shared_ptr<const std::filesystem::path> plugin_file() const;
+
+  // Whether both give the same answers: the code, the data files and the settings are the same.
+  // Only then may an engine merge two calls, or answer one from a cache of the other.
+  bool is_same_as(const Function& other) const;
 
   // Picks an overload, plans the conversions and runs the function's `initialize`.
   std::shared_ptr<const BoundFunction> bind(std::span<const Argument> arguments,

@@ -38,19 +38,42 @@ struct FetchRequest {
 // Returns the file's bytes, or throws an Error that gives only the cause.
 using Fetcher = std::function<std::string(const FetchRequest&)>;
 
-// Where statements and permanent functions may take plugins and data files from. With no folder and
-// no digest, that is anywhere. The host's own auxpath and built-ins are always allowed.
+// A list for which being empty is not the same as being left out.
+template <class Item>
+class OptionalList : public std::vector<Item> {
+ public:
+  using std::vector<Item>::vector;
+  OptionalList(std::vector<Item> items) : std::vector<Item>(std::move(items)) {}
+
+  static OptionalList left_out() {
+    OptionalList list;
+    list.was_left_out_ = true;
+    return list;
+  }
+
+  bool is_given() const { return !was_left_out_ || !this->empty(); }
+
+ private:
+  bool was_left_out_ = false;
+};
+
+using PathList = OptionalList<std::filesystem::path>;
+
+// Where statements and permanent functions may take plugins and data files from. With neither list
+// given, that is anywhere. The auxpath and the built-ins that the host names are always allowed.
 struct LoadPolicy {
+  // They may take none, and no statement may change the permanent functions or the databases.
   bool forbids_loading = false;
   // A file is allowed if it lies under one of these, once links are followed, or has one of these.
-  std::vector<std::filesystem::path> folders = {};
-  std::vector<std::string> digests = {};
+  PathList folders = PathList::left_out();
+  OptionalList<std::string> digests = OptionalList<std::string>::left_out();
 };
 
 struct HostOptions {
   std::filesystem::path home = default_home();
   // Plugins, or folders of them, whose functions every session can call by their default names.
-  std::vector<std::filesystem::path> auxpath = {};
+  // If it is left out, UDFKIT_AUXPATH lists them, with commas, and the policy holds for them.
+  PathList auxpath = PathList::left_out();
   // Without one the loader writes nothing.
   std::shared_ptr<spdlog::logger> logger = nullptr;
   // By URI scheme, such as "https". The loader itself reads only local files.
@@ -68,6 +91,11 @@ struct HostOptions {
   void (*on_plugin_code)(const char* call_text) = nullptr;
   BindListener on_bind = nullptr;
   LoadPolicy policy = {};
+  // As fences_everything, but the built-ins stay in this process.
+  bool fences_users_plugins = false;
+  // Asked now and then by a thread that waits for a worker, and after a signal by one that waits
+  // for the home's lock. If it says yes, that wait fails with UDFKIT_CANCELLED.
+  std::function<bool()> is_interrupted = nullptr;
 
   // Takes hive.so and the worker from a udfkit that is installed, or built, in this folder.
   void use_installation(const std::filesystem::path& prefix) {
@@ -105,7 +133,8 @@ class Session {
   // resolve.
   virtual std::optional<Function> find_function(std::string_view name) const = 0;
 
-  // Sorted, with the engine's own.
+  // Sorted, with the engine's own. Of a metastore that cannot be read, it has the names that may be
+  // there, so that a call of one gets the reason.
   virtual std::vector<std::string> function_names() const = 0;
 
   // The message for a name that no function has, with what may have been meant.

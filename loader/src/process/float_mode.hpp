@@ -1,0 +1,50 @@
+#pragma once
+
+#include <fpu_control.h>
+
+#if defined(__x86_64__)
+#include <xmmintrin.h>
+#endif
+
+namespace udfkit::loader {
+
+// Puts this thread's floating-point mode back as it was: how it rounds, what traps, and whether
+// tiny numbers count as zero. A library that is linked with -Ofast changes that as it loads.
+// <cfenv> would do the same, but takes longer than a call on one row.
+class KeptFloatMode {
+ public:
+  KeptFloatMode() : kept_(current()) {}
+  KeptFloatMode(const KeptFloatMode&) = delete;
+  ~KeptFloatMode() {
+    if (current() != kept_) [[unlikely]]
+      restore();
+  }
+
+ private:
+  struct Mode {
+    fpu_control_t control = 0;
+    unsigned vector_control = 0;
+
+    bool operator==(const Mode&) const = default;
+  };
+
+  static Mode current() {
+    Mode mode;
+    _FPU_GETCW(mode.control);
+#if defined(__x86_64__)
+    mode.vector_control = _mm_getcsr() & ~static_cast<unsigned>(_MM_EXCEPT_MASK);
+#endif
+    return mode;
+  }
+
+  void restore() {
+    _FPU_SETCW(kept_.control);
+#if defined(__x86_64__)
+    _mm_setcsr(kept_.vector_control);
+#endif
+  }
+
+  Mode kept_;
+};
+
+}  // namespace udfkit::loader
