@@ -55,7 +55,8 @@ class Group {
   }
 
   void add(const Row& row) {
-    if (site_->target().skips(row)) return;
+    was_skipped_.push_back(site_->target().skips(row));
+    if (was_skipped_.back()) return;
     widen(row);
     const bool is_first = rows_.empty();
     for (const Cell& cell : row) cell.pack(rows_);
@@ -64,8 +65,9 @@ class Group {
     ++row_count_;
   }
 
-  void remove_oldest(const Row& row) {
-    if (site_->target().skips(row) || row_count_ == 0) return;
+  // SQLite passes the row again, but computes it anew, so it may not be the same.
+  void remove_oldest() {
+    if (removed_count_ == was_skipped_.size() || was_skipped_[removed_count_++]) return;
     start_ = read(rows_, start_);
     --row_count_;
     has_shrunk_ = true;
@@ -122,6 +124,8 @@ class Group {
   Types types_;
   std::string example_;  // A row to take the constants from.
   std::string rows_;
+  std::vector<bool> was_skipped_;
+  std::size_t removed_count_ = 0;
   std::size_t start_ = 0;
   std::int64_t row_count_ = 0;
   bool has_shrunk_ = false;
@@ -171,10 +175,8 @@ void add_to_group(sqlite3_context* context, int count, sqlite3_value** values) t
   give_failure(context);
 }
 
-void remove_from_group(sqlite3_context* context, int count, sqlite3_value** values) try {
-  Row row;
-  read_row(count, values, row);
-  if (Group* group = slot_of(context).group) group->remove_oldest(row);
+void remove_from_group(sqlite3_context* context, int, sqlite3_value**) try {
+  if (Group* group = slot_of(context).group) group->remove_oldest();
 } catch (...) {
   give_failure(context);
 }

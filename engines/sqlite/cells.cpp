@@ -158,6 +158,11 @@ void give_json(sqlite3_context* context, const std::string& json) {
   sqlite3_result_subtype(context, json_subtype);
 }
 
+int status_of(const std::exception& error) {
+  const auto* own = dynamic_cast<const loader::Error*>(&error);
+  return own != nullptr && own->status() == UDFKIT_CANCELLED ? SQLITE_INTERRUPT : SQLITE_ERROR;
+}
+
 void give_failure(sqlite3_context* context) noexcept {
   try {
     throw;
@@ -165,6 +170,7 @@ void give_failure(sqlite3_context* context) noexcept {
     sqlite3_result_error_nomem(context);
   } catch (const std::exception& error) {
     sqlite3_result_error(context, error.what(), -1);
+    sqlite3_result_error_code(context, status_of(error));
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <sqlite3ext.h>
 
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,6 +15,15 @@ SQLITE_EXTENSION_INIT3
 namespace udfkit::sqlite {
 
 inline constexpr unsigned json_subtype = 'J';
+
+using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+
+// Null if SQLite refuses it.
+inline Statement prepare(sqlite3* database, const std::string& sql) {
+  sqlite3_stmt* statement = nullptr;
+  sqlite3_prepare_v2(database, sql.c_str(), -1, &statement, nullptr);
+  return {statement, sqlite3_finalize};
+}
 
 // It borrows its text.
 struct Cell {
@@ -62,6 +72,9 @@ void give_other_value(sqlite3_context* context, const loader::ColumnView& column
 }
 
 void give_json(sqlite3_context* context, const std::string& json);
+
+// SQLite's code for it.
+int status_of(const std::exception& error);
 
 // Fails the call with the exception that is being handled.
 void give_failure(sqlite3_context* context) noexcept;

@@ -1,6 +1,7 @@
 #include "connection.hpp"
 
 #include "callbacks.hpp"
+#include "running.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::sqlite {
@@ -28,9 +29,8 @@ void Connection::register_names() {
 // The numbers of arguments of each function that is registered rather than built in.
 std::multimap<std::string, int> Connection::registered_counts() const {
   std::multimap<std::string, int> counts;
-  sqlite3_stmt* list = nullptr;
-  sqlite3_prepare_v2(database_, "PRAGMA function_list", -1, &list, nullptr);
-  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(list, sqlite3_finalize);
+  const Statement owner = prepare(database_, "PRAGMA function_list");
+  sqlite3_stmt* const list = owner.get();
   while (list != nullptr && sqlite3_step(list) == SQLITE_ROW) {
     if (sqlite3_column_int(list, 1) == 0)
       counts.emplace(loader::to_lower(reinterpret_cast<const char*>(sqlite3_column_text(list, 0))),
@@ -91,7 +91,8 @@ std::shared_ptr<Target> Trampoline::current_target() {
   const std::uint64_t revision = connection_->session().revision();
   if (!target_ || revision != revision_) {
     target_.reset();
-    target_ = std::make_shared<Target>(require_function(connection_->session(), name_, kind_));
+    target_ = std::make_shared<Target>(require_function(connection_->session(), name_, kind_),
+                                       interrupt_check(connection_->database()));
     revision_ = revision;
   }
   return target_;
@@ -107,6 +108,8 @@ Site& Run::add_site(sqlite3_context* context,
   auto* trampoline = static_cast<Trampoline*>(sqlite3_user_data(context));
   std::shared_ptr<Target>& target = run->targets_[trampoline];
   if (!target) target = trampoline->current_target();
+  if (target->info().is_stateful && target->info().kind == FunctionKind::Scalar)
+    require_one_instance(trampoline->connection().database(), trampoline->name());
   run->entries_.push_back({context, make(target)});
   return *run->entries_.back().site;
 }

@@ -11,6 +11,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Connection(sqlite3* database, std::shared_ptr<loader::Session> session)
       : database_(database), session_(std::move(session)) {}
 
+  sqlite3* database() const { return database_; }
   loader::Session& session() const { return *session_; }
 
   // Registers the names that are new, and those whose kind or columns have changed.
@@ -36,6 +37,7 @@ class Trampoline {
       : connection_(std::move(connection)), name_(std::move(name)), kind_(kind) {}
 
   Connection& connection() const { return *connection_; }
+  const std::string& name() const { return name_; }
   std::shared_ptr<Target> current_target();
 
  private:

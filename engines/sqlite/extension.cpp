@@ -1,4 +1,6 @@
+#include "callbacks.hpp"
 #include "connection.hpp"
+#include "running.hpp"
 
 SQLITE_EXTENSION_INIT1
 
@@ -9,6 +11,7 @@ using SharedConnection = std::shared_ptr<Connection>;
 
 void run_statements(sqlite3_context* context, int, sqlite3_value** values) try {
   Connection& connection = **static_cast<SharedConnection*>(sqlite3_user_data(context));
+  require_direct_call(connection.database());
   const Cell script = Cell::of(values[0]);
   if (script.kind != Cell::Kind::Text)
     throw loader::Error("udfkit takes the text of a function statement");
@@ -26,11 +29,24 @@ void run_statements(sqlite3_context* context, int, sqlite3_value** values) try {
   give_failure(context);
 }
 
+// SQLite marks a call in a table's definition as coming from the file only if it knows the function
+// by the time that it reads the schema. The pragma acts as it is prepared.
+void read_schema_again(sqlite3* database) {
+  int is_writable = 0;
+  sqlite3_db_config(database, SQLITE_DBCONFIG_WRITABLE_SCHEMA, -1, &is_writable);
+  prepare(database, "PRAGMA writable_schema=RESET");
+  sqlite3_db_config(database, SQLITE_DBCONFIG_WRITABLE_SCHEMA, is_writable, nullptr);
+}
+
 void attach(sqlite3* database) {
-  if (sqlite3_libversion_number() < 3'031'000)
-    throw loader::Error("udfkit needs SQLite 3.31 or later");
-  const auto connection = std::make_shared<Connection>(
-      database, loader::Host({.worker = loader::installed_worker()}).start_session());
+  // Older ones give an aggregate the wrong rows when two calls share a window.
+  if (sqlite3_libversion_number() < 3'038'002) {
+    throw loader::Error(std::string("udfkit needs SQLite 3.38.2 or later, but this is ") +
+                        sqlite3_libversion());
+  }
+  const loader::Host host({.worker = loader::installed_worker(),
+                           .is_interrupted = [database] { return is_interrupted(database); }});
+  const auto connection = std::make_shared<Connection>(database, host.start_session());
   // SQLite keeps a DIRECTONLY function out of a CHECK constraint only if it is also deterministic.
   constexpr int only_direct = SQLITE_UTF8 | SQLITE_DIRECTONLY | SQLITE_DETERMINISTIC;
   if (sqlite3_create_function_v2(database, "udfkit", 1, only_direct,
@@ -41,6 +57,8 @@ void attach(sqlite3* database) {
                               SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, nullptr,
                               declare_type, nullptr, nullptr) != SQLITE_OK)
     throw loader::Error(std::string("udfkit may be loaded already: ") + sqlite3_errmsg(database));
+  register_table_collation(database);
+  read_schema_again(database);
   connection->register_names();
 }
 

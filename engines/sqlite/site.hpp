@@ -40,7 +40,7 @@ class Site {
   std::shared_ptr<Caller> caller_for(const Types& types, const Row& row);
 
  protected:
-  const std::shared_ptr<Target> target_;
+  std::shared_ptr<Target> target_;
   std::list<std::shared_ptr<Caller>> callers_;
 };
 

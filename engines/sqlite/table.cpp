@@ -3,6 +3,7 @@
 
 #include "callbacks.hpp"
 #include "connection.hpp"
+#include "running.hpp"
 #include "udfkit/loader/format.hpp"
 
 namespace udfkit::sqlite {
@@ -10,10 +11,16 @@ namespace {
 
 constexpr int most_arguments = 32;
 constexpr std::int64_t wanted_rows = 1024;
+// SQLite holds each row against the arguments after these, as if they were filters, and computes
+// them anew for that. Their columns have a collation under which any text or number passes.
+constexpr int trusted_arguments = 16;
+
+class Cursor;
 
 struct Table : sqlite3_vtab {
   Trampoline trampoline;
   std::vector<std::string> columns;
+  Cursor* unstarted = nullptr;  // The cursor that was opened last, until it starts.
 };
 
 bool has_fixed_columns(const loader::ClassInfo& info) {
@@ -31,13 +38,11 @@ class Cursor final : public sqlite3_vtab_cursor, Site {
         is_one_value_(!has_fixed_columns(target_->info())) {}
 
   void start(int count, sqlite3_value** values) {
-    // SQLite may leave an input row early.
-    while (rows_ != nullptr && rows_->has_more && target_->info().is_stateful) fetch();
-    if (rows_ != nullptr && rows_->has_more) callers_.remove(caller_);
-    rows_ = nullptr;
+    leave_row();
     row_id = 0;  // An outer join tells by it which rows have matched.
     read_row(count, values, arguments_);
     if (target_->skips(arguments_)) return;
+    keep_compared_arguments(count, values);
     caller_ = caller_for(target_->types_for(arguments_), arguments_);
     caller_->add(arguments_);
     batch_ = caller_->take_batch();
@@ -52,7 +57,11 @@ class Cursor final : public sqlite3_vtab_cursor, Site {
   bool is_at_end() const { return rows_ == nullptr || row_ >= rows_->row_count; }
 
   void give_column(sqlite3_context* context, std::size_t column) const {
-    if (column >= (is_one_value_ ? 1 : rows_->columns.size())) return sqlite3_result_null(context);
+    const std::size_t count = is_one_value_ ? 1 : rows_->columns.size();
+    if (const std::size_t compared = column - count - trusted_arguments;
+        compared < compared_.size())
+      return sqlite3_result_value(context, compared_[compared].get());
+    if (column >= count) return sqlite3_result_null(context);
     if (!is_one_value_ || rows_->columns.size() == 1)
       return give_value(context, rows_->columns[column], row_);
     std::string json;
@@ -64,6 +73,14 @@ class Cursor final : public sqlite3_vtab_cursor, Site {
     give_json(context, json + '}');
   }
 
+  // For each row of a correlated subquery SQLite opens a new cursor, and then closes the old one.
+  // The function keeps its version and its state.
+  void take_over_from(Cursor& old) {
+    old.leave_row();
+    target_ = old.target_;
+    callers_ = std::exchange(old.callers_, {});
+  }
+
   void close() {
     if (rows_ != nullptr && rows_->has_more) return;
     for (const auto& caller : callers_) caller->table->close(1);
@@ -72,6 +89,28 @@ class Cursor final : public sqlite3_vtab_cursor, Site {
   sqlite3_int64 row_id = 0;
 
  private:
+  // SQLite may leave an input row early.
+  void leave_row() {
+    while (rows_ != nullptr && rows_->has_more && target_->info().is_stateful) fetch();
+    if (rows_ != nullptr && rows_->has_more) callers_.remove(caller_);
+    rows_ = nullptr;
+  }
+
+  void keep_compared_arguments(int count, sqlite3_value** values) {
+    compared_.clear();
+    for (int index = trusted_arguments; index < count; ++index) {
+      target_->blaming(static_cast<std::size_t>(index), [&] {
+        if (sqlite3_value_type(values[index]) == SQLITE_NULL) {
+          throw loader::Error(
+              "is NULL, for which SQLite drops all rows after 16 arguments; write it as "
+              "udfkit_as(value, 'type')");
+        }
+      });
+      if (!compared_.emplace_back(sqlite3_value_dup(values[index]), sqlite3_value_free))
+        throw std::bad_alloc();
+    }
+  }
+
   void fetch() {
     rows_ = nullptr;
     rows_ = &caller_->table->process(batch_, wanted_rows);
@@ -80,6 +119,7 @@ class Cursor final : public sqlite3_vtab_cursor, Site {
 
   const bool is_one_value_;
   Row arguments_;
+  std::vector<std::unique_ptr<sqlite3_value, void (*)(sqlite3_value*)>> compared_;
   std::shared_ptr<Caller> caller_;
   loader::Batch batch_;
   const loader::TableRows* rows_ = nullptr;
@@ -93,7 +133,7 @@ int reporting_to(char*& message, Work work) try {
 } catch (const std::exception& error) {
   sqlite3_free(message);
   message = sqlite3_mprintf("%s", error.what());
-  return SQLITE_ERROR;
+  return status_of(error);
 }
 
 int connect(sqlite3* database, void* data, int, const char* const*, sqlite3_vtab** made,
@@ -107,8 +147,10 @@ int connect(sqlite3* database, void* data, int, const char* const*, sqlite3_vtab
       for (const char c : column) definition.append(c == '"' ? 2 : 1, c);
       definition += "\",";
     }
-    for (int argument = 1; argument <= most_arguments; ++argument)
-      definition += "udfkit_argument_" + std::to_string(argument) + " HIDDEN,";
+    for (int argument = 1; argument <= most_arguments; ++argument) {
+      definition += "udfkit_argument_" + std::to_string(argument);
+      definition += argument > trusted_arguments ? " TEXT HIDDEN COLLATE udfkit_any," : " HIDDEN,";
+    }
     definition.back() = ')';
     if (sqlite3_declare_vtab(database, definition.c_str()) != SQLITE_OK)
       throw loader::Error(sqlite3_errmsg(database));
@@ -143,7 +185,9 @@ int open(sqlite3_vtab* base, sqlite3_vtab_cursor** made) {
       throw loader::Error(target->name() +
                           " now has other columns; run udfkit('reload functions'), and prepare the "
                           "statement again");
-    *made = new Cursor(target);
+    if (target->info().is_stateful)
+      require_one_cursor(table.trampoline.connection().database(), target->name(), base);
+    *made = table.unstarted = new Cursor(target);
   });
 }
 
@@ -151,7 +195,9 @@ Cursor& cursor_of(sqlite3_vtab_cursor* base) { return *static_cast<Cursor*>(base
 
 int close(sqlite3_vtab_cursor* base) {
   const std::unique_ptr<Cursor> cursor(&cursor_of(base));
+  Cursor* const successor = std::exchange(static_cast<Table*>(base->pVtab)->unstarted, nullptr);
   try {
+    if (successor != nullptr && successor != cursor.get()) successor->take_over_from(*cursor);
     cursor->close();
   } catch (const std::exception& error) {
     sqlite3_log(SQLITE_WARNING, "%s", error.what());  // SQLite takes no failure from here.
@@ -171,6 +217,7 @@ sqlite3_module make_module() {
   module.xClose = close;
   module.xFilter = [](sqlite3_vtab_cursor* base, int, const char*, int count,
                       sqlite3_value** values) {
+    static_cast<Table*>(base->pVtab)->unstarted = nullptr;
     return reporting_to(base->pVtab->zErrMsg, [&] { cursor_of(base).start(count, values); });
   };
   module.xNext = [](sqlite3_vtab_cursor* base) {
@@ -194,6 +241,12 @@ sqlite3_module make_module() {
 const sqlite3_module& table_module() {
   static const sqlite3_module module = make_module();
   return module;
+}
+
+void register_table_collation(sqlite3* database) {
+  const auto is_equal = [](void*, int, const void*, int, const void*) { return 0; };
+  if (sqlite3_create_collation(database, "udfkit_any", SQLITE_UTF8, nullptr, is_equal) != SQLITE_OK)
+    throw loader::Error(sqlite3_errmsg(database));
 }
 
 std::vector<std::string> column_names_of(const loader::ClassInfo& info) {

@@ -147,7 +147,7 @@ std::shared_ptr<const Call> Target::bind_with(const Types& types, const Row& row
     arguments.back().constant = {&values.back().finish()};
     row[index].pack(call.constants[index]);
   }
-  call.function = function_.bind(arguments);
+  call.function = function_.bind(arguments, {.is_cancelled = is_cancelled_});
   return std::make_shared<const Call>(std::move(call));
 }
 

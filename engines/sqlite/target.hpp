@@ -25,7 +25,8 @@ struct Call {
 
 class Target {
  public:
-  explicit Target(loader::Function function) : function_(std::move(function)) {}
+  Target(loader::Function function, std::function<bool()> is_cancelled)
+      : function_(std::move(function)), is_cancelled_(std::move(is_cancelled)) {}
 
   const std::string& name() const { return function_.name; }
   const loader::ClassInfo& info() const { return *function_.info; }
@@ -57,6 +58,7 @@ class Target {
                                         const std::vector<bool>& is_constant) const;
 
   const loader::Function function_;
+  const std::function<bool()> is_cancelled_;
   mutable std::map<std::pair<std::size_t, std::size_t>, Types> parameters_;
   std::list<std::shared_ptr<const Call>> calls_;  // The latest first.
 };

@@ -1,0 +1,24 @@
+// What a callback can find out about the statement that SQLite is running. SQLite does not say
+// which one that is, so these look at all that are under way on the connection.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "cells.hpp"
+
+namespace udfkit::sqlite {
+
+// Whether sqlite3_interrupt was called. Only for the thread that runs the statement.
+bool is_interrupted(sqlite3* database);
+// The same for any thread. Null before SQLite 3.41.
+std::function<bool()> interrupt_check(sqlite3* database);
+
+// An Error unless the application's own SQL calls udfkit(...).
+void require_direct_call(sqlite3* database);
+
+// An Error where SQLite would split the rows of a stateful function among several instances.
+void require_one_instance(sqlite3* database, const std::string& name);
+void require_one_cursor(sqlite3* database, const std::string& name, const sqlite3_vtab* table);
+
+}  // namespace udfkit::sqlite
