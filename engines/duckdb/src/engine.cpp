@@ -111,7 +111,9 @@ class Engine::Implementation {
   template <class Statement>
   void run_statement(const Statement& statement, ResultSink& sink) {
     if constexpr (std::is_same_v<Statement, loader::Set>) {
-      if (is_duckdb_setting(statement.key)) return run_sql(duckdb_set(statement), sink);
+      if (is_duckdb_setting(statement.key) && statement.value)
+        return run_sql(duckdb_set(statement), sink);
+      if (is_duckdb_setting(statement.key)) return show_duckdb_setting(statement.key, sink);
     }
     if constexpr (requires { databases_.run(statement); }) {
       databases_.run(statement);
@@ -136,10 +138,16 @@ class Engine::Implementation {
            database.instance->config.extension_parameters.contains(key);
   }
 
+  void show_duckdb_setting(const std::string& key, ResultSink& sink) {
+    const auto result = connection.Query("SELECT current_setting('" + key + "')::varchar");
+    if (result->HasError()) result->ThrowError();
+    const std::string line =
+        key + "=" + loader::mask_credentials(result->GetValue(0, 0).ToString());
+    sink.lines({&line, 1});
+  }
+
   // The value stays text: DuckDB converts it to the setting's type.
   static std::string duckdb_set(const loader::Set& set) {
-    if (!set.value)
-      return "SELECT '" + set.key + "=' || current_setting('" + set.key + "') AS setting";
     if (set.value->find_first_of("'\"[") == 0) return "SET " + set.key + " = " + *set.value;
     std::string escaped;
     for (const char c : *set.value) escaped.append(c == '\'' || c == '\\' ? 2 : 1, c);

@@ -6,20 +6,16 @@
 #include <duckdb/catalog/catalog_entry/duck_schema_entry.hpp>
 #include <duckdb/catalog/catalog_entry/scalar_function_catalog_entry.hpp>
 #include <duckdb/catalog/catalog_entry/table_macro_catalog_entry.hpp>
-#include <duckdb/function/table_macro_function.hpp>
 #include <duckdb/main/attached_database.hpp>
 #include <duckdb/main/client_context_state.hpp>
 #include <duckdb/main/client_data.hpp>
 #include <duckdb/main/database.hpp>
-#include <duckdb/parser/expression/columnref_expression.hpp>
-#include <duckdb/parser/keyword_helper.hpp>
 #include <duckdb/parser/parsed_data/create_aggregate_function_info.hpp>
-#include <duckdb/parser/parsed_data/create_macro_info.hpp>
 #include <duckdb/parser/parsed_data/create_scalar_function_info.hpp>
-#include <duckdb/parser/parser.hpp>
-#include <duckdb/parser/statement/select_statement.hpp>
 
+#include "attach/built_in_macros.hpp"
 #include "attach/statement_function.hpp"
+#include "attach/table_macro.hpp"
 #include "functions/dispatchers.hpp"
 #include "plan/operators.hpp"
 
@@ -29,25 +25,7 @@ namespace {
 using duckdb::CatalogType;
 using loader::FunctionKind;
 
-// FROM f(a, b) is the rows of the list f(a, b).
-duckdb::unique_ptr<duckdb::CreateMacroInfo> make_table_macro(const std::string& name) {
-  constexpr int most_arguments = 12;
-  auto info = duckdb::make_uniq<duckdb::CreateMacroInfo>(CatalogType::TABLE_MACRO_ENTRY);
-  info->name = name;
-  duckdb::vector<std::string> parameters;
-  for (int count = 0; count <= most_arguments; ++count) {
-    duckdb::Parser parser;
-    parser.ParseQuery("SELECT unnest(" + duckdb::KeywordHelper::WriteQuoted(name, '"') + "(" +
-                      duckdb::StringUtil::Join(parameters, ", ") + "), max_depth := 2)");
-    info->macros.push_back(duckdb::make_uniq<duckdb::TableMacroFunction>(
-        std::move(parser.statements[0]->Cast<duckdb::SelectStatement>().node)));
-    for (const std::string& parameter : parameters)
-      info->macros.back()->parameters.push_back(
-          duckdb::make_uniq<duckdb::ColumnRefExpression>(parameter));
-    parameters.push_back("udfkit_argument_" + std::to_string(count + 1));
-  }
-  return info;
-}
+constexpr const char* names_key = "udfkit_names";
 
 class Names final : public duckdb::ClientContextState {
  public:
@@ -57,25 +35,29 @@ class Names final : public duckdb::ClientContextState {
                     .temporary_objects->GetCatalog()
                     .GetSchema(transaction_, DEFAULT_SCHEMA)
                     .Cast<duckdb::DuckSchemaEntry>()) {
-    // A relation is bound with neither of the calls below.
-    add_scalar(make_statement_function([this](duckdb::ClientContext& own) { QueryBegin(own); }),
+    add_scalar(make_statement_function([this](duckdb::ClientContext& own, const auto& run) {
+                 held_catalog_.reset();
+                 run();
+                 follow(own);  // A relation is bound with neither of the calls below.
+               }),
                "udfkit");
   }
 
   // A statement is prepared in a transaction of its own, and run as a query.
   void TransactionBegin(duckdb::MetaTransaction&, duckdb::ClientContext& context) override {
-    QueryBegin(context);
+    follow(context);
   }
 
   void QueryBegin(duckdb::ClientContext& context) override {
-    try {
-      follow(session_of(context));
-    } catch (const loader::Error&) {
-      // The metastore cannot be read. The names stay, and a call of one says what is wrong.
-    }
+    held_catalog_.reset();
+    held_catalog_ = session_of(context).hold_catalog();
+    follow(context);
   }
 
-  void follow(const loader::Session& session) {
+  void QueryEnd() override { held_catalog_.reset(); }
+
+  void follow(duckdb::ClientContext& context) {
+    const loader::Session& session = session_of(context);
     const std::uint64_t revision = session.revision();
     if (revision == revision_) return;
     std::map<std::string, FunctionKind> wanted = loader::callable_names(session);
@@ -91,22 +73,35 @@ class Names final : public duckdb::ClientContextState {
     std::erase_if(wanted, [&](const auto& entry) {
       const auto known = kinds_.find(entry.first);
       return (known == kinds_.end() || known->second != entry.second) &&
-             !add_name(entry.first, entry.second);
+             !add_name(context, entry.first, entry.second);
     });
     kinds_ = std::move(wanted);
     revision_ = revision;
   }
 
  private:
-  bool add_name(const std::string& name, FunctionKind kind) {
+  bool add_name(duckdb::ClientContext& context, const std::string& name, FunctionKind kind) {
+    if (tie_macros_to_built_in(context, name)) note_hidden_name(context, name);
     if (kind == FunctionKind::Scalar) return add_scalar(make_scalar_dispatcher(), name);
     if (kind == FunctionKind::Table)
-      return add_scalar(make_list_dispatcher(), name) &&
+      return add_scalar(make_checked_list_dispatcher(), name) &&
              add_entry<duckdb::TableMacroCatalogEntry>(*make_table_macro(name));
     duckdb::AggregateFunction function = make_aggregate_dispatcher(false);
     function.name = name;
     duckdb::CreateAggregateFunctionInfo info(function);
     return add_entry<duckdb::AggregateFunctionCatalogEntry>(info);
+  }
+
+  static duckdb::ScalarFunction make_checked_list_dispatcher() {
+    duckdb::ScalarFunction function = make_list_dispatcher();
+    function.bind = [](duckdb::ClientContext& context, duckdb::ScalarFunction& own,
+                       auto& arguments) {
+      // A statement that is prepared outside a query is bound again inside one.
+      if (context.registered_state->Get<Names>(names_key)->held_catalog_)
+        refuse_ordinality(context.GetCurrentQuery(), own.name);
+      return make_list_dispatcher().bind(context, own, arguments);
+    };
+    return function;
   }
 
   bool add_scalar(duckdb::ScalarFunction function, const std::string& name) {
@@ -127,6 +122,7 @@ class Names final : public duckdb::ClientContextState {
 
   const duckdb::CatalogTransaction transaction_;
   duckdb::DuckSchemaEntry& schema_;
+  std::shared_ptr<const void> held_catalog_;  // During a query, so that its calls get one version.
   std::optional<std::uint64_t> revision_;
   std::map<std::string, FunctionKind> kinds_;
 };
@@ -134,7 +130,6 @@ class Names final : public duckdb::ClientContextState {
 }  // namespace
 
 void attach(duckdb::ClientContext& connection, std::shared_ptr<loader::Session> session) {
-  constexpr const char* names_key = "udfkit_names";
   if (std::string_view(duckdb::DuckDB::LibraryVersion()) != UDFKIT_DUCKDB_VERSION)
     throw loader::Error(std::string("udfkit needs DuckDB " UDFKIT_DUCKDB_VERSION ", but found ") +
                         duckdb::DuckDB::LibraryVersion());
@@ -148,7 +143,7 @@ void attach(duckdb::ClientContext& connection, std::shared_ptr<loader::Session> 
   const auto names = duckdb::make_shared_ptr<Names>(connection);
   attach_session(connection, std::move(session));
   connection.registered_state->Insert(names_key, names);
-  names->follow(session_of(connection));
+  names->follow(connection);
 }
 
 }  // namespace udfkit::duck

@@ -59,12 +59,12 @@ void run_statements(duckdb::DataChunk& arguments, duckdb::ExpressionState& state
 
 }  // namespace
 
-duckdb::ScalarFunction make_statement_function(std::function<void(duckdb::ClientContext&)> after) {
-  const auto run = [after = std::move(after)](duckdb::DataChunk& arguments,
-                                              duckdb::ExpressionState& state,
-                                              duckdb::Vector& result) {
-    run_statements(arguments, state, result);
-    after(state.GetContext());
+duckdb::ScalarFunction make_statement_function(
+    std::function<void(duckdb::ClientContext&, const std::function<void()>& run)> around) {
+  const auto run = [around = std::move(around)](duckdb::DataChunk& arguments,
+                                                duckdb::ExpressionState& state,
+                                                duckdb::Vector& result) {
+    around(state.GetContext(), [&] { run_statements(arguments, state, result); });
   };
   duckdb::ScalarFunction function("udfkit", {duckdb::LogicalType::VARCHAR},
                                   duckdb::LogicalType::VARCHAR, run);

@@ -4,8 +4,6 @@
 #include <duckdb/function/aggregate_function.hpp>
 #include <duckdb/function/scalar_function.hpp>
 #include <duckdb/planner/expression/bound_aggregate_expression.hpp>
-#include <duckdb/planner/expression/bound_case_expression.hpp>
-#include <duckdb/planner/expression/bound_comparison_expression.hpp>
 #include <duckdb/planner/expression/bound_constant_expression.hpp>
 #include <duckdb/planner/expression/bound_window_expression.hpp>
 #include <map>
@@ -286,35 +284,6 @@ void destroy(Vector& slots, AggregateInputData&, idx_t count) {
   if (const auto pool = Pools::find(pool_number)) pool->destroy(states);
 }
 
-// A call's arguments are bound just before it, so this is how udfkit_or_empty learns the answer of
-// its aggregate. A value, since DuckDB drops an aggregate that repeats another.
-thread_local duckdb::Value last_answer_for_no_rows;
-
-duckdb::Value answer_for_no_rows(Aggregator& aggregator, const duckdb::LogicalType& type) {
-  std::vector<std::byte> slot(aggregator.empty_slot().begin(), aggregator.empty_slot().end());
-  Vector slots(duckdb::Value::POINTER(duckdb::CastPointerToValue(slot.data())));
-  Vector answer(type, 1);
-  try {
-    aggregator.finalize(slots, answer, 1, 0);
-  } catch (const duckdb::InvalidInputException&) {
-    return duckdb::Value(type);  // It has none, and may never need one.
-  }
-  return answer.GetValue(0);
-}
-
-duckdb::unique_ptr<duckdb::Expression> bind_or_empty(duckdb::FunctionBindExpressionInput& input) {
-  duckdb::unique_ptr<duckdb::Expression>& value = input.children[1];
-  if (last_answer_for_no_rows.IsNull() || last_answer_for_no_rows.type() != value->return_type)
-    return std::move(value);
-  auto is_empty = duckdb::make_uniq<duckdb::BoundComparisonExpression>(
-      duckdb::ExpressionType::COMPARE_EQUAL, std::move(input.children[0]),
-      duckdb::make_uniq<duckdb::BoundConstantExpression>(duckdb::Value::BIGINT(0)));
-  return duckdb::make_uniq<duckdb::BoundCaseExpression>(
-      std::move(is_empty),
-      duckdb::make_uniq<duckdb::BoundConstantExpression>(last_answer_for_no_rows),
-      std::move(value));
-}
-
 duckdb::unique_ptr<duckdb::FunctionData> bind_named(duckdb::ClientContext& context,
                                                     duckdb::AggregateFunction& function,
                                                     const std::string& name, Expressions& arguments,
@@ -326,7 +295,6 @@ duckdb::unique_ptr<duckdb::FunctionData> bind_named(duckdb::ClientContext& conte
   adopt_call(call, arguments, function);
   auto aggregator = duckdb::make_shared_ptr<Aggregator>(std::move(call));
   function.function_info = aggregator;
-  last_answer_for_no_rows = answer_for_no_rows(*aggregator, function.return_type);
   function.destructor = aggregator->is_inline() ? nullptr : destroy;
   return duckdb::make_uniq<AggregateData>(std::move(aggregator));
 }
@@ -336,7 +304,7 @@ duckdb::unique_ptr<duckdb::FunctionData> bind(duckdb::ClientContext& context,
                                               duckdb::AggregateFunction& function,
                                               Expressions& arguments) {
   const std::string name = take_function_name(function, arguments);
-  if (name == function.name) require_optimizer(context, name);
+  require_optimizer(context, name);
   return bind_named(context, function, name, arguments, IsDistinct);
 }
 
@@ -346,7 +314,7 @@ void bind_as_distinct(duckdb::ClientContext& context, duckdb::AggregateFunction&
   if (own == nullptr || own->aggregator->call().is_distinct ||
       own->aggregator->call().column_types.empty())
     return;
-  const std::string name = own->aggregator->call().full_name;
+  const std::string name = own->aggregator->call().found->full_name;
   const duckdb::LogicalType type = function.return_type;
   data = bind_named(context, function, name, arguments, true);
   if (function.return_type != type)
@@ -367,12 +335,30 @@ void tell_of_distinct(duckdb::ClientContext& context, duckdb::Expression& expres
   }
 }
 
+duckdb::Value answer_for_no_rows(duckdb::Expression& expression) {
+  const auto* call = dynamic_cast<duckdb::BoundAggregateExpression*>(&expression);
+  const auto* own = call != nullptr ? dynamic_cast<AggregateData*>(call->bind_info.get()) : nullptr;
+  if (own == nullptr) return duckdb::Value();
+  const std::span<const std::byte> empty = own->aggregator->empty_slot();
+  std::vector<std::byte> slot(empty.begin(), empty.end());
+  Vector slots(duckdb::Value::POINTER(duckdb::CastPointerToValue(slot.data())));
+  Vector answer(call->return_type, 1);
+  try {
+    own->aggregator->finalize(slots, answer, 1, 0);
+  } catch (const duckdb::InvalidInputException&) {
+    return duckdb::Value();  // It has none, and may never need one.
+  }
+  return answer.GetValue(0);
+}
+
 duckdb::ScalarFunction make_or_empty_function() {
   using duckdb::LogicalType;
   duckdb::ScalarFunction function(or_empty_function, {LogicalType::BIGINT, LogicalType::ANY},
                                   LogicalType::SQLNULL, nullptr);
   function.null_handling = duckdb::FunctionNullHandling::SPECIAL_HANDLING;
-  function.bind_expression = bind_or_empty;
+  function.bind_expression = [](duckdb::FunctionBindExpressionInput& input) {
+    return std::move(input.children[1]);
+  };
   return function;
 }
 

@@ -8,4 +8,7 @@ namespace udfkit::duck {
 // are.
 void tell_of_distinct(duckdb::ClientContext& context, duckdb::Expression& expression);
 
+// NULL unless it is a call of one of udfkit's aggregates that has an answer for no rows.
+duckdb::Value answer_for_no_rows(duckdb::Expression& expression);
+
 }  // namespace udfkit::duck

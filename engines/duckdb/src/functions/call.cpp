@@ -3,48 +3,19 @@
 #include <duckdb/common/type_visitor.hpp>
 #include <duckdb/execution/expression_executor.hpp>
 #include <duckdb/main/client_context.hpp>
-#include <duckdb/main/client_context_state.hpp>
 #include <duckdb/optimizer/optimizer.hpp>
 #include <duckdb/planner/expression/bound_cast_expression.hpp>
 #include <duckdb/planner/expression/bound_constant_expression.hpp>
 #include <list>
 
 #include "functions/dispatchers.hpp"
+#include "functions/exact_times.hpp"
+#include "functions/session_state.hpp"
 #include "udfkit/duckdb/hive_names.hpp"
 #include "vectors/types.hpp"
 
 namespace udfkit::duck {
 namespace {
-
-using duckdb::RebindQueryInfo;
-
-constexpr const char* state_key = "udfkit";
-
-// Prepared statements are bound afresh each time, so that they too run the current code.
-class SessionState final : public duckdb::ClientContextState {
- public:
-  explicit SessionState(std::shared_ptr<loader::Session> attached) : session(std::move(attached)) {}
-
-  RebindQueryInfo OnExecutePrepared(duckdb::ClientContext&, duckdb::PreparedStatementCallbackInfo&,
-                                    RebindQueryInfo) override {
-    return RebindQueryInfo::ATTEMPT_TO_REBIND;
-  }
-
-  RebindQueryInfo OnRebindPreparedStatement(duckdb::ClientContext&,
-                                            duckdb::BindPreparedStatementCallbackInfo&,
-                                            RebindQueryInfo) override {
-    return RebindQueryInfo::ATTEMPT_TO_REBIND;
-  }
-
-  const std::shared_ptr<loader::Session> session;
-  std::vector<std::string>* display_strings = nullptr;
-};
-
-SessionState& state_of(duckdb::ClientContext& context) {
-  const auto state = context.registered_state->Get<SessionState>(state_key);
-  if (!state) throw duckdb::BinderException("this connection has no udfkit session");
-  return *state;
-}
 
 // The memory behind a constant's Input.
 struct Constant {
@@ -55,7 +26,7 @@ struct Constant {
   VectorReader reader;
 };
 
-loader::Argument prepare_argument(duckdb::ClientContext& context,
+loader::Argument prepare_argument(duckdb::ClientContext& context, const std::string& name,
                                   duckdb::unique_ptr<duckdb::Expression>& expression,
                                   std::list<Constant>& constants) {
   // A macro's parameter has no type until the macro is called.
@@ -63,7 +34,8 @@ loader::Argument prepare_argument(duckdb::ClientContext& context,
       duckdb::TypeVisitor::Contains(expression->return_type, duckdb::LogicalTypeId::UNKNOWN);
   if (is_unknown || expression->HasParameter()) throw duckdb::ParameterNotResolvedException();
   const duckdb::LogicalType type = argument_type_for(expression->return_type);
-  expression = duckdb::BoundCastExpression::AddCastToType(context, std::move(expression), type);
+  expression = duckdb::BoundCastExpression::AddCastToType(
+      context, with_whole_microseconds(std::move(expression), name), type);
   loader::Argument argument{to_loader_type(type)};
   // One that fails is left to fail when it runs, which in a CASE may be never.
   if (duckdb::Value value;
@@ -77,17 +49,6 @@ loader::Argument prepare_argument(duckdb::ClientContext& context,
 }
 
 }  // namespace
-
-void attach_session(duckdb::ClientContext& context, std::shared_ptr<loader::Session> session) {
-  context.registered_state->Insert(state_key,
-                                   duckdb::make_shared_ptr<SessionState>(std::move(session)));
-}
-
-loader::Session& session_of(duckdb::ClientContext& context) { return *state_of(context).session; }
-
-void collect_display_strings(duckdb::ClientContext& context, std::vector<std::string>* strings) {
-  state_of(context).display_strings = strings;
-}
 
 std::string take_function_name(const duckdb::Function& function, Expressions& arguments) {
   if (function.name != scalar_dispatcher && function.name != aggregate_dispatcher &&
@@ -104,10 +65,11 @@ std::string take_function_name(const duckdb::Function& function, Expressions& ar
 
 BoundCall bind_call(duckdb::ClientContext& context, const std::string& name,
                     loader::FunctionKind kind, Expressions& arguments, bool is_distinct) try {
-  SessionState& state = state_of(context);
+  SessionState& state = SessionState::of(context);
   const loader::Function function = loader::require_function(*state.session, name, kind);
   if (function.info->is_stateful) require_optimizer(context, name);
-  BoundCall call{function.name, nullptr, {}, is_distinct, function.full_name};
+  BoundCall call{
+      function.name, nullptr, {}, is_distinct, std::make_shared<const loader::Function>(function)};
   std::list<Constant> constants;
   std::vector<loader::Argument> prepared;
   std::vector<std::string> texts;
@@ -115,7 +77,7 @@ BoundCall bind_call(duckdb::ClientContext& context, const std::string& name,
     if (state.display_strings != nullptr) texts.push_back(expression->ToString());
     try {
       const loader::Argument& argument =
-          prepared.emplace_back(prepare_argument(context, expression, constants));
+          prepared.emplace_back(prepare_argument(context, name, expression, constants));
       call.column_types.push_back(argument.constant ? std::nullopt : std::optional(argument.type));
     } catch (const loader::Error& error) {
       throw loader::Error(name + ": argument " + std::to_string(prepared.size() + 1) + " " +
@@ -132,6 +94,7 @@ BoundCall bind_call(duckdb::ClientContext& context, const std::string& name,
     throw loader::Error(std::string(error.what()) + ". This is Hive's " + function.name +
                         "; duckdb." + function.name + "(...) is DuckDB's");
   }
+  if (kind != loader::FunctionKind::Scalar) state.note_unmarked_call(call.function);
   if (state.display_strings != nullptr)
     state.display_strings->push_back(call.function->display_string(texts));
   return call;

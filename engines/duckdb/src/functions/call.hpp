@@ -21,14 +21,14 @@ struct BoundCall {
   std::shared_ptr<const loader::BoundFunction> function;
   std::vector<std::optional<loader::Type>> column_types;  // Nothing for a constant.
   bool is_distinct = false;
-  std::string full_name = {};
+  std::shared_ptr<const loader::Function> found = nullptr;
 
   const loader::ClassInfo& info() const { return function->info(); }
   bool is_repeatable() const { return info().is_deterministic && !info().is_stateful; }
   // Whether equal arguments give both the same results.
   bool is_like(const BoundCall& other) const {
     return function == other.function ||
-           (is_repeatable() && &info() == &other.info() && is_distinct == other.is_distinct);
+           (is_repeatable() && found->is_same_as(*other.found) && is_distinct == other.is_distinct);
   }
 };
 

@@ -22,8 +22,7 @@ inline constexpr const char* scalar_dispatcher = "udfkit_scalar";
 inline constexpr const char* aggregate_dispatcher = "udfkit_aggregate";
 // An aggregate's bind is not told about DISTINCT.
 inline constexpr const char* distinct_dispatcher = "udfkit_distinct_aggregate";
-// udfkit_or_empty(count(*), aggregate). Over no rows in a correlated subquery DuckDB gives NULL for
-// every aggregate but count; this gives the aggregate's own answer.
+// udfkit_or_empty(count(*), aggregate) is the aggregate. Views in older --data files name it.
 inline constexpr const char* or_empty_function = "udfkit_or_empty";
 // udfkit_table(name, is_outer, alias, column aliases... ORDER BY (SELECT arguments FROM input)).
 // DuckDB would bind a subquery among the arguments, but leaves the ORDER BY to us.
@@ -41,6 +40,9 @@ duckdb::ScalarFunction make_list_dispatcher();
 void attach_session(duckdb::ClientContext& context, std::shared_ptr<loader::Session> session);
 
 loader::Session& session_of(duckdb::ClientContext& context);
+
+// From now on, a prepared statement that mentions this name is bound again before each run.
+void note_hidden_name(duckdb::ClientContext& context, const std::string& name);
 
 // While it is set, each call that is bound adds its display string there.
 void collect_display_strings(duckdb::ClientContext& context, std::vector<std::string>* strings);

@@ -29,7 +29,7 @@ struct ListState final : duckdb::FunctionLocalState {
 
   ~ListState() override {
     try {
-      if (!has_more) instance->close(1);
+      if (instance && !has_more) instance->close(1);
     } catch (const loader::Error&) {
       // The query is over, and DuckDB takes no failure from here.
     }
@@ -60,6 +60,9 @@ void fill_lists(ListState& state, duckdb::DataChunk& arguments, idx_t count,
   using duckdb::ListVector;
   auto* lists = duckdb::FlatVector::GetData<duckdb::list_entry_t>(result);
   std::fill_n(lists, count, duckdb::list_entry_t(0, 0));
+  // Under TRY, DuckDB goes on after a failure, and an instance that has failed takes no more calls.
+  if (std::exchange(state.has_more, false)) state.instance.reset();
+  if (!state.instance) state.instance = state.call.function->make_table();
   const loader::Batch batch = state.reader.read(arguments.data, count);
   for (state.has_more = true; state.has_more;) {
     const loader::TableRows& rows =

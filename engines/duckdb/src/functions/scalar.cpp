@@ -119,6 +119,10 @@ duckdb::ScalarFunction make_scalar_dispatcher() {
   function.init_local_state = make_state;
   function.null_handling = duckdb::FunctionNullHandling::SPECIAL_HANDLING;
   function.errors = duckdb::FunctionErrors::CAN_THROW_RUNTIME_ERROR;
+  function.get_modified_databases = [](duckdb::ClientContext&,
+                                       duckdb::FunctionModifiedDatabasesInput& input) {
+    input.properties.always_require_rebind = true;
+  };
   forbid_serialization(function);
   return function;
 }

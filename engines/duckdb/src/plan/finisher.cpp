@@ -141,6 +141,7 @@ duckdb::OptimizerExtension make_plan_finisher() {
   duckdb::OptimizerExtension extension;
   extension.pre_optimize_function = [](duckdb::OptimizerExtensionInput& input, Plan& plan) {
     find_distinct_calls(input.context, *plan);
+    fill_empty_groups(*plan);
     add_barriers(plan);
   };
   extension.optimize_function = [](duckdb::OptimizerExtensionInput&, Plan& plan) { finish(plan); };

@@ -20,7 +20,10 @@ duckdb::PhysicalOperator& plan_table_call(duckdb::PhysicalPlanGenerator& planner
 duckdb::PhysicalOperator& plan_sequence(duckdb::PhysicalPlanGenerator& planner,
                                         duckdb::PhysicalOperator& input);
 
-// Puts both into each optimised plan that needs them.
+// In a correlated subquery, gives each of udfkit's aggregates its own answer for no rows.
+void fill_empty_groups(duckdb::LogicalOperator& plan);
+
+// Applies all three to each plan that needs them.
 duckdb::OptimizerExtension make_plan_finisher();
 
 }  // namespace udfkit::duck

@@ -29,19 +29,6 @@ JoinRef* as_cross_join(duckdb::TableRef& table) {
   return join != nullptr && join->ref_type == duckdb::JoinRefType::CROSS ? join : nullptr;
 }
 
-ExpressionPointer with_answer_for_no_rows(ExpressionPointer aggregate) {
-  const std::string alias = aggregate->GetAlias();
-  aggregate->ClearAlias();
-  duckdb::vector<ExpressionPointer> arguments;
-  arguments.push_back(
-      duckdb::make_uniq<FunctionExpression>("count_star", duckdb::vector<ExpressionPointer>()));
-  arguments.push_back(std::move(aggregate));
-  ExpressionPointer call =
-      duckdb::make_uniq<FunctionExpression>(or_empty_function, std::move(arguments));
-  call->SetAlias(alias);
-  return call;
-}
-
 class CallRewriter final : public Walker {
  public:
   // In any statement but a plain query, a SELECT may end up inside another.
@@ -80,9 +67,7 @@ class CallRewriter final : public Walker {
       }
       const bool is_like_aggregate =
           call->distinct || call->filter || !call->order_bys->orders.empty();
-      if (!dispatch(*call, is_like_aggregate)) return apply_name(expression, *call);
-      if (call->function_name != scalar_dispatcher && may_be_correlated_)
-        expression = with_answer_for_no_rows(std::move(expression));
+      if (!dispatch(*call, is_like_aggregate)) apply_name(expression, *call);
     } else if (auto* window = dynamic_cast<duckdb::WindowExpression*>(expression.get())) {
       if (!dispatch(*window, true)) apply_name(expression, *window);
     }
@@ -113,19 +98,12 @@ class CallRewriter final : public Walker {
       if (const auto name = table_function_name(*select.select_list[0]))
         move_into_from_clause(select, *name);
     }
-    const bool is_one_group =
-        select.groups.grouping_sets.empty() &&
-        select.aggregate_handling == duckdb::AggregateHandling::STANDARD_HANDLING;
-    const bool outer = std::exchange(may_be_correlated_, is_one_group && select_depth_ > 0);
     ++select_depth_;
     Walker::visit_select(select);
     --select_depth_;
-    may_be_correlated_ = outer;
   }
 
   void visit_table(TablePointer& table) override {
-    // A PIVOT has aggregates of its own.
-    const bool outer = std::exchange(may_be_correlated_, false);
     JoinRef* join = as_cross_join(*table);
     if (join != nullptr) regroup_around_view(*join);
     if (join != nullptr && is_view(*join->right)) {
@@ -136,7 +114,6 @@ class CallRewriter final : public Walker {
     } else {
       Walker::visit_table(table);
     }
-    may_be_correlated_ = outer;
   }
 
   TablePointer dispatch_view(TablePointer input, TablePointer& table) {
@@ -248,7 +225,6 @@ class CallRewriter final : public Walker {
   int select_depth_;
   std::size_t changes_ = 0;
   bool is_in_index_ = false;
-  bool may_be_correlated_ = false;
   std::vector<std::pair<std::string, std::string>> rewritten_names_;  // As parsed, and as typed.
 };
 

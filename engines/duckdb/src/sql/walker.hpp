@@ -39,9 +39,9 @@ class Walker {
 
   void walk(ExpressionPointer& expression);
   void walk(TablePointer& table);
+  void walk(duckdb::QueryNode& node);
 
  private:
-  void walk(duckdb::QueryNode& node);
   void walk(duckdb::CommonTableExpressionMap& ctes);
   void walk(duckdb::UpdateSetInfo& update);
   void walk(duckdb::CreateInfo& create);
