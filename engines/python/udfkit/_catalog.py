@@ -4,7 +4,7 @@ import ctypes
 import logging
 from collections.abc import Iterable
 
-from udfkit import _native
+from udfkit import _native, _signals
 from udfkit._functions import Aggregate, Scalar, Table
 from udfkit._native import Handle, StrPath, c_list, c_text
 
@@ -15,7 +15,11 @@ _logger.addHandler(logging.NullHandler())
 
 
 def _log(_context: int, level: int, message: int, length: int) -> None:
-    _logger.log((level + 1) * 10, "%s", ctypes.string_at(message, length).decode(errors="replace"))
+    try:
+        text = ctypes.string_at(message, length).decode(errors="replace")
+        _logger.log((level + 1) * 10, "%s", text)
+    except KeyboardInterrupt as interrupt:
+        _signals.watch.raised.append(interrupt)
 
 
 _log_callback = _native.LogCallback(_log)
@@ -24,28 +28,31 @@ _log_callback = _native.LogCallback(_log)
 class Host:
     """A home folder with its permanent functions, and the rules for its sessions.
 
-    With allowed folders or digests, only files that lie under one or have one can be used.
+    With allowed folders or digests, only files that lie under one or have one can be used, so an
+    empty list allows none. Without `auxpath`, UDFKIT_AUXPATH lists those plugins.
     """
 
     def __init__(
         self,
         home: StrPath | None = None,
         *,
-        auxpath: Paths = (),
-        allowed_folders: Paths = (),
-        allowed_digests: Iterable[str] = (),
+        auxpath: Paths | None = None,
+        allowed_folders: Paths | None = None,
+        allowed_digests: Iterable[str] | None = None,
         forbids_loading: bool = False,
         fenced: bool = False,
     ) -> None:
         options = _native.Options(
             size=ctypes.sizeof(_native.Options),
             home=None if home is None else c_text(home),
-            auxpath=c_list(auxpath),
-            allowed_folders=c_list(allowed_folders),
-            allowed_digests=c_list(allowed_digests),
+            auxpath=None if auxpath is None else c_list(auxpath),
+            allowed_folders=None if allowed_folders is None else c_list(allowed_folders),
+            allowed_digests=None if allowed_digests is None else c_list(allowed_digests),
             forbids_loading=forbids_loading,
             fences_everything=fenced,
             log=_log_callback,
+            is_interrupted=_signals.interrupt_callback,
+            interrupt_context=_signals.watch,
         )
         self._handle = Handle("open", ctypes.byref(options), free="close")
 

@@ -24,7 +24,16 @@ _COLUMNS = (pa.Array, pa.ChunkedArray)
 _READY = {each.id for each in (pa.int32(), pa.int64(), pa.float64(), pa.string(), pa.bool_())}
 
 
+def _as_list(views: pa.Array) -> pa.Array:
+    """pyarrow's own cast of a list view gives an array that is not valid."""
+    lengths = views.value_lengths().fill_null(0).cast(pa.int64())
+    offsets = pa.concat_arrays([pa.array([0], pa.int64()), pc.cumulative_sum(lengths)])
+    return pa.LargeListArray.from_arrays(offsets, views.flatten(), mask=views.is_null())
+
+
 def _supported(given: pa.DataType) -> pa.DataType:
+    if isinstance(given, pa.BaseExtensionType):
+        return given  # The library says which it takes.
     if pa.types.is_timestamp(given):
         return pa.timestamp("us", given.tz)
     if pa.types.is_decimal(given) and given.precision <= 38:
@@ -78,6 +87,11 @@ def as_argument(given: Any) -> pa.Array | pa.ChunkedArray | pa.Scalar:
         value = given if isinstance(given, pa.Scalar) else pa.scalar(given)
     else:
         value = as_column(given)
+    if not is_single and (
+        pa.types.is_list_view(value.type) or pa.types.is_large_list_view(value.type)
+    ):
+        chunks = [_as_list(chunk) for chunk in getattr(value, "chunks", [value])]
+        value = pa.chunked_array(chunks, pa.large_list(value.type.value_type))
     if (wanted := _supported(value.type)) != value.type:
         value = value.cast(wanted)
     if not getattr(wanted, "tz", None):

@@ -17,6 +17,16 @@ from udfkit._groups import number_groups
 from udfkit._native import Error, Found, Handle, pairs_of
 
 _KINDS = {1: "scalar", 2: "table", 3: "aggregate"}
+_SPARK_METHODS = {"scalar": "scalar", "table": "lateral_view", "aggregate": "aggregate"}
+
+
+def _identity(argument: pa.DataType | pa.Scalar) -> object:
+    """Equal just when two arguments bind alike. To pyarrow, 0.0 equals -0.0."""
+    if not isinstance(argument, pa.Scalar):
+        return argument
+    if pa.types.is_floating(argument.type) or pa.types.is_nested(argument.type):
+        return argument.type, pa.record_batch([pa.repeat(argument, 1)], [""]).serialize()
+    return argument.type, argument
 
 
 class Function:
@@ -35,7 +45,10 @@ class Function:
         self.is_stateful = bool(found.is_stateful)
         self.is_fenced = bool(found.is_fenced)
         if (kind := _KINDS[found.kind]) != self.kind:
-            raise Error(f"{self.name} is no {self.kind} function; use {kind}() to get it")
+            raise Error(
+                f"{self.name} is no {self.kind} function; use Session.{kind}() for it, "
+                f"or Functions.{_SPARK_METHODS[kind]}() in Spark"
+            )
 
     def _prepare(self, given: Sequence[Any]) -> tuple[list[Any], list[Any]]:
         """What to bind, and the columns."""
@@ -57,16 +70,17 @@ class Scalar(Function):
 
     def __init__(self, handle: Handle) -> None:
         super().__init__(handle)
-        self._idle: dict[tuple[object, ...], Instance] = {}
+        self._idle: dict[None, tuple[list[object], Instance]] = {}
 
     def __call__(self, *arguments: Any) -> pa.ChunkedArray:
         to_bind, columns = self._prepare(arguments)
         # The last instance is kept, since a caller usually comes again with the next batch.
-        key = tuple((a.type, repr(a)) if isinstance(a, pa.Scalar) else a for a in to_bind)
-        instance = self._idle.pop(key, None) or Instance(self._bind(to_bind))
+        key = [_identity(each) for each in to_bind]
+        idle = self._idle.pop(None, None)
+        instance = idle[1] if idle and idle[0] == key else Instance(self._bind(to_bind))
         result = instance.evaluate(columns, 1)
         if not self.is_stateful:
-            self._idle = {key: instance}
+            self._idle[None] = key, instance
         return result
 
 
@@ -108,7 +122,10 @@ class Aggregate(Function):
     def grouped(self, keys: Any, *arguments: Any) -> pa.Table:
         """Each group's keys and answer. `keys` is a column, a table, or a dict of columns."""
         to_bind, columns = self._prepare(arguments)
-        numbers, groups = number_groups(_as_keys(keys))
+        try:
+            numbers, groups = number_groups(_as_keys(keys))
+        except (pa.ArrowException, TypeError, ValueError) as error:
+            raise Error(f"{self.name}: cannot group by these keys: {error}") from error
         if any(len(column) != len(numbers) for column in columns):
             raise Error(f"{self.name}: the keys and the columns differ in length")
         instance = Instance(self._bind(to_bind))

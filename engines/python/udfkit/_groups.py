@@ -9,10 +9,18 @@ import pyarrow.compute as pc
 from udfkit._native import Error
 
 
+def _type_without_views(given: pa.DataType) -> pa.DataType:
+    if pa.types.is_struct(given):
+        return pa.struct([field.with_type(_type_without_views(field.type)) for field in given])
+    if pa.types.is_string_view(given):
+        return pa.large_string()
+    return pa.large_binary() if pa.types.is_binary_view(given) else given
+
+
 def _without_views(column: Any) -> Any:
     """pyarrow cannot pick rows out of them."""
-    plain = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
-    return column.cast(plain[column.type]) if column.type in plain else column
+    plain = _type_without_views(column.type)
+    return column if plain == column.type else column.cast(plain)
 
 
 def _comparable_parts(column: pa.Array) -> Iterator[pa.Array]:

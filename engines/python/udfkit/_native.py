@@ -8,6 +8,8 @@ from ctypes import POINTER, c_char_p, c_int32, c_int64, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any
 
+from udfkit._signals import InterruptCallback, watch
+
 StrPath = str | os.PathLike[str]
 Strings = POINTER(c_char_p)
 LogCallback = ctypes.CFUNCTYPE(None, c_void_p, c_int32, c_void_p, c_size_t)
@@ -37,6 +39,8 @@ class Options(ctypes.Structure):
         ("worker", c_char_p),
         ("log", LogCallback),
         ("log_context", c_void_p),
+        ("is_interrupted", InterruptCallback),
+        ("interrupt_context", ctypes.py_object),
     )
 
 
@@ -96,10 +100,14 @@ _frees = {name: _declare(name, "p", None) for name in (*_ENDINGS, "free_failure"
 
 
 def call(name: str, *arguments: object) -> None:
+    error: BaseException | None = None
     if address := _calls[name](*arguments):
         failure = Failure.from_address(address)
         error = Error(os.fsdecode(failure.message), failure.row if failure.row >= 0 else None)
         _frees["free_failure"](address)
+    while watch.raised:
+        error = watch.raised.pop()
+    if error is not None:
         raise error
 
 

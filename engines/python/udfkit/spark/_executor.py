@@ -24,7 +24,7 @@ _MOST_HELD_BYTES = 32 << 20
 
 @functools.cache
 def _host(folder: Path) -> Host:
-    return Host(folder / "home")
+    return Host(folder / "home", auxpath=())
 
 
 def _casts_as_in_spark(given: pa.DataType, wanted: pa.DataType) -> bool:
