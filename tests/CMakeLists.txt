@@ -17,7 +17,12 @@ target_compile_options(udfkit_test_support PUBLIC -O0)
 udfkit_unity_by_folder(udfkit_test_support)
 target_sources(udfkit_test_support PRIVATE support/main.cpp)
 
-# One program a folder, and one CTest test a file.
+function(udfkit_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77 FAIL_REGULAR_EXPRESSION "test cases: +0 \\|")
+endfunction()
+
+# One program a folder, and one CTest test a file, with a second for its cases that may be skipped.
 function(udfkit_add_suite name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
   add_executable(${name} ${sources})
@@ -27,9 +32,16 @@ function(udfkit_add_suite name folder)
   add_dependencies(${name} udfkit test_plugins)
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM stem)
-    add_test(NAME ${folder}/${stem} COMMAND ${name} --source-file=${source})
-    set_tests_properties(${folder}/${stem} PROPERTIES
-      TIMEOUT 300 FAIL_REGULAR_EXPRESSION "test cases: +0 \\|")
+    file(STRINGS ${source} cases REGEX "^TEST_CASE")
+    file(STRINGS ${source} optional_cases REGEX "may_be_skipped")
+    list(LENGTH cases count)
+    list(LENGTH optional_cases optional_count)
+    if(count GREATER optional_count)
+      udfkit_add_test(${folder}/${stem} ${name} --source-file=${source} --test-suite-exclude=optional)
+    endif()
+    if(optional_count GREATER 0)
+      udfkit_add_test(${folder}/${stem}/optional ${name} --source-file=${source} --test-suite=optional)
+    endif()
   endforeach()
 endfunction()
 

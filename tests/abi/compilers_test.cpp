@@ -5,7 +5,7 @@
 
 namespace udfkit::suite {
 
-TEST_CASE_FIXTURE(WithSession, "one host runs plugins from every compiler") {
+TEST_CASE_FIXTURE(WithSession, "one host runs plugins from every compiler" * may_be_skipped) {
   const std::string flags =
       " -shared -fPIC -fvisibility=hidden -I$0/abi/include -I$0/sdk/include -o $1 ";
   const std::string cpp =
@@ -33,7 +33,7 @@ TEST_CASE_FIXTURE(WithSession, "one host runs plugins from every compiler") {
        "[-7,null]"}};
   for (const Build& build : builds) {
     if (suite::run({"sh", "-c", build.probe}).status != 0) {
-      MESSAGE("skipped: this machine cannot run ", build.command.substr(0, 24));
+      skip("this machine cannot run " + build.command.substr(0, 24));
       continue;
     }
     const std::string path = folder / (std::to_string(&build - builds) + ".so");

@@ -7,8 +7,11 @@
 namespace udfkit::suite {
 
 TEST_CASE("every struct and constant is as revision 1 has it") {
-#define SIZE(Struct, bytes) \
-  CHECK((UDFKIT_ABI_REVISION == 1 ? sizeof(Struct) == (bytes) : sizeof(Struct) >= (bytes)));
+  // The host's options are no part of a plugin's ABI, and grow by their own `size`.
+#define SIZE(Struct, bytes)                                                 \
+  CHECK((UDFKIT_ABI_REVISION == 1 && !std::is_same_v<Struct, UdfkitOptions> \
+             ? sizeof(Struct) == (bytes)                                    \
+             : sizeof(Struct) >= (bytes)));
 #define MEMBER(Struct, member, offset, bytes)  \
   CHECK(offsetof(Struct, member) == (offset)); \
   CHECK(sizeof(decltype(Struct::member)) == (bytes));

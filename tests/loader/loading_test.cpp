@@ -204,7 +204,8 @@ TEST_CASE("threads and results outlive DROP, the session and the host") {
 }
 
 TEST_CASE_FIXTURE(Loading,
-                  "a home on a noexec mount gets an error that names the cause and the setting") {
+                  "a home on a noexec mount gets an error that names the cause and the setting" *
+                      may_be_skipped) {
   const std::string script =
       R"(mount -t tmpfs -o noexec,mode=700 none "$0" && exec "$1" --home "$0" -e "add jar $2")";
   fs::create_directory(folder / "mount");
@@ -213,8 +214,7 @@ TEST_CASE_FIXTURE(Loading,
   if (!tool.errors.starts_with("error: ") && tool.status != 0) {
     struct statvfs mount {};
     if (statvfs("/dev/shm", &mount) != 0 || (mount.f_flag & ST_NOEXEC) == 0) {
-      MESSAGE("skipped: this machine has no noexec mount, and lets none be made");
-      return;
+      return skip("this machine has no noexec mount, and lets none be made");
     }
     const TemporaryFolder home("/dev/shm");
     tool = suite::run(

@@ -81,10 +81,10 @@ TEST_CASE_FIXTURE(WithMetastore, "200 kills leave each reported change, and at m
   CHECK(std::distance(fs::directory_iterator(home), {}) == 4);
 }
 
-TEST_CASE_FIXTURE(WithMetastore, "a full disk fails the statement and loses nothing") {
+TEST_CASE_FIXTURE(WithMetastore,
+                  "a full disk fails the statement and loses nothing" * may_be_skipped) {
   if (suite::run({"unshare", "--map-root-user", "--mount", "true"}).status != 0) {
-    MESSAGE("skipped: this machine lets no small disk be mounted");
-    return;
+    return skip("this machine lets no small disk be mounted");
   }
   const std::string script = R"(
     mount -t tmpfs -o size=2m,mode=700 none "$HOME" && "$0" --home ~ -e "create $1"

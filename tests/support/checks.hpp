@@ -9,6 +9,16 @@
 
 namespace udfkit::suite {
 
+// A case that needs what a machine may lack has this decorator, and calls `skip` where it does.
+// CTest runs such cases apart from the others, and reports them as skipped.
+inline const doctest::test_suite may_be_skipped("optional");
+inline bool has_skipped = false;
+
+inline void skip(const std::string& reason) {
+  MESSAGE("skipped: ", reason);
+  has_skipped = true;
+}
+
 template <class Work>
 std::string error_of(Work work) {
   try {

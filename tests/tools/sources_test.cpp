@@ -145,11 +145,10 @@ TEST_CASE_FIXTURE(WithServers, "no password or token is stored, logged or shown"
   CHECK(run({"grep", "-rl", "secret", folder / "home", folder / ".local"}).status == 1);
 }
 
-TEST_CASE_FIXTURE(WithTool, "Hadoop's own client fetches from a viewfs mount") {
+TEST_CASE_FIXTURE(WithTool, "Hadoop's own client fetches from a viewfs mount" * may_be_skipped) {
   const fs::path jars = binary_dir / "python/lib/python3.12/site-packages/pyspark/jars";
   if (!fs::exists(jars)) {
-    MESSAGE("skipped: Hadoop's client is missing; run tools/dev extras");
-    return;
+    return skip("Hadoop's client is missing; run tools/dev extras");
   }
   fs::create_directories(folder / "hadoop/bin");
   fs::create_directories(folder / "udf/folder");

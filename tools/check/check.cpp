@@ -16,6 +16,14 @@ using Parameters = std::vector<Parameter>;
 // The class under test has this name, whatever others have its own.
 const std::string checked_name = "checked";
 
+std::string_view effect_of(loader::FunctionKind kind) {
+  switch (kind) {
+    case loader::FunctionKind::Scalar: return "gives anything but NULL";
+    case loader::FunctionKind::Table: return "gives any row";
+    default: return "changes its answer";
+  }
+}
+
 class ClassCheck {
  public:
   ClassCheck(loader::Function function, unsigned seed)
@@ -48,7 +56,7 @@ class ClassCheck {
     if (info().signatures.empty()) guess_types();
     for (const Parameters& parameters : ways) {
       const Subject subject{function_, parameters};
-      const auto finding = examine(subject, seed_, has_worked);
+      const auto finding = examine(subject, seed_, reach);
       if (!finding) continue;
       std::string rows = finding->rows.empty() ? " no rows" : "";
       for (const Json& row :
@@ -62,7 +70,7 @@ class ClassCheck {
 
   std::vector<Parameters> ways;
   std::vector<std::string> faults;
-  bool has_worked = false;
+  Reach reach = Reach::NoRowAccepted;
   std::string last_refusal;
 
  private:
@@ -172,7 +180,11 @@ bool check_plugin(const std::string& path, unsigned seed, loader::Session& sessi
     if (check.faults.empty()) check.run_generated();
     for (const std::string& fault : check.faults)
       fmt::print("FAILED {}: {}\n", info.class_name, fault);
-    if (check.faults.empty() && !check.has_worked) {
+    const bool is_untried = check.faults.empty() && check.reach != Reach::Exercised;
+    if (is_untried && check.reach == Reach::NoEffect) {
+      fmt::print("untried {}: no row that it accepted {}; give it an example with one that does\n",
+                 info.class_name, effect_of(info.kind));
+    } else if (is_untried) {
       fmt::print(
           "untried {}: no call was accepted; give it an example, or what it needs with -i. The "
           "last refusal: {}\n",
@@ -182,7 +194,7 @@ bool check_plugin(const std::string& path, unsigned seed, loader::Session& sessi
     }
     std::fflush(stdout);
     failed += check.faults.empty() ? 0 : 1;
-    untried += check.faults.empty() && !check.has_worked ? 1 : 0;
+    untried += is_untried ? 1 : 0;
   }
   fmt::print("{} passed, {} failed{}\n", std::ssize(manifest.classes) - failed - untried, failed,
              untried > 0 ? fmt::format(", {} untried", untried) : "");

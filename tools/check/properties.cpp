@@ -1,7 +1,10 @@
 #include "check/properties.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 
 #include "udfkit/loader/error.hpp"
 #include "udfkit/loader/groups.hpp"
@@ -11,6 +14,7 @@ namespace udfkit::check {
 namespace {
 
 using loader::FunctionKind;
+using Seconds = std::chrono::duration<double>;
 
 // It says what is wrong with these rows, or nothing.
 using Property = std::function<std::string(const Rows&)>;
@@ -203,11 +207,46 @@ Subject stressed(const Subject& subject) {
   return with_setting(subject, std::string(loader::stress_setting), "");
 }
 
+// The user's time limit is meant for a few rows, and the checks choose to pass many at once.
+Subject with_time_for(const Subject& subject, std::size_t row_count, Seconds time_of_row) {
+  constexpr double margin = 4;
+  const std::string key = "udfkit.fence.timeout";
+  const double limit = std::stod(subject.function.environment->settings.at(key));
+  const double more = std::floor(margin * static_cast<double>(row_count) * time_of_row.count());
+  return with_setting(subject, key, fmt::format("{}", limit + more));
+}
+
+std::optional<Json> answer_if_any(const Subject& subject, const Rows& rows) try {
+  return subject.run(rows);
+} catch (const loader::Error&) {
+  return std::nullopt;
+} catch (const TooManyRows&) {
+  return std::nullopt;
+}
+
+// Rows that are accepted one by one may be refused together, and would then check nothing.
+Rows accepted_together(const Subject& subject, Rows rows) {
+  while (!rows.empty() && !answer_if_any(subject, rows)) rows.resize(rows.size() / 2);
+  return rows;
+}
+
+bool has_effect(const Subject& subject, const Rows& rows) {
+  const std::optional<Json> answer = answer_if_any(subject, rows);
+  if (!answer) return false;
+  if (subject.function.info->kind != FunctionKind::Scalar)
+    return answer != answer_if_any(subject, {});
+  return subject.bind()->result_type().id() == loader::TypeId::Null ||
+         std::ranges::any_of(*answer, [](const Json& value) { return !value.is_null(); });
+}
+
+constexpr std::size_t rows_for_threads = 3000;
+
 // The threads meet only on a long batch, so the rows are repeated. Asking a table function for many
 // more rows would spend their meetings on making room for them.
 std::string check_threads(const Subject& subject, const Rows& rows) {
   Rows many;
-  while (!rows.empty() && many.size() < 3000) many.insert(many.end(), rows.begin(), rows.end());
+  while (!rows.empty() && many.size() < rows_for_threads)
+    many.insert(many.end(), rows.begin(), rows.end());
   const Json expected = subject.run(many);
   std::string fault;
   for (int round = 0; round < 5 && fault.empty(); ++round) {
@@ -222,7 +261,8 @@ std::string check_threads(const Subject& subject, const Rows& rows) {
 
 }  // namespace
 
-std::optional<Finding> examine(const Subject& subject, unsigned seed, bool& has_worked) {
+std::optional<Finding> examine(const Subject& given, unsigned seed, Reach& reach) {
+  Subject subject = given;
   const loader::ClassInfo& info = *subject.function.info;
   const bool is_aggregate = info.kind == FunctionKind::Aggregate;
   Random random(seed);
@@ -235,8 +275,11 @@ std::optional<Finding> examine(const Subject& subject, unsigned seed, bool& has_
     return fault.empty() ? std::nullopt : std::optional(shrink(subject, judged, {fault, rows}));
   };
   Rows accepted;
+  std::vector<Seconds> times;
   const Property runs = [&](const Rows& rows) {
+    const auto start = std::chrono::steady_clock::now();
     subject.run(rows);
+    times.emplace_back(std::chrono::steady_clock::now() - start);
     accepted.insert(accepted.end(), rows.begin(), rows.end());
     return "";
   };
@@ -245,22 +288,27 @@ std::optional<Finding> examine(const Subject& subject, unsigned seed, bool& has_
     for (const Json& row : subject.make_rows(count, make, random)) {
       if (auto finding = test(runs, {row})) return finding;
     }
-    has_worked = has_worked || std::ranges::any_of(accepted, [&](const Json& row) {
-                   return subject.is_whole(row);
-                 });
+    if (std::ranges::any_of(accepted, [&](const Json& row) { return subject.is_whole(row); }))
+      reach = std::max(reach, Reach::NoEffect);
     return std::nullopt;
   };
   if (auto finding = test(runs, {})) return finding;
   if (auto finding =
           try_rows(60, [&](const auto& type) { return make_value(type, false, random); }))
     return finding;
-  const Rows wild = accepted;
+  Rows wild = accepted;
   if (auto finding = try_rows(40, [&](const auto& type) { return make_extreme(type, random); }))
     return finding;
   if (auto finding = try_rows(30, [&](const auto& type) { return make_value(type, true, random); }))
     return finding;
-  const Rows tame = accepted;
+  const Rows single = accepted;
+  std::ranges::sort(times);
+  const Seconds time_of_row = times.empty() ? Seconds() : times[times.size() * 3 / 4];
+  subject = with_time_for(given, 2 * std::max(wild.size(), single.size()), time_of_row);
   if (auto finding = test(runs, wild)) return finding;
+  if (auto finding = test(runs, single)) return finding;
+  wild = accepted_together(subject, wild);
+  const Rows tame = accepted_together(subject, single);
 
   const Leeway leeway{is_aggregate, info.has_any_order};
   const auto same_as = [&](const Subject& other, Feeding feeding,
@@ -296,9 +344,13 @@ std::optional<Finding> examine(const Subject& subject, unsigned seed, bool& has_
     if (auto finding = is_aggregate ? std::nullopt : test(property, wild)) return finding;
   }
   // Among many rows, what an empty state adds is easily outweighed.
-  for (std::size_t row = 0; is_aggregate && row < tame.size(); ++row) {
-    if (auto finding = test(properties.back(), {tame[row]})) return finding;
+  bool is_exercised = has_effect(subject, tame) || (!is_aggregate && has_effect(subject, wild));
+  for (std::size_t row = 0; is_aggregate && row < single.size(); ++row) {
+    if (auto finding = test(properties.back(), {single[row]})) return finding;
+    is_exercised = is_exercised || has_effect(subject, {single[row]});
   }
+  if (is_exercised && reach == Reach::NoEffect) reach = Reach::Exercised;
+  subject = with_time_for(given, rows_for_threads, time_of_row);
   return test([&](const Rows& rows) { return check_threads(subject, rows); }, tame);
 }
 

@@ -10,8 +10,10 @@ struct Finding {
   Rows rows;  // The smallest input found that shows it.
 };
 
-// Nothing if all is well. A function may refuse any row with an error, so `has_worked` is set once
-// it takes one that has no NULL.
-std::optional<Finding> examine(const Subject& subject, unsigned seed, bool& has_worked);
+// How far the checks got. A function may refuse any row, or make nothing of it.
+enum class Reach { NoRowAccepted, NoEffect, Exercised };
+
+// Nothing if all is well. It raises `reach` to what it achieved.
+std::optional<Finding> examine(const Subject& subject, unsigned seed, Reach& reach);
 
 }  // namespace udfkit::check

@@ -45,7 +45,7 @@ std::shared_ptr<const loader::BoundFunction> Subject::bind(bool prefers_views) c
         {parameter.type, parameter.constant
                              ? std::optional(constants.batch().arguments[arguments.size()])
                              : std::nullopt});
-  return function.bind(arguments, {.prefers_views = prefers_views});
+  return function.bind(arguments, {.prefers_views = prefers_views, .sends_whole_batches = true});
 }
 
 Json Subject::run(const Rows& rows, Feeding feeding) const {

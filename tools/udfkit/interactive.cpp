@@ -28,13 +28,20 @@ bool is_command(std::string_view text, std::string_view command) {
 }
 
 // A word ends at a dot, so a permanent function is completed without its database.
-std::vector<std::string> completions(const loader::Session& session) try {
+std::vector<std::string> completions(const loader::Session& session) {
   std::set<std::string> words;
   for (const std::string& name : session.function_names())
     words.insert(name.substr(name.find('.') + 1));
   return {words.begin(), words.end()};
-} catch (const loader::Error&) {
-  return {};  // The next statement that needs the metastore says what is wrong with it.
+}
+
+std::string_view fencing_notice(Fencing fencing) {
+  switch (fencing) {
+    case Fencing::AsCreated: return "Your plugins run unfenced, so a crash in one ends the shell.";
+    case Fencing::UsersPlugins:
+      return "Your plugins run fenced, so a crash fails one statement; --unfenced is faster.";
+    default: return "All functions run fenced, so a crash fails one statement.";
+  }
 }
 
 constexpr std::string_view shell_help = R"(ADD JAR path;    LIST JARS;    DELETE JAR path;
@@ -49,10 +56,11 @@ Tab completes a function name, Ctrl-R searches the history, and Ctrl-C cancels.
 }  // namespace
 
 void run_interactively(Runner& runner, const loader::Session& session, const Options& options) {
-  fmt::print("udfkit " UDFKIT_VERSION ". End a statement with ;  Type help or quit.\n{}\n",
+  fmt::print("udfkit " UDFKIT_VERSION ". End a statement with ;  Type help or quit.\n{}\n{}\n",
              options.data_file.empty()
                  ? "Tables live in memory and are gone when you quit; --data FILE keeps them."
-                 : "Tables live in " + options.data_file.string() + ".");
+                 : "Tables live in " + options.data_file.string() + ".",
+             fencing_notice(options.fencing));
   std::signal(SIGINT, [](int) {});  // One that comes just after a statement must not end the shell.
   LineEditor editor(history_file(), [&] { return completions(session); });
   for (std::string text;;) {

@@ -1,6 +1,5 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
-#include <unistd.h>
 
 #include <iostream>
 #include <sstream>
@@ -9,6 +8,7 @@
 #include "checking.hpp"
 #include "crash_report.hpp"
 #include "interactive.hpp"
+#include "interrupts.hpp"
 #include "maintenance.hpp"
 #include "transfer.hpp"
 
@@ -32,8 +32,10 @@ loader::HostOptions host_options_of(const Options& options, Terminal& terminal) 
                            .auxpath = options.auxpath,
                            .logger = make_logger(options),
                            .fetchers = make_fetchers(terminal),
-                           .fences_everything = options.is_fenced,
-                           .on_plugin_code = note_running_function};
+                           .fences_everything = options.fencing == Fencing::Everything,
+                           .on_plugin_code = note_running_function,
+                           .fences_users_plugins = options.fencing == Fencing::UsersPlugins,
+                           .is_interrupted = is_interrupted};
   host.use_installation(installation());
   return host;
 }
@@ -45,7 +47,7 @@ bool run_shell(const Options& options, Terminal& terminal) {
   if (!runner.prepare(options)) return false;
   if (options.sql) return runner.run_script(*options.sql);
   if (options.script) return runner.run_file(*options.script);
-  if (isatty(STDIN_FILENO) == 0) {
+  if (!options.is_interactive) {
     std::ostringstream piped;
     piped << std::cin.rdbuf();
     return runner.run_script(piped.view());
@@ -67,7 +69,7 @@ bool run_command(const Options& options) {
   }
   if (!std::filesystem::exists(options.home))
     throw loader::Error("there is no home " + options.home.string());
-  const loader::Host host({.home = options.home, .logger = make_logger(options)});
+  const loader::Host host({.home = options.home, .auxpath = {}, .logger = make_logger(options)});
   options.command == Command::Restore ? restore_metastore(host) : collect_garbage(host);
   return true;
 }

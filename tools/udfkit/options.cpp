@@ -4,7 +4,6 @@
 
 #include <CLI/CLI.hpp>
 
-#include "udfkit/loader/host.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::tool {
@@ -34,6 +33,8 @@ std::variant<Options, ExitStatus> parse_options(int count, char** arguments) {
   options.home = loader::default_home();
   std::string format = isatty(STDOUT_FILENO) != 0 ? "table" : "tsv";
   std::vector<std::string> auxpath;
+  bool is_fenced = false;
+  bool is_unfenced = false;
 
   CLI::App app("Runs SQL with functions from native plugins. Without -e or -f it starts a shell.",
                "udfkit");
@@ -48,12 +49,12 @@ std::variant<Options, ExitStatus> parse_options(int count, char** arguments) {
   add_settings_option(app, "--hivevar", "hivevar:", "Set ${NAME}; may be repeated", options);
   add_settings_option(app, "--hiveconf", "",
                       "Set what a function can read as a setting; may be repeated", options);
-  app.add_option("--auxpath", auxpath,
-                 "Plugins, or folders of them, whose functions need no CREATE")
+  app.add_option(
+         "--auxpath", auxpath,
+         "Plugins, or folders of them, whose functions need no CREATE; by default UDFKIT_AUXPATH")
       ->type_name("A[,B]")
       ->delimiter(',')
-      ->allow_extra_args(false)
-      ->envname("UDFKIT_AUXPATH");
+      ->allow_extra_args(false);
   app.add_option(
          "--home", options.home,
          "Where udfkit keeps its files; by default UDFKIT_HOME, or else ~/.local/share/udfkit")
@@ -63,8 +64,12 @@ std::variant<Options, ExitStatus> parse_options(int count, char** arguments) {
   app.add_option("--format", format, "By default table on a terminal, and tsv elsewhere")
       ->check(CLI::IsMember(formats))
       ->type_name("");
-  app.add_flag("--fenced", options.is_fenced,
-               "Run every function in a worker process, where a crash fails only its statement");
+  auto* fenced = app.add_flag(
+      "--fenced", is_fenced,
+      "Run every function in a worker process, where a crash fails only its statement");
+  app.add_flag("--unfenced", is_unfenced,
+               "Run your plugins in the interactive shell's own process, as a script does")
+      ->excludes(fenced);
   app.add_flag("-v,--verbose", options.is_verbose,
                "Log what is loaded, and all that functions log");
   app.add_option("--database", options.database, "Start in this database")->type_name("NAME");
@@ -104,7 +109,13 @@ std::variant<Options, ExitStatus> parse_options(int count, char** arguments) {
   }
   options.format = formats.at(format);
   std::erase(auxpath, "");
-  options.auxpath.assign(auxpath.begin(), auxpath.end());
+  if (app.count("--auxpath") > 0)
+    options.auxpath = loader::PathList(auxpath.begin(), auxpath.end());
+  options.is_interactive = options.command == Command::Shell && !options.sql && !options.script &&
+                           isatty(STDIN_FILENO) != 0;
+  // A crash would cost the tables that the user has in memory. A script can simply be run again.
+  if (options.is_interactive && !is_unfenced) options.fencing = Fencing::UsersPlugins;
+  if (is_fenced) options.fencing = Fencing::Everything;
   return options;
 }
 

@@ -7,6 +7,8 @@
 #include <variant>
 #include <vector>
 
+#include "udfkit/loader/host.hpp"
+
 namespace udfkit::tool {
 
 enum class Format { Table, Tsv, Csv, Json };
@@ -14,6 +16,8 @@ enum class Format { Table, Tsv, Csv, Json };
 enum class ExitStatus { Success = 0, Failure = 1, WrongUsage = 2 };
 
 enum class Command { Shell, CollectGarbage, Restore, New, Inspect, Check };
+
+enum class Fencing { AsCreated, UsersPlugins, Everything };
 
 struct Options {
   Command command = Command::Shell;
@@ -28,10 +32,11 @@ struct Options {
   std::vector<std::pair<std::string, std::string>> settings;
   std::filesystem::path home;
   std::filesystem::path data_file;
-  std::vector<std::filesystem::path> auxpath;
+  loader::PathList auxpath = loader::PathList::left_out();
   Format format = Format::Tsv;
-  bool is_fenced = false;
+  Fencing fencing = Fencing::AsCreated;
   bool is_verbose = false;
+  bool is_interactive = false;
 };
 
 // A status means that help or an error has been printed, and there is nothing left to do.

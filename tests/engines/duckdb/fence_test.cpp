@@ -135,7 +135,7 @@ TEST_CASE_FIXTURE(WithFence, "states cross between workers through partials") {
 TEST_CASE_FIXTURE(WithFence, "lost state is an error, and another session keeps its own") {
   const auto other = host.start_session();
   const Call rows({{"bigint", "[1,2]"}, {"string", R"([""])", true}});
-  std::uint64_t memory[2] = {};
+  std::max_align_t memory[2] = {};
   void* const states[] = {&memory[0], &memory[1]};
   const auto ours = rows.bind(*engine.session().find_function("crash_sum"))->make_aggregate();
   const auto theirs = rows.bind(*other->find_function("crash_sum"))->make_aggregate();

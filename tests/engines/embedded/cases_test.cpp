@@ -185,12 +185,17 @@ TEST_CASE_FIXTURE(WithCases, "the cases in the C API") {
     const Type type = Type::parse(each["type"].get<std::string>());
     CHECK((each["kind"] == "table" ? call.type.children() == type.children() : call.type == type));
     if (each["kind"] == "scalar") return call.evaluate();
-    Released<ArrowArray> result;
-    if (std::int32_t has_more = 0; each["kind"] == "table") {
-      ok(udfkit_process(call.instance().get(), call.arguments.data(), call.rows, 100, &result,
-                        &has_more));
-      return json_of({result, type});
+    if (each["kind"] == "table") {
+      const auto instance = call.instance();
+      Json rows = Json::array();
+      for (std::int32_t has_more = 1; has_more != 0;) {
+        Released<ArrowArray> part;
+        ok(udfkit_process(instance.get(), call.arguments.data(), call.rows, 100, &part, &has_more));
+        for (const Json& row : Json::parse(json_of({part, type}))) rows.push_back(row);
+      }
+      return rows.dump();
     }
+    Released<ArrowArray> result;
     const std::vector<std::int32_t> groups = each["groups"];
     const std::int32_t all_groups[] = {0, 1, 2};
     const auto first = call.instance();
