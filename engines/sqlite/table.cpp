@@ -60,7 +60,7 @@ class Cursor final : public sqlite3_vtab_cursor, Site {
     const std::size_t count = is_one_value_ ? 1 : rows_->columns.size();
     if (const std::size_t compared = column - count - trusted_arguments;
         compared < compared_.size())
-      return sqlite3_result_value(context, compared_[compared].get());
+      return give_compared(context, compared_[compared]);
     if (column >= count) return sqlite3_result_null(context);
     if (!is_one_value_ || rows_->columns.size() == 1)
       return give_value(context, rows_->columns[column], row_);
@@ -106,9 +106,16 @@ class Cursor final : public sqlite3_vtab_cursor, Site {
               "udfkit_as(value, 'type')");
         }
       });
-      if (!compared_.emplace_back(sqlite3_value_dup(values[index]), sqlite3_value_free))
-        throw std::bad_alloc();
+      std::optional<std::string>& blob = compared_.emplace_back();
+      if (sqlite3_value_type(values[index]) != SQLITE_BLOB) continue;
+      const auto* bytes = static_cast<const char*>(sqlite3_value_blob(values[index]));
+      blob.emplace(bytes, bytes + sqlite3_value_bytes(values[index]));
     }
+  }
+
+  static void give_compared(sqlite3_context* context, const std::optional<std::string>& blob) {
+    if (!blob) return give_text(context, "");
+    sqlite3_result_blob64(context, blob->data(), blob->size(), SQLITE_TRANSIENT);
   }
 
   void fetch() {
@@ -119,7 +126,7 @@ class Cursor final : public sqlite3_vtab_cursor, Site {
 
   const bool is_one_value_;
   Row arguments_;
-  std::vector<std::unique_ptr<sqlite3_value, void (*)(sqlite3_value*)>> compared_;
+  std::vector<std::optional<std::string>> compared_;  // The bytes of those that are blobs.
   std::shared_ptr<Caller> caller_;
   loader::Batch batch_;
   const loader::TableRows* rows_ = nullptr;

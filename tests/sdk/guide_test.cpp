@@ -1,4 +1,5 @@
 #include "support/session.hpp"
+#include "udfkit/loader/groups.hpp"
 
 namespace udfkit::suite {
 namespace {
@@ -15,13 +16,33 @@ std::string code_blocks_of(const fs::path& page) {
 }
 
 struct WithExamples : WithSession {
-  void load(const fs::path& page, const std::vector<std::string>& classes) const {
-    const std::string source = folder.write("examples.cpp", code_blocks_of(source_dir / page));
+  void load(const fs::path& page, const std::vector<std::string>& classes,
+            const std::string& more_code = "") const {
+    const std::string source =
+        folder.write("examples.cpp", code_blocks_of(source_dir / page) + more_code);
     run("add jar " +
         folder.compile("examples.so", source,
                        {"-fvisibility=hidden", "-fno-gnu-unique", "-Wall", "-Wextra", "-Werror"}));
     for (const std::string& name : classes)
       run("create temporary function " + name + " as '" + name + "'");
+  }
+
+  std::string first_column_of(const std::string& name, const Column& argument) const {
+    const Call rows({argument});
+    return to_json(rows.bind(function(name))->make_table()->process(rows.batch(), 100).columns[0])
+        .dump();
+  }
+
+  // Over the rows twice: once directly, and once through a partial.
+  std::string aggregate(const std::string& name, const Column& argument) const {
+    const Call rows({argument});
+    const auto bound = rows.bind(function(name));
+    loader::Groups first(*bound);
+    loader::Groups second(*bound);
+    first.iterate(rows.batch(), {});
+    second.iterate(rows.batch(), {});
+    second.merge({&first.terminate_partial(0, 1).array()}, 1, {});
+    return to_json(second.terminate(0, 1)).dump();
   }
 };
 
@@ -35,7 +56,14 @@ TEST_CASE_FIXTURE(WithExamples, "the README's plugin works") {
 TEST_CASE_FIXTURE(WithExamples, "the guide's examples work") {
   load("docs/writing-functions.md",
        {"Shout", "Ratio", "Size", "Lengths", "FirstPresent", "Truncate", "Words", "Countdown",
-        "Longest", "Product", "IsListed"});
+        "Longest", "Product", "IsListed", "Tests"},
+       "struct Tests { bool evaluate() const { test_examples(); return true; } }; "
+       "UDFKIT_FUNCTION(Tests);");
+  CHECK(call("tests") == "[true]");
+  CHECK(first_column_of("words", {"string", R"(["to be",null,"or"])"}) == R"(["to","be","or"])");
+  CHECK(first_column_of("countdown", {"bigint", "[3,0,1]"}) == "[3,2,1,1]");
+  CHECK(aggregate("product", {"double", "[2,null,3]"}) == "[36.0]");
+  CHECK(aggregate("longest", {"string", R"(["be","not","or"])"}) == R"(["not"])");
   run("add file " + folder.write("words.txt", "to be"));
   CHECK(call("islisted", {{"string", R"(["be","or"])"}}) == "[true,false]");
   CHECK(call("shout", {{"string", R"(["hi"])"}}) == R"(["hi!"])");

@@ -128,15 +128,12 @@ int OnTerminal::wait() {
   return reap(id_).status;
 }
 
-std::string as_ordinary_user(const std::function<std::string()>& work) {
-  constexpr uid_t nobody = 65534;
+std::string in_child(const std::function<std::string()>& work) {
   const TemporaryFolder folder;
   std::ofstream answer(folder / "answer");
   pid_t child = fork();
   if (child == 0) {
     try {
-      if (geteuid() == 0 && (setgid(nobody) != 0 || setuid(nobody) != 0))
-        throw std::runtime_error("cannot give up root");
       answer << work();
     } catch (const std::exception& error) {
       answer << error.what();
@@ -146,6 +143,15 @@ std::string as_ordinary_user(const std::function<std::string()>& work) {
   }
   reap(child);
   return read_file(folder / "answer");
+}
+
+std::string as_ordinary_user(const std::function<std::string()>& work) {
+  constexpr uid_t nobody = 65534;
+  return in_child([&] {
+    if (geteuid() == 0 && (setgid(nobody) != 0 || setuid(nobody) != 0))
+      throw std::runtime_error("cannot give up root");
+    return work();
+  });
 }
 
 }  // namespace udfkit::suite

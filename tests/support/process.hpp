@@ -63,6 +63,9 @@ class OnTerminal {
   std::string unread_;
 };
 
+// Runs `work` in a fork of this process, and returns its text, or that of what it throws.
+std::string in_child(const std::function<std::string()>& work);
+
 // Runs `work` in a child process as a user whom permissions bind, and returns its text.
 std::string as_ordinary_user(const std::function<std::string()>& work);
 

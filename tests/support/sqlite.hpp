@@ -1,4 +1,4 @@
-// A connection of the system's SQLite that has loaded the extension.
+// A connection of SQLite that has loaded the extension.
 #pragma once
 
 #include <sqlite3.h>
@@ -15,9 +15,12 @@ using Prepared = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
 
 class Sqlite {
  public:
-  explicit Sqlite(const std::string& home, const std::string& file = ":memory:") {
+  // `before` runs before the extension is loaded.
+  explicit Sqlite(const std::string& home,
+                  const std::string& file = ":memory:", const std::string& before = "") {
     setenv("UDFKIT_HOME", home.c_str(), 1);
     sqlite3_open(file.c_str(), &database_);
+    (*this)(before);
     sqlite3_enable_load_extension(database_, 1);
     char* message = nullptr;
     sqlite3_load_extension(database_, (binary_dir / "lib/udfkit_sqlite").c_str(), nullptr,
@@ -26,6 +29,8 @@ class Sqlite {
   }
   Sqlite(const Sqlite&) = delete;
   ~Sqlite() { sqlite3_close(database_); }
+
+  sqlite3* handle() const { return database_; }
 
   Prepared prepare(const std::string& sql) const {
     sqlite3_stmt* statement = nullptr;

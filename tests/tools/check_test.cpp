@@ -46,6 +46,27 @@ TEST_CASE_FIXTURE(WithTool, "check finds each planted mistake, with a small inpu
   CHECK(finished.output.ends_with("2 passed, 22 failed, 1 untried\n"));
 }
 
+TEST_CASE_FIXTURE(WithTool, "check passes no function on rows that had no effect") {
+  const std::string source = folder.write("idle.cpp", R"(
+    #include <udfkit/udfkit.hpp>
+    UDFKIT_PLUGIN("idle", "1");
+    struct Sketch {
+      using State = int;
+      void iterate(State& state, std::string_view text) const { state += text == "a sketch"; }
+      void merge(State&, const State&) const {}
+      int terminate(const State& state) const { return state; }
+    };
+    struct Parse {
+      std::optional<int> evaluate(std::string_view text) const { return text == "a sketch" ? std::optional(1) : std::nullopt; }
+    };
+    UDFKIT_FUNCTION(Sketch);
+    UDFKIT_FUNCTION(Parse);)");
+  const std::string output = output_of(
+      {"check", folder.compile("idle.so", source, {"-fvisibility=hidden", "-fno-gnu-unique"})});
+  CHECK_HAS(output, "untried Sketch: no row that it accepted changes its answer");
+  CHECK_HAS(output, "untried Parse: no row that it accepted gives anything but NULL");
+}
+
 TEST_CASE_FIXTURE(WithTool, "check finds a data race even on one core") {
   std::vector<std::string> words = command({"check", plugin("races"), "--seed", "7"});
   words.insert(words.begin(), {"taskset", "-c", std::to_string(sched_getcpu())});
@@ -83,7 +104,7 @@ TEST_CASE_FIXTURE(WithTool, "inspect shows a plugin, and runs none of it") {
     CHECK(run({"sh", "-c", latest, plugin("tutorial")}).output ==
           family + "_" + facts["symbol_versions"][family].get<std::string>() + "\n");
   }
-  CHECK(udfkit({"inspect", source_dir / "README.md"}).status == 1);
+  CHECK_HAS(udfkit({"inspect", source_dir / "README.md"}).errors, "not a shared library");
   CHECK(udfkit({"inspect"}).status == 2);
 }
 

@@ -28,7 +28,7 @@ TEST_CASE_FIXTURE(WithTool, "a script stops at its first failure, with status 1"
   CHECK_HAS(failed.errors, "error: bad.sql:3: ‘ is a curly quote");
   CHECK_HAS(udfkit({"-f", "absent.sql"}).errors, "cannot read absent.sql: No such file");
   CHECK_HAS(udfkit({"-f", "."}).errors, "cannot read .: Is a directory");
-  CHECK(udfkit({"--auxpath", "absent.so", "-e", "select 1"}).status == 1);
+  CHECK_HAS(udfkit({"--auxpath", "absent.so", "-e", "select 1"}).errors, "absent.so: No such file");
 }
 
 TEST_CASE_FIXTURE(WithTool, "wrong usage has status 2") {

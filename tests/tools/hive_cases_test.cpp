@@ -15,7 +15,7 @@ TEST_CASE_FIXTURE(WithTool, "the shell gives Hive's answers") {
     if (test.contains("error")) {
       CHECK(finished.status == 1);
       CHECK(finished.errors.starts_with("error: "));
-      CHECK(finished.errors.find("INTERNAL") == std::string::npos);
+      CHECK_HAS(finished.errors, test["error"]);
       continue;
     }
     std::vector<std::string> rows = lines_of(finished.output);

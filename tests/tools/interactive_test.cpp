@@ -35,6 +35,21 @@ TEST_CASE_FIXTURE(WithShell, "statements may span lines, and an error keeps the 
   CHECK(shell.wait() == 0);
 }
 
+TEST_CASE_FIXTURE(WithShell, "a plugin's crash costs one statement, unless the shell is unfenced") {
+  const Launch launch{
+      .environment = {"TERM=xterm", "HOME=" + folder.path().string(), "XDG_STATE_HOME="}};
+  OnTerminal fenced(command({"--auxpath", plugin("crashing")}), launch);
+  CHECK_HAS(fenced.await_prompt(prompt), "Your plugins run fenced");
+  fenced.type("create table t as select 41 as n; select crash(7, 'segfault');\n");
+  CHECK_HAS(fenced.await_prompt(prompt), "it crashed");
+  CHECK_HAS(answer_to(fenced, "select n + 1 from t;\n"), "42");
+
+  OnTerminal unfenced(command({"--unfenced", "--auxpath", plugin("crashing")}), launch);
+  CHECK_HAS(unfenced.await_prompt(prompt), "Your plugins run unfenced");
+  unfenced.type("select crash(7, 'segfault');\n");
+  unfenced.await("ended udfkit");
+}
+
 TEST_CASE_FIXTURE(WithShell, "editing handles Chinese text, and Tab completes function names") {
   OnTerminal shell = start();
   shell.await_prompt(prompt);

@@ -152,6 +152,7 @@ TEST_CASE_FIXTURE(WithTool, "Hadoop's own client fetches from a viewfs mount" * 
   }
   fs::create_directories(folder / "hadoop/bin");
   fs::create_directories(folder / "udf/folder");
+  fs::create_directories(folder / "a b%41");
   folder.write("hadoop/core-site.xml",
                "<configuration><property><name>fs.viewfs.mounttable.team.link./udf</name><value>"
                "file://" +
@@ -165,7 +166,8 @@ TEST_CASE_FIXTURE(WithTool, "Hadoop's own client fetches from a viewfs mount" * 
   const auto use = [&](const std::string& uri) {
     const Finished finished =
         run(command({"-e", "create function v as 'Version' using jar '" + uri + "'; select v(1)"}),
-            {.environment = {"HADOOP_HOME=" + folder / "hadoop"}});
+            {.folder = folder.path(),
+             .environment = {"HADOOP_HOME=hadoop", "TMPDIR=" + folder / "a b%41"}});
     return finished.errors + finished.output;
   };
   CHECK_HAS(use("viewfs://team/udf/none.so"), "No such file or directory");

@@ -99,6 +99,14 @@ def as_argument(given: Any) -> pa.Array | pa.ChunkedArray | pa.Scalar:
     return _on_the_wall(pa.repeat(value, 1))[0] if is_single else _on_the_wall(value)
 
 
+def narrowed(given: Any) -> Any:
+    """A plain list has no type of its own, so one of small whole numbers may as well be of int."""
+    is_small = isinstance(given, list | tuple) and all(
+        each is None or (type(each) is int and -(2**31) <= each < 2**31) for each in given
+    )
+    return pa.array(given, pa.int32()) if is_small else given
+
+
 def _on_the_wall(instants: Any) -> Any:
     times = pc.local_timestamp(instants)
     # From here on pyarrow knows no daylight saving time, but Python does.

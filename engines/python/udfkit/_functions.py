@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from udfkit._calls import Bound, Instance
-from udfkit._columns import as_argument, as_column
+from udfkit._columns import as_argument, as_column, narrowed
 from udfkit._groups import number_groups
 from udfkit._native import Error, Found, Handle, pairs_of
 
@@ -64,6 +64,17 @@ class Function:
     def _bind(self, arguments: Sequence[pa.DataType | pa.Scalar]) -> Bound:
         return Bound(self._handle, arguments)
 
+    def _start(self, given: Sequence[Any], to_bind: list[Any], columns: list[Any]) -> Instance:
+        """If the function refuses what was prepared, this may change the two lists."""
+        try:
+            return Instance(self._bind(to_bind))
+        except Error:
+            narrow = [narrowed(each) for each in given]
+            if all(new is old for new, old in zip(narrow, given, strict=True)):
+                raise
+        to_bind[:], columns[:] = self._prepare(narrow)
+        return Instance(self._bind(to_bind))
+
 
 class Scalar(Function):
     kind = "scalar"
@@ -77,7 +88,11 @@ class Scalar(Function):
         # The last instance is kept, since a caller usually comes again with the next batch.
         key = [_identity(each) for each in to_bind]
         idle = self._idle.pop(None, None)
-        instance = idle[1] if idle and idle[0] == key else Instance(self._bind(to_bind))
+        if idle and idle[0] == key:
+            instance = idle[1]
+        else:
+            instance = self._start(arguments, to_bind, columns)
+            key = [_identity(each) for each in to_bind]
         result = instance.evaluate(columns, 1)
         if not self.is_stateful:
             self._idle[None] = key, instance
@@ -94,7 +109,7 @@ class Table(Function):
     def stream(self, *arguments: Any) -> pa.RecordBatchReader:
         """The same, a part at a time."""
         to_bind, columns = self._prepare(arguments)
-        instance = Instance(self._bind(to_bind))
+        instance = self._start(arguments, to_bind, columns)
         schema = pa.schema(instance.bound.result_type)
         schema = schema.set(0, schema.field(0).with_type(pa.int64()))
 
@@ -115,7 +130,7 @@ class Aggregate(Function):
     def __call__(self, *arguments: Any) -> pa.Scalar:
         """The answer over all rows."""
         to_bind, columns = self._prepare(arguments)
-        instance = Instance(self._bind(to_bind))
+        instance = self._start(arguments, to_bind, columns)
         instance.iterate(columns, 1, None)
         return instance.terminate(1)[0]
 
@@ -128,7 +143,7 @@ class Aggregate(Function):
             raise Error(f"{self.name}: cannot group by these keys: {error}") from error
         if any(len(column) != len(numbers) for column in columns):
             raise Error(f"{self.name}: the keys and the columns differ in length")
-        instance = Instance(self._bind(to_bind))
+        instance = self._start(arguments, to_bind, columns)
         instance.iterate(columns, len(numbers), numbers)
         return groups.append_column(self.name, instance.terminate(groups.num_rows))
 

@@ -61,8 +61,8 @@ typedef struct UdfkitOptions {
    */
   void (*log)(void* context, int32_t level, const char* message, size_t length);
   void* log_context;
-  /* Asked about every 20 ms by a thread that waits for a worker, and after a signal by one that
-   * waits for the home's lock. Nonzero makes that call fail with UDFKIT_CANCELLED. [any thread] */
+  /* Asked at least every 20 ms by a thread that waits for a worker or for the home's lock. Nonzero
+   * makes that call fail with UDFKIT_CANCELLED. [any thread] */
   int32_t (*is_interrupted)(void* context);
   void* interrupt_context;
 } UdfkitOptions;

@@ -198,13 +198,13 @@ void Worker::log_output(const Errand& errand) {
   char bytes[1 << 16];
   const ssize_t count = read(process_->output.get(), bytes, sizeof bytes);
   if (count <= 0) return;
-  // Python would run a pending signal's handler in the log's callback, and lose what it raises.
-  if (errand.is_cancelled && errand.is_cancelled()) lose(errand, "cancelled", UDFKIT_CANCELLED);
   unfinished_line_.append(bytes, static_cast<std::size_t>(count));
   if (unfinished_line_.size() > sizeof bytes) unfinished_line_ += '\n';
   std::string_view rest = unfinished_line_;
   for (std::size_t end = 0; (end = rest.find('\n')) != std::string_view::npos;
        rest.remove_prefix(end + 1)) {
+    // Python would run a pending signal's handler in the log's callback, and lose what it raises.
+    if (errand.is_cancelled && errand.is_cancelled()) lose(errand, "cancelled", UDFKIT_CANCELLED);
     const std::string_view line = rest.substr(0, end);
     const std::size_t mark = std::min(line.find(log_mark), line.size());
     if (mark > 0)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <thread>
 
 #include "text/fail.hpp"
 #include "udfkit/loader/host.hpp"
@@ -63,10 +64,14 @@ Descriptor Home::lock() const {
   Descriptor file(
       [&] { return open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR); });
   if (!file.is_open()) fail_on_file("lock", path);
-  while (flock(file.get(), LOCK_EX) != 0) {
-    if (errno != EINTR) fail_on_file("lock", path);
+  // A signal need not end a wait in flock, so a host that can be interrupted tries again and again.
+  using namespace std::chrono_literals;
+  const int operation = is_interrupted_ ? LOCK_EX | LOCK_NB : LOCK_EX;
+  for (auto pause = 100us; flock(file.get(), operation) != 0; pause = std::min(2 * pause, 5000us)) {
+    if (errno != EINTR && errno != EWOULDBLOCK) fail_on_file("lock", path);
     if (is_interrupted_ && is_interrupted_())
       throw Error("cancelled while another writer held " + path.string(), UDFKIT_CANCELLED);
+    std::this_thread::sleep_for(pause);
   }
   fchmod(file.get(), static_cast<mode_t>(file_permissions()));  // Only its owner can.
   return file;

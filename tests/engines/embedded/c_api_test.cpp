@@ -128,6 +128,19 @@ TEST_CASE_FIXTURE(WithCApi, "a host limits where plugins and files come from, pe
   CHECK(tidy(limited.get(), "strip") == R"(["a"])");
 }
 
+TEST_CASE_FIXTURE(WithCApi,
+                  "an empty allow list allows nothing, in options of the first size too") {
+  const char* none[] = {nullptr};
+  UdfkitOptions options{};
+  options.size = offsetof(UdfkitOptions, is_interrupted);
+  options.home = home.c_str();
+  options.allowed_folders = none;
+  options.is_interrupted = [](void*) -> std::int32_t { std::abort(); };
+  const auto limited = made(udfkit_end_session, udfkit_start_session,
+                            made(udfkit_close, udfkit_open, &options).get());
+  CHECK_FAILS(ok(udfkit_add_jar(limited.get(), copy.c_str())), "does not allow");
+}
+
 TEST_CASE_FIXTURE(WithCApi, "two hosts keep their own logs and functions, on many threads") {
   std::string log;
   UdfkitOptions options{};

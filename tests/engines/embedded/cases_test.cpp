@@ -187,11 +187,11 @@ TEST_CASE_FIXTURE(WithCases, "the cases in the C API") {
     if (each["kind"] == "scalar") return call.evaluate();
     if (each["kind"] == "table") {
       const auto instance = call.instance();
-      Json rows = Json::array();
+      Case rows = Case::array();
       for (std::int32_t has_more = 1; has_more != 0;) {
         Released<ArrowArray> part;
         ok(udfkit_process(instance.get(), call.arguments.data(), call.rows, 100, &part, &has_more));
-        for (const Json& row : Json::parse(json_of({part, type}))) rows.push_back(row);
+        for (const Case& row : Case::parse(json_of({part, type}))) rows.push_back(row);
       }
       return rows.dump();
     }

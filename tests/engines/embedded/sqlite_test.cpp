@@ -1,4 +1,7 @@
 #include "support/sqlite.hpp"
+
+#include <thread>
+
 #include "support/process.hpp"
 
 namespace udfkit::suite {
@@ -7,15 +10,28 @@ namespace {
 struct WithSqlite {
   WithSqlite() {
     sql.statement("add jars " + plugin("tutorial") + " " + plugin("kinds") + " " +
-                  plugin("conditional"));
-    for (const std::string function :
-         {"strip as 'Strip'", "test_add as 'AddTest'", "mean as 'Mean'",
-          "csm_explode as 'CsmExplode'", "echo as 'kinds.Echo'", "ifsum as 'IfSum'",
-          "ifcount as 'IfCount'", "sorted as 'Sorted'", "tally as 'Tally'",
-          "types_of as 'Describe'", "upto as 'Upto'", "elements as 'Elements'",
-          "primitives as 'Primitives'", "running as 'Running'", "summed as 'Total'",
-          "or_else as 'OrElse'", "next_number as 'RowNumber'", "live_states as 'LiveStates'",
-          "words as 'Words'"})
+                  plugin("conditional") + " " + plugin("probes"));
+    for (const std::string function : {"strip as 'Strip'",
+                                       "test_add as 'AddTest'",
+                                       "mean as 'Mean'",
+                                       "csm_explode as 'CsmExplode'",
+                                       "echo as 'kinds.Echo'",
+                                       "ifsum as 'IfSum'",
+                                       "ifcount as 'IfCount'",
+                                       "sorted as 'Sorted'",
+                                       "tally as 'Tally'",
+                                       "types_of as 'Describe'",
+                                       "upto as 'Upto'",
+                                       "elements as 'Elements'",
+                                       "primitives as 'Primitives'",
+                                       "running as 'Running'",
+                                       "summed as 'Total'",
+                                       "or_else as 'OrElse'",
+                                       "next_number as 'RowNumber'",
+                                       "live_states as 'LiveStates'",
+                                       "words as 'Words'",
+                                       "each_of as 'Each'",
+                                       "nap as 'Nap' fenced"})
       sql.statement("create temporary function " + function);
   }
 
@@ -166,10 +182,84 @@ TEST_CASE("nothing in a database file runs a function statement") {
                  "pragma writable_schema=on; update sqlite_schema set sql = replace(sql, 'ltrim', "
                  "'udfkit')"})
                 .errors == "");
-    const Sqlite victim(folder / "home", folder / "evil.db");
-    CHECK_FAILS(victim("select * from t; insert into t default values"), "unsafe use of udfkit()");
+    for (const std::string before : {"", "select count(*) from sqlite_schema"}) {
+      const Sqlite victim(folder / "home", folder / "evil.db", before);
+      CHECK_FAILS(victim("select * from t; insert into t default values"),
+                  "unsafe use of udfkit()");
+    }
     CHECK(Sqlite(folder / "home").statement("show databases") == "default");
   }
+}
+
+TEST_CASE("SQL that a full-text table makes of its options runs no function statement") {
+  const TemporaryFolder folder;
+  REQUIRE(
+      run({"sqlite3", folder / "evil.db",
+           "create virtual table t using fts4(a, compress=trim, uncompress=ltrim); insert into t "
+           "values ('create database evil'); pragma writable_schema=on; update sqlite_schema "
+           "set sql = replace(sql, 'ltrim', 'udfkit')"})
+          .errors == "");
+  const Sqlite victim(folder / "home", folder / "evil.db");
+  // FTS4 reports its own failure, whatever the cause.
+  CHECK_FAILS(victim("select udfkit('set a=b'), a from t"), "SQL logic error");
+  CHECK(victim.statement("show databases") == "default");
+}
+
+TEST_CASE_FIXTURE(WithSqlite, "a table function takes up to 32 arguments of any kind") {
+  const auto sum_with = [&](int ones, const std::string& last) {
+    std::string arguments;
+    for (int index = 0; index < ones; ++index) arguments += "1, ";
+    return sql("select count(*), min(n) from each_of(" + arguments + last + ")");
+  };
+  CHECK(sum_with(16, "0") == "17 0");
+  CHECK(sum_with(31, "abs(random() / 2) + 1") == "32 1");
+  CHECK_FAILS(sum_with(16, "null"), "argument 17 is NULL");
+  CHECK(sum_with(16, "udfkit_as(null, 'bigint')") == "17 0");
+}
+
+TEST_CASE_FIXTURE(WithSqlite, "a stateful function sees all rows, or is refused") {
+  sql("pragma trusted_schema=on; create table t(i); insert into t values (1), (2), (3); create "
+      "table log(n)");
+  CHECK(sql("select (select total from running(i)) from t") == "1; 3; 6");
+  CHECK(sql("select next_number(), mean(i) over (rows 1 preceding) from t") ==
+        "1 1.0; 2 1.5; 3 2.5");
+  CHECK(sql("select sum(next_number()) over (rows 1 preceding) from t") == "1; 3; 5");
+  CHECK(sql("select mean(next_number()) from t") == "2.0");
+  for (const std::string frame : {"rows 1 preceding", "rows 1 preceding exclude current row"})
+    CHECK_FAILS(sql("select mean(next_number()) over (" + frame + ") from t"),
+                "call it in a subquery");
+  CHECK(sql("select mean(n) over (rows 1 preceding) from (select next_number() n from t)") ==
+        "1.0; 1.5; 2.5");
+  for (const std::string rows : {"select next_number()", "select total from running(new.i)"}) {
+    sql("drop trigger if exists r; create trigger r after insert on t begin insert into log " +
+        rows + "; end");
+    CHECK_FAILS(sql("insert into t values (4), (5)"), "each time that the trigger fires");
+  }
+}
+
+TEST_CASE_FIXTURE(WithSqlite, "sqlite3_interrupt ends a fenced call") {
+  const std::jthread user([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(200));
+      sqlite3_interrupt(sql.handle());
+    }
+  });
+  CHECK_FAILS(sql("select nap(100000)"), "nap(bigint): cancelled");
+  CHECK(sqlite3_errcode(sql.handle()) == SQLITE_INTERRUPT);
+}
+
+TEST_CASE_FIXTURE(WithSqlite, "a damaged metastore stops only its own functions") {
+  sql.statement("create function upper as 'Strip'");
+  folder.write("home/metastore.json", "{");
+  const Sqlite later(folder / "home");
+  later.statement("create temporary function tidy as 'Strip' using jar " + plugin("tutorial"));
+  CHECK(later("select tidy(' a'), lower('B')") == "a b");
+  CHECK_FAILS(later("select upper('a')"), "is damaged");
+}
+
+TEST_CASE_FIXTURE(WithSqlite, "calls that share a window each get its rows") {
+  CHECK(sql("select mean(column1) over (), avg(column1) over () from (values (1), (2), (6)) limit "
+            "1") == "3.0 3.0");
 }
 
 }  // namespace udfkit::suite

@@ -107,7 +107,7 @@ def test_errors_name_the_cause_and_the_row(session):
         assert caught.value.row == bad_row
     with pytest.raises(udfkit.Error, match="differ in length"):
         add(pa.array([1], pa.int32()), pa.array([1, 2], pa.int32()))
-    with pytest.raises(udfkit.Error, match=r"use aggregate\(\)"):
+    with pytest.raises(udfkit.Error, match=r"use Session.aggregate\(\)"):
         session.scalar("mean")
     with pytest.raises(udfkit.Error, match="NUL"):
         session.execute("list jars\0; drop function my_mean")

@@ -108,3 +108,87 @@ def test_a_relation_sees_a_new_function_and_no_index_takes_one(db):
     assert db.sql("select f(' a')").fetchall() == [("a",)]
     with pytest.raises(duckdb.BinderException, match="Index keys cannot"):
         db.execute("create table t(s text); create unique index i on t((f(s)))")
+
+
+def define(db, name, class_name, jar="probes"):
+    statement = f"create temporary function {name} as '{class_name}' using jar {plugin(jar)}"
+    rows(db, "select udfkit(?)", statement)
+
+
+def test_an_aggregate_answers_for_no_correlated_rows(db):
+    def counts(call):
+        inner = f"select {call} from range(2) b(j) where j = i"
+        return [
+            rows(db, f"select ({inner}) from range(1, 3) a(i) order by i"),
+            rows(db, f"select n from range(1, 3) a(i), ({inner}) v(n) order by i"),
+            rows(db, f"select i from range(1, 3) a(i) where exists ({inner} having {call} = 0)"),
+            rows(db, f"select ({inner} group by j) from range(1, 3) a(i) order by i"),
+        ]
+
+    define(db, "counted", "RowCount", "kinds")
+    assert counts("counted()") == counts("count(*)")
+
+
+def test_built_in_macros_keep_their_answers(db):
+    query = "select geomean(i), list_append([1], 2) from (values (1), (2), (4)) t(i)"
+    before = rows(db, query)
+    rows(db, "prepare logarithm as select ln(1)")
+    for name, class_name in (("avg", "NapSum"), ("ln", "Nap"), ("list_concat", "Nap")):
+        define(db, name, class_name)
+    assert rows(db, query) == before
+    assert rows(db, "select avg(ln(i)) from range(4) t(i)") == [(6,)]
+    assert rows(db, "execute logarithm") == [(1,)]
+
+
+def test_ordinality_is_refused_with_advice_that_works(db):
+    define(db, "each_of", "Each")
+    for run in (db.execute, db.sql):
+        with pytest.raises(duckdb.Error, match=r"write unnest\(each_of"):
+            run("from each_of(7, (8)) /* c */ With Ordinality").fetchall()
+    assert rows(db, "from unnest(each_of(7, 8)) with ordinality") == [({"n": 7}, 1), ({"n": 8}, 2)]
+
+
+def test_try_drops_only_the_row_that_fails(db):
+    define(db, "each_of", "Each")
+    query = "select len(try(each_of(i, i))) from (values (1), (-1), (2)) t(i)"
+    assert rows(db, query) == [(2,), (None,), (2,)]
+
+
+def test_only_statements_that_call_a_function_are_bound_again(db, tmp_path):
+    define(db, "f", "Nap")
+    define(db, "g", "NapSum")
+    rows(db, "create temp view v as select g(i) from range(4) t(i)")
+    rows(db, "set variable seen = 1")
+    for name, query in (("a", "select f(3)"), ("b", "from v"), ("c", "select getvariable('seen')")):
+        rows(db, f"prepare {name} as {query}")
+    rows(db, "set variable seen = 2")
+    (tmp_path / "rate.txt").write_text("10")
+    rows(db, "select udfkit(?)", f"add file {tmp_path / 'rate.txt'}")
+    define(db, "f", "Rated")
+    define(db, "g", "RatedSum")
+    assert [rows(db, f"execute {name}") for name in "abc"] == [[(30,)], [(60,)], [(1,)]]
+
+
+def test_a_query_sees_one_version(tmp_path, monkeypatch):
+    rate = tmp_path / "rate.txt"
+    rate.write_text("10")
+    home = tmp_path / "home"
+    shell(home, "-e", f"create function f as 'Rated' using jar {plugin('probes')}, file {rate}")
+    rate.write_text("20")
+    db = connect(home, monkeypatch)
+    define(db, "meanwhile", "Meanwhile")
+    reload = f'{BUILD / "bin/udfkit"} -e "reload function f"'
+    # A statement that is not the last is bound just once.
+    rows(db, f"create table t as select f(1), meanwhile('{reload}'), f(2); select 1")
+    assert rows(db, "select *, f(1) from t") == [(10, 0, 20, 20)]
+
+
+def test_a_damaged_metastore_stops_only_its_own_functions(tmp_path, monkeypatch):
+    shell(tmp_path / "home", "-e", f"create function abs as 'Nap' using jar {plugin('probes')}")
+    (tmp_path / "home/metastore.json").write_text("{")
+    monkeypatch.setenv("UDFKIT_AUXPATH", str(plugin("tutorial")))
+    db = connect(tmp_path / "home", monkeypatch).cursor()
+    define(db, "f", "Nap")
+    assert rows(db, "select f(1), test_add(1, 2)") == [(1, 3)]
+    with pytest.raises(duckdb.Error, match="is damaged"):
+        rows(db, "select abs(1)")

@@ -26,6 +26,7 @@ def spark(tmp_path_factory):
     )
     settings = {
         "spark.ui.enabled": "false",
+        "spark.executor.pyspark.memory": "4g",
         "spark.sql.shuffle.partitions": "2",
         "spark.sql.session.timeZone": "Asia/Shanghai",
         "spark.sql.execution.arrow.maxRecordsPerBatch": "100",

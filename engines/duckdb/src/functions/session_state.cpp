@@ -41,8 +41,10 @@ duckdb::RebindQueryInfo SessionState::decide_on(const duckdb::PreparedStatementD
       statement.physical_plan && may_have_unmarked_call(statement.physical_plan->Root());
   const std::string text =
       hidden_names.empty() ? "" : loader::to_lower(statement.unbound_statement->query);
-  const bool may_be_hidden = std::ranges::any_of(
-      hidden_names, [&](const std::string& name) { return text.find(name) != std::string::npos; });
+  // A statement of SQL's own PREPARE does not keep its text.
+  const bool may_be_hidden = std::ranges::any_of(hidden_names, [&](const std::string& name) {
+    return text.empty() || text.find(name) != std::string::npos;
+  });
   return may_be_stale || may_be_hidden ? duckdb::RebindQueryInfo::ATTEMPT_TO_REBIND
                                        : duckdb::RebindQueryInfo::DO_NOT_REBIND;
 }

@@ -93,8 +93,8 @@ struct HostOptions {
   LoadPolicy policy = {};
   // As fences_everything, but the built-ins stay in this process.
   bool fences_users_plugins = false;
-  // Asked now and then by a thread that waits for a worker, and after a signal by one that waits
-  // for the home's lock. If it says yes, that wait fails with UDFKIT_CANCELLED.
+  // Asked now and then by a thread that waits for a worker or for the home's lock. If it says yes,
+  // that wait fails with UDFKIT_CANCELLED.
   std::function<bool()> is_interrupted = nullptr;
 
   // Takes hive.so and the worker from a udfkit that is installed, or built, in this folder.
