@@ -1,4 +1,4 @@
-find_package(SQLite3 3.38.2 REQUIRED)
+find_package(SQLite3 3.38.5 REQUIRED)
 
 # It links no SQLite, but uses the one that loads it.
 add_library(udfkit_sqlite MODULE aggregate.cpp cells.cpp connection.cpp extension.cpp running.cpp scalar.cpp site.cpp table.cpp target.cpp)

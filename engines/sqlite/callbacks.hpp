@@ -14,8 +14,6 @@ void answer_for_group(sqlite3_context* context);
 void finish_group(sqlite3_context* context);
 
 const sqlite3_module& table_module();
-// The module needs it.
-void register_table_collation(sqlite3* database);
 // SQLite asks before it has any arguments. If they decide the columns, there is just `value`.
 std::vector<std::string> column_names_of(const loader::ClassInfo& info);
 

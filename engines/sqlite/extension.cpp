@@ -1,4 +1,3 @@
-#include "callbacks.hpp"
 #include "connection.hpp"
 #include "running.hpp"
 
@@ -40,8 +39,8 @@ void read_schema_again(sqlite3* database) {
 
 void attach(sqlite3* database) {
   // Older ones give an aggregate the wrong rows when two calls share a window.
-  if (sqlite3_libversion_number() < 3'038'002) {
-    throw loader::Error(std::string("udfkit needs SQLite 3.38.2 or later, but this is ") +
+  if (sqlite3_libversion_number() < 3'038'005) {
+    throw loader::Error(std::string("udfkit needs SQLite 3.38.5 or later, but this is ") +
                         sqlite3_libversion());
   }
   const loader::Host host({.worker = loader::installed_worker(),
@@ -57,7 +56,6 @@ void attach(sqlite3* database) {
                               SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, nullptr,
                               declare_type, nullptr, nullptr) != SQLITE_OK)
     throw loader::Error(std::string("udfkit may be loaded already: ") + sqlite3_errmsg(database));
-  register_table_collation(database);
   read_schema_again(database);
   connection->register_names();
 }

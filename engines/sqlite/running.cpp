@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include "udfkit/loader/error.hpp"
@@ -34,6 +35,7 @@ bool calls(std::string_view sql, std::string_view name) {
 struct Instruction {
   std::string opcode;
   int p1 = 0;
+  int p2 = 0;
   int p3 = 0;
   std::string p4;
   bool is_in_trigger = false;
@@ -50,10 +52,15 @@ std::vector<Instruction> program_of(sqlite3* database, const std::string& sql) {
   while (rows && sqlite3_step(rows.get()) == SQLITE_ROW) {
     // Each trigger's program follows the main one, and is numbered from 0 again.
     program.push_back({text_at(1), sqlite3_column_int(rows.get(), 2),
-                       sqlite3_column_int(rows.get(), 4), text_at(5),
+                       sqlite3_column_int(rows.get(), 3), sqlite3_column_int(rows.get(), 4),
+                       loader::to_lower(text_at(5)),
                        sqlite3_column_int(rows.get(), 0) != std::ssize(program)});
   }
   return program;
+}
+
+std::string operand_for(const sqlite3_vtab* table) {
+  return fmt::format("vtab:{:x}", reinterpret_cast<std::uintptr_t>(table));
 }
 
 // A window's aggregate is asked for its value, or, with EXCLUDE, is finished and then emptied.
@@ -85,8 +92,7 @@ void require_one_instance(sqlite3* database, const std::string& name, std::strin
     const std::vector<Instruction> program = program_of(database, sql);
     for (std::size_t index = 0; index < program.size(); ++index) {
       const Instruction& instruction = program[index];
-      if (instruction.opcode != opcode || !loader::to_lower(instruction.p4).starts_with(operand))
-        continue;
+      if (instruction.opcode != opcode || !instruction.p4.starts_with(operand)) continue;
       if (instruction.is_in_trigger) {
         throw loader::Error(name +
                             " keeps state between rows, which SQLite would drop each time that the "
@@ -139,8 +145,25 @@ void require_one_instance(sqlite3* database, const std::string& name) {
 }
 
 void require_one_cursor(sqlite3* database, const std::string& name, const sqlite3_vtab* table) {
-  require_one_instance(database, name, "VOpen",
-                       fmt::format("vtab:{:x}", reinterpret_cast<std::uintptr_t>(table)));
+  require_one_instance(database, name, "VOpen", operand_for(table));
+}
+
+void require_no_call_from(sqlite3* database, const std::string& name, const sqlite3_vtab* table,
+                          int first_column) {
+  for (const std::string& sql : running_statements(database)) {
+    std::set<int> cursors;
+    bool is_comparing = false;
+    for (const auto& [opcode, p1, p2, p3, p4, is_in_trigger] : program_of(database, sql)) {
+      if (opcode == "VOpen" && p4 == operand_for(table)) cursors.insert(p1);
+      if (opcode == "VColumn") is_comparing |= cursors.contains(p1) && p2 >= first_column;
+      if (opcode == "Ne" || opcode == "Once") is_comparing = false;  // Once starts a constant.
+      if (is_comparing && opcode == "Function" && !p4.starts_with("udfkit_as(")) {
+        throw loader::Error(name +
+                            ": SQLite computes each argument after the 16th twice, so it may not "
+                            "call a function; compute it in a WITH ... AS MATERIALIZED");
+      }
+    }
+  }
 }
 
 }  // namespace udfkit::sqlite

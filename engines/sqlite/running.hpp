@@ -21,4 +21,9 @@ void require_direct_call(sqlite3* database);
 void require_one_instance(sqlite3* database, const std::string& name);
 void require_one_cursor(sqlite3* database, const std::string& name, const sqlite3_vtab* table);
 
+// An Error if SQLite calls a function anew to compare it with this column of the table, or with a
+// later one. Another result would make it drop rows.
+void require_no_call_from(sqlite3* database, const std::string& name, const sqlite3_vtab* table,
+                          int first_column);
+
 }  // namespace udfkit::sqlite

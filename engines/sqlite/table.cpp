@@ -12,7 +12,7 @@ namespace {
 constexpr int most_arguments = 32;
 constexpr std::int64_t wanted_rows = 1024;
 // SQLite holds each row against the arguments after these, as if they were filters, and computes
-// them anew for that. Their columns have a collation under which any text or number passes.
+// them anew for that.
 constexpr int trusted_arguments = 16;
 
 class Cursor;
@@ -60,7 +60,7 @@ class Cursor final : public sqlite3_vtab_cursor, Site {
     const std::size_t count = is_one_value_ ? 1 : rows_->columns.size();
     if (const std::size_t compared = column - count - trusted_arguments;
         compared < compared_.size())
-      return give_compared(context, compared_[compared]);
+      return sqlite3_result_value(context, compared_[compared].get());
     if (column >= count) return sqlite3_result_null(context);
     if (!is_one_value_ || rows_->columns.size() == 1)
       return give_value(context, rows_->columns[column], row_);
@@ -97,6 +97,11 @@ class Cursor final : public sqlite3_vtab_cursor, Site {
   }
 
   void keep_compared_arguments(int count, sqlite3_value** values) {
+    if (count > trusted_arguments && compared_.empty()) {
+      const Table& table = *static_cast<Table*>(pVtab);
+      require_no_call_from(table.trampoline.connection().database(), target_->name(), pVtab,
+                           static_cast<int>(table.columns.size()) + trusted_arguments);
+    }
     compared_.clear();
     for (int index = trusted_arguments; index < count; ++index) {
       target_->blaming(static_cast<std::size_t>(index), [&] {
@@ -106,16 +111,9 @@ class Cursor final : public sqlite3_vtab_cursor, Site {
               "udfkit_as(value, 'type')");
         }
       });
-      std::optional<std::string>& blob = compared_.emplace_back();
-      if (sqlite3_value_type(values[index]) != SQLITE_BLOB) continue;
-      const auto* bytes = static_cast<const char*>(sqlite3_value_blob(values[index]));
-      blob.emplace(bytes, bytes + sqlite3_value_bytes(values[index]));
+      if (!compared_.emplace_back(sqlite3_value_dup(values[index]), sqlite3_value_free))
+        throw std::bad_alloc();
     }
-  }
-
-  static void give_compared(sqlite3_context* context, const std::optional<std::string>& blob) {
-    if (!blob) return give_text(context, "");
-    sqlite3_result_blob64(context, blob->data(), blob->size(), SQLITE_TRANSIENT);
   }
 
   void fetch() {
@@ -126,7 +124,7 @@ class Cursor final : public sqlite3_vtab_cursor, Site {
 
   const bool is_one_value_;
   Row arguments_;
-  std::vector<std::optional<std::string>> compared_;  // The bytes of those that are blobs.
+  std::vector<std::unique_ptr<sqlite3_value, void (*)(sqlite3_value*)>> compared_;
   std::shared_ptr<Caller> caller_;
   loader::Batch batch_;
   const loader::TableRows* rows_ = nullptr;
@@ -154,10 +152,8 @@ int connect(sqlite3* database, void* data, int, const char* const*, sqlite3_vtab
       for (const char c : column) definition.append(c == '"' ? 2 : 1, c);
       definition += "\",";
     }
-    for (int argument = 1; argument <= most_arguments; ++argument) {
-      definition += "udfkit_argument_" + std::to_string(argument);
-      definition += argument > trusted_arguments ? " TEXT HIDDEN COLLATE udfkit_any," : " HIDDEN,";
-    }
+    for (int argument = 1; argument <= most_arguments; ++argument)
+      definition += "udfkit_argument_" + std::to_string(argument) + " HIDDEN,";
     definition.back() = ')';
     if (sqlite3_declare_vtab(database, definition.c_str()) != SQLITE_OK)
       throw loader::Error(sqlite3_errmsg(database));
@@ -248,12 +244,6 @@ sqlite3_module make_module() {
 const sqlite3_module& table_module() {
   static const sqlite3_module module = make_module();
   return module;
-}
-
-void register_table_collation(sqlite3* database) {
-  const auto is_equal = [](void*, int, const void*, int, const void*) { return 0; };
-  if (sqlite3_create_collation(database, "udfkit_any", SQLITE_UTF8, nullptr, is_equal) != SQLITE_OK)
-    throw loader::Error(sqlite3_errmsg(database));
 }
 
 std::vector<std::string> column_names_of(const loader::ClassInfo& info) {

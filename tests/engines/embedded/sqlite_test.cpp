@@ -133,8 +133,10 @@ TEST_CASE_FIXTURE(WithSqlite, "table functions join to the rows before them") {
   CHECK(sql("select id, tag from t left join csm_explode(t.tags) where id > 1") == "2 NULL; 3 c");
   CHECK(sql("select count(*), sum(n) from t, upto(id * 1000)") == "6000 7003000");
   CHECK(sql("select (select n from upto(id * 5000) where n > id) from t") == "2; 3; 4");
-  CHECK(sql("select a.n, b.n from upto(2) a full join upto(3) b on a.n = b.n") ==
-        "1 1; 2 2; NULL 3");
+  if (sqlite3_libversion_number() >= 3'039'000) {  // Older ones have no such join.
+    CHECK(sql("select a.n, b.n from upto(2) a full join upto(3) b on a.n = b.n") ==
+          "1 1; 2 2; NULL 3");
+  }
   CHECK(sql("select total from t, running(id)") == "1; 3; 6");
   CHECK(sql("select value ->> 'element' from elements(json('[5,6]'))") == "5; 6");
   CHECK_FAILS(sql("select * from t, summed(id)"), "gives rows when its input ends");
@@ -178,7 +180,7 @@ TEST_CASE("nothing in a database file runs a function statement") {
     const TemporaryFolder folder;
     const std::string script =
         std::string(definition).replace(definition.find('@'), 1, "ltrim('create database evil')");
-    REQUIRE(run({"sqlite3", folder / "evil.db", script,
+    REQUIRE(run({"sqlite3", "-cmd", ".dbconfig defensive off", folder / "evil.db", script,
                  "pragma writable_schema=on; update sqlite_schema set sql = replace(sql, 'ltrim', "
                  "'udfkit')"})
                 .errors == "");
@@ -194,7 +196,7 @@ TEST_CASE("nothing in a database file runs a function statement") {
 TEST_CASE("SQL that a full-text table makes of its options runs no function statement") {
   const TemporaryFolder folder;
   REQUIRE(
-      run({"sqlite3", folder / "evil.db",
+      run({"sqlite3", "-cmd", ".dbconfig defensive off", folder / "evil.db",
            "create virtual table t using fts4(a, compress=trim, uncompress=ltrim); insert into t "
            "values ('create database evil'); pragma writable_schema=on; update sqlite_schema "
            "set sql = replace(sql, 'ltrim', 'udfkit')"})
@@ -212,7 +214,10 @@ TEST_CASE_FIXTURE(WithSqlite, "a table function takes up to 32 arguments of any 
     return sql("select count(*), min(n) from each_of(" + arguments + last + ")");
   };
   CHECK(sum_with(16, "0") == "17 0");
-  CHECK(sum_with(31, "abs(random() / 2) + 1") == "32 1");
+  CHECK(sum_with(31, "abs(-2)") == "32 1");
+  CHECK_FAILS(sum_with(31, "abs(random() / 2)"), "AS MATERIALIZED");
+  CHECK(sql("with r as materialized (select abs(random() / 2) v) select count(*) from r, "
+            "each_of(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, r.v)") == "17");
   CHECK_FAILS(sum_with(16, "null"), "argument 17 is NULL");
   CHECK(sum_with(16, "udfkit_as(null, 'bigint')") == "17 0");
 }
