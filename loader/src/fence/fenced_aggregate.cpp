@@ -68,7 +68,7 @@ class FencedAggregate final : public AggregateInstance {
     if (sources.size() != targets.size())
       fail("{}: the engine passed {} sources for {} targets", function_->call_text(),
            sources.size(), targets.size());
-    RemoteBind& bind = bind_for({targets, sources});
+    RemoteBind& bind = bind_for(targets);
     move_to(bind, targets, slots_);
     Slots source_slots;
     const Slots spare = replicate_in(bind, sources, source_slots);
@@ -96,7 +96,7 @@ class FencedAggregate final : public AggregateInstance {
     if (states.size() != 1 && std::ssize(states) != batch.row_count)
       fail("{}: the engine passed {} states for {} rows", function_->call_text(), states.size(),
            batch.row_count);
-    RemoteBind& bind = bind_for({states});
+    RemoteBind& bind = bind_for(states);
     move_to(bind, states, slots_);
     for (std::int64_t first_row = 0; first_row < batch.row_count;) {
       const UdfkitBatch& rows =
@@ -117,7 +117,7 @@ class FencedAggregate final : public AggregateInstance {
   ColumnView answer(Request request, States states, JoinedResult& joined) {
     const auto ask_from = [&](std::int64_t done) {
       const States part = paced(request, states.subspan(static_cast<std::size_t>(done)));
-      RemoteBind& bind = bind_for({part});
+      RemoteBind& bind = bind_for(part);
       const Slots spare = replicate_in(bind, part, slots_);
       const ResultPart answered = ask(bind, request, slots_);
       abandon(bind, spare);
@@ -147,13 +147,11 @@ class FencedAggregate final : public AggregateInstance {
   }
 
   // Where the first of them lies, so that a thread's own states stay put.
-  RemoteBind& bind_for(std::initializer_list<States> lists) const {
+  RemoteBind& bind_for(States states) const {
     if (function_->has_lost_state)
       fail("{}: some of its state was lost with a worker process", function_->call_text());
-    for (const States states : lists) {
-      for (void* state : states) {
-        if (handle_of(state).place != 0) return function_->bind_at(handle_of(state).place);
-      }
+    for (void* state : states) {
+      if (handle_of(state).place != 0) return function_->bind_at(handle_of(state).place);
     }
     return function_->bind_of_this_thread();
   }
