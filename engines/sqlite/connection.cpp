@@ -48,7 +48,8 @@ void Connection::register_function(const std::string& name, FunctionKind kind,
   function_kinds_[name] = kind;
   constexpr int gives_subtype = 0x1000000;  // SQLITE_RESULT_SUBTYPE, which 3.45 and later need.
   const auto add = [&](int count, int encoding = SQLITE_UTF8) {
-    const int flags = encoding | SQLITE_SUBTYPE | gives_subtype;
+    // With SQLITE_SUBTYPE, SQLite crashes on a window function that is given no arguments.
+    const int flags = encoding | (count == 0 ? 0 : SQLITE_SUBTYPE) | gives_subtype;
     auto* trampoline = new Trampoline(shared_from_this(), name, kind);
     return kind == FunctionKind::Scalar
                ? sqlite3_create_function_v2(database_, name.c_str(), count, flags, trampoline,
@@ -71,6 +72,8 @@ void Connection::register_function(const std::string& name, FunctionKind kind,
     for (auto [other, end] = taken.equal_range(name); other != end; ++other)
       status = std::max(status, add(other->second));
   }
+  // The other encoding leaves room for a later change of kind. If there is one already, it stays.
+  if (kind == FunctionKind::Aggregate) add(0, SQLITE_UTF16);
   if (status == SQLITE_OK) return;
   throw loader::Error("the function " + name +
                       " exists, but this connection has another of that name, which "
@@ -89,13 +92,19 @@ void Connection::register_table(const std::string& name) {
 
 std::shared_ptr<Target> Trampoline::current_target() {
   const std::uint64_t revision = connection_->session().revision();
+  std::shared_ptr<Target> lent = lent_.lock();
+  // If only one statement runs, it is the one that still uses this version.
+  if (lent && (revision == revision_ || is_one_statement_running(connection_->database())))
+    return lent;
   if (!target_ || revision != revision_) {
     target_.reset();
     target_ = std::make_shared<Target>(require_function(connection_->session(), name_, kind_),
                                        interrupt_check(connection_->database()));
     revision_ = revision;
   }
-  return target_;
+  lent = {target_.get(), [owner = target_](Target*) mutable { owner.reset(); }};
+  lent_ = lent;
+  return lent;
 }
 
 Site& Run::add_site(sqlite3_context* context,

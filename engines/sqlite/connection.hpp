@@ -46,6 +46,7 @@ class Trampoline {
   const loader::FunctionKind kind_;
   std::uint64_t revision_ = 0;
   std::shared_ptr<Target> target_;
+  std::weak_ptr<Target> lent_;  // The same, for as long as a running statement has it.
 };
 
 // The calls in one run of a statement. Each name keeps one version until the run ends.

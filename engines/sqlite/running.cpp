@@ -6,6 +6,7 @@
 #include <set>
 #include <span>
 
+#include "sql_text.hpp"
 #include "udfkit/loader/error.hpp"
 #include "udfkit/loader/text.hpp"
 
@@ -22,17 +23,30 @@ std::vector<std::string> running_statements(sqlite3* database) {
   return texts;
 }
 
-bool calls(std::string_view sql, std::string_view name) {
-  for (std::size_t at = 0; (at = sql.find(name, at)) != std::string_view::npos;) {
-    const bool starts_word = at == 0 || !loader::is_plain_name(sql.substr(at - 1, 1));
-    at += name.size();
-    if (starts_word && loader::trim(sql.substr(at)).starts_with('(')) return true;
+std::string text_at(const Statement& rows, int column) {
+  const unsigned char* text = sqlite3_column_text(rows.get(), column);
+  return text != nullptr ? reinterpret_cast<const char*>(text) : "";
+}
+
+bool is_udfkit_in_a_table_definition(sqlite3* database) {
+  for (const Statement names = prepare(database, "PRAGMA database_list");
+       sqlite3_step(names.get()) == SQLITE_ROW;) {
+    const std::unique_ptr<char, void (*)(void*)> query(
+        sqlite3_mprintf(R"(SELECT sql FROM "%w".sqlite_master)", text_at(names, 1).c_str()),
+        sqlite3_free);
+    const Statement definitions = prepare(database, query.get());
+    int status = SQLITE_OK;
+    while ((status = sqlite3_step(definitions.get())) == SQLITE_ROW) {
+      if (!calls_in(text_at(definitions, 0), "udfkit").empty()) return true;
+    }
+    if (status != SQLITE_DONE) return true;
   }
   return false;
 }
 
 // A row of EXPLAIN.
 struct Instruction {
+  int address = 0;  // Each trigger's program follows the main one, and is numbered from 0 again.
   std::string opcode;
   int p1 = 0;
   int p2 = 0;
@@ -44,16 +58,11 @@ using Program = std::span<const Instruction>;
 
 std::vector<Instruction> program_of(sqlite3* database, const std::string& sql) {
   const Statement rows = prepare(database, "EXPLAIN " + sql);
-  const auto text_at = [&](int column) -> std::string {
-    const unsigned char* text = sqlite3_column_text(rows.get(), column);
-    return text != nullptr ? reinterpret_cast<const char*>(text) : "";
-  };
   std::vector<Instruction> program;
   while (rows && sqlite3_step(rows.get()) == SQLITE_ROW) {
-    // Each trigger's program follows the main one, and is numbered from 0 again.
-    program.push_back({text_at(1), sqlite3_column_int(rows.get(), 2),
-                       sqlite3_column_int(rows.get(), 3), sqlite3_column_int(rows.get(), 4),
-                       loader::to_lower(text_at(5)),
+    program.push_back({sqlite3_column_int(rows.get(), 0), text_at(rows, 1),
+                       sqlite3_column_int(rows.get(), 2), sqlite3_column_int(rows.get(), 3),
+                       sqlite3_column_int(rows.get(), 4), loader::to_lower(text_at(rows, 5)),
                        sqlite3_column_int(rows.get(), 0) != std::ssize(program)});
   }
   return program;
@@ -86,25 +95,34 @@ bool feeds_window(Program program, std::size_t call) {
   return false;
 }
 
-void require_one_instance(sqlite3* database, const std::string& name, std::string_view opcode,
-                          std::string_view operand) {
-  for (const std::string& sql : running_statements(database)) {
-    const std::vector<Instruction> program = program_of(database, sql);
-    for (std::size_t index = 0; index < program.size(); ++index) {
-      const Instruction& instruction = program[index];
-      if (instruction.opcode != opcode || !instruction.p4.starts_with(operand)) continue;
-      if (instruction.is_in_trigger) {
-        throw loader::Error(name +
-                            " keeps state between rows, which SQLite would drop each time that the "
-                            "trigger fires; call it in the statement itself");
-      }
-      if (opcode == "Function" && feeds_window(program, index)) {
-        throw loader::Error(name +
-                            " keeps state between rows, but SQLite computes this window's argument "
-                            "more than once; call it in a subquery, and use that column");
-      }
+// The addresses of the instructions that use a stateful function.
+std::vector<std::size_t> stateful_uses(Program program, const std::string& name,
+                                       std::string_view opcode, std::string_view operand) {
+  std::vector<std::size_t> uses;
+  for (std::size_t address = 0; address < program.size(); ++address) {
+    if (program[address].opcode != opcode || !program[address].p4.starts_with(operand)) continue;
+    if (program[address].is_in_trigger) {
+      throw loader::Error(name +
+                          " keeps state between rows, which SQLite would drop each time that the "
+                          "trigger fires; call it in the statement itself");
     }
+    uses.push_back(address);
   }
+  return uses;
+}
+
+// Whether a function may be called between reading a column and comparing it.
+bool calls_before_comparing(Program program, std::size_t read) {
+  for (std::size_t address = read + 1; address < program.size(); ++address) {
+    const auto& [own_address, opcode, p1, p2, p3, p4, is_in_trigger] = program[address];
+    if (opcode == "Ne" && (p1 == program[read].p3 || p3 == program[read].p3)) return false;
+    if (opcode == "Function" && !p4.starts_with("udfkit_as(")) return true;
+    // A subquery is a subroutine. It is computed once if it starts with Once.
+    const std::size_t target = address + static_cast<std::size_t>(p2 - own_address);
+    if (opcode == "Gosub" && program[target].opcode != "Once") return true;
+    if (opcode == "Once") address = target - 1;
+  }
+  return false;
 }
 
 }  // namespace
@@ -123,41 +141,64 @@ std::function<bool()> interrupt_check(sqlite3* database) {
   return [database, ask = routines[routines_after_error_offset + 1]] { return ask(database) != 0; };
 }
 
-// SQLITE_DIRECTONLY misses a schema that another connection to a shared cache has read, and the
-// SQL that FTS4 makes of its `uncompress` option. That has the name in quotes.
+bool is_one_statement_running(sqlite3* database) {
+  return running_statements(database).size() == 1;
+}
+
+// SQLITE_DIRECTONLY misses the SQL that FTS4 makes of its `uncompress` option, which has the name
+// in quotes. It also misses a table's definition that another connection to a shared cache has
+// read.
 void require_direct_call(sqlite3* database) {
-  bool is_typed = false;
-  bool is_quoted = false;
+  std::vector<CallInText> calls;
+  bool uses_table = false;
   for (const std::string& sql : running_statements(database)) {
-    const std::string lower = loader::to_lower(sql);
-    is_typed = is_typed || calls(lower, "udfkit");
-    is_quoted = is_quoted || calls(lower, "\"udfkit\"");
+    std::ranges::copy(calls_in(sql, "udfkit"), std::back_inserter(calls));
+    uses_table |= std::ranges::any_of(program_of(database, sql), [](const Instruction& each) {
+      return each.opcode == "OpenRead" || each.opcode == "OpenWrite";
+    });
   }
-  if (!is_typed || is_quoted) {
+  if (calls.empty() || std::ranges::any_of(calls, &CallInText::is_quoted)) {
     throw loader::Error(
         "unsafe use of udfkit(): only a statement's own text may call it, with no quotes around "
         "the name");
   }
+  if (uses_table && is_udfkit_in_a_table_definition(database)) {
+    throw loader::Error(
+        "unsafe use of udfkit(): the database's schema calls it too, so a statement that uses a "
+        "table may not");
+  }
 }
 
 void require_one_instance(sqlite3* database, const std::string& name) {
-  require_one_instance(database, name, "Function", name + "(");
+  for (const std::string& sql : running_statements(database)) {
+    const std::vector<Instruction> program = program_of(database, sql);
+    const std::vector<std::size_t> uses = stateful_uses(program, name, "Function", name + "(");
+    const std::vector<CallInText> calls = calls_in(sql, name);
+    // A view or an alias gives the program more calls than the text has.
+    if (uses.size() > calls.size() || std::ranges::any_of(calls, &CallInText::may_be_merged) ||
+        std::ranges::any_of(uses, [&](std::size_t use) { return feeds_window(program, use); })) {
+      throw loader::Error(name +
+                          " keeps state between rows, but here SQLite may copy or move its call; "
+                          "call it in WITH t AS MATERIALIZED (SELECT ...), and use that column");
+    }
+  }
 }
 
 void require_one_cursor(sqlite3* database, const std::string& name, const sqlite3_vtab* table) {
-  require_one_instance(database, name, "VOpen", operand_for(table));
+  for (const std::string& sql : running_statements(database))
+    stateful_uses(program_of(database, sql), name, "VOpen", operand_for(table));
 }
 
 void require_no_call_from(sqlite3* database, const std::string& name, const sqlite3_vtab* table,
                           int first_column) {
   for (const std::string& sql : running_statements(database)) {
+    const std::vector<Instruction> program = program_of(database, sql);
     std::set<int> cursors;
-    bool is_comparing = false;
-    for (const auto& [opcode, p1, p2, p3, p4, is_in_trigger] : program_of(database, sql)) {
-      if (opcode == "VOpen" && p4 == operand_for(table)) cursors.insert(p1);
-      if (opcode == "VColumn") is_comparing |= cursors.contains(p1) && p2 >= first_column;
-      if (opcode == "Ne" || opcode == "Once") is_comparing = false;  // Once starts a constant.
-      if (is_comparing && opcode == "Function" && !p4.starts_with("udfkit_as(")) {
+    for (std::size_t address = 0; address < program.size(); ++address) {
+      const Instruction& each = program[address];
+      if (each.opcode == "VOpen" && each.p4 == operand_for(table)) cursors.insert(each.p1);
+      if (each.opcode == "VColumn" && cursors.contains(each.p1) && each.p2 >= first_column &&
+          calls_before_comparing(program, address)) {
         throw loader::Error(name +
                             ": SQLite computes each argument after the 16th twice, so it may not "
                             "call a function; compute it in a WITH ... AS MATERIALIZED");

@@ -14,6 +14,8 @@ bool is_interrupted(sqlite3* database);
 // The same for any thread. Null before SQLite 3.41.
 std::function<bool()> interrupt_check(sqlite3* database);
 
+bool is_one_statement_running(sqlite3* database);
+
 // An Error unless the application's own SQL calls udfkit(...).
 void require_direct_call(sqlite3* database);
 

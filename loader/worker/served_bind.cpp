@@ -2,11 +2,53 @@
 
 #include <list>
 
+#include "fence/replies.hpp"
 #include "library/plugin.hpp"
 #include "text/fail.hpp"
 #include "udfkit/loader/arrow.hpp"
 
 namespace udfkit::loader {
+namespace {
+
+std::chrono::nanoseconds coarse_time() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
+}
+
+// An aggregate's rows cannot be tried again after a time-out, so the host hears how they get on.
+void iterate_in_slices(AggregateInstance& aggregate, const Batch& batch, States states) {
+  constexpr std::int64_t slice_rows = 64;
+  constexpr std::chrono::milliseconds report_interval(50);
+  std::vector<Input> inputs(batch.arguments.begin(), batch.arguments.end());
+  std::vector<ArrowArray> slices(inputs.size());
+  auto reported = coarse_time();
+  for (std::int64_t first = 0; first < batch.row_count; first += slice_rows) {
+    const std::int64_t count = std::min(slice_rows, batch.row_count - first);
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+      const ArrowArray* whole = batch.arguments[index].array;
+      if (whole == nullptr || whole->length == 1) continue;
+      ArrowArray& slice = slices[index] = *whole;
+      slice.offset += first;
+      slice.length = count;
+      if (slice.null_count != 0) slice.null_count = -1;
+      inputs[index].array = &slice;
+    }
+    try {
+      aggregate.iterate({inputs, count}, states.size() == 1
+                                             ? states
+                                             : states.subspan(static_cast<std::size_t>(first),
+                                                              static_cast<std::size_t>(count)));
+    } catch (const Error& error) {
+      rethrow_from_row(error, first);
+    }
+    if (coarse_time() - reported < report_interval) continue;
+    send_length(worker_socket, progress_mark);
+    reported = coarse_time();
+  }
+}
+
+}  // namespace
 
 ServedBind::BatchReader::BatchReader(const std::vector<std::optional<Type>>& column_types,
                                      bool has_views) {
@@ -130,7 +172,8 @@ void ServedBind::serve_aggregate(Request request, WireReader& reader, WireWriter
   if (request == Request::Iterate) {
     const Batch& batch = instance_at(0).batches.read(reader);
     const auto rival = rival_on(batch);
-    aggregate_->iterate(batch, states);
+    if (rival) return aggregate_->iterate(batch, states);
+    iterate_in_slices(*aggregate_, batch, states);
   } else if (request == Request::Merge) {
     const auto row_count = reader.get<std::int64_t>();
     aggregate_->merge({&WireColumn(function_->partial_type()).read(reader)}, row_count, states);

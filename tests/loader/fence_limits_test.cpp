@@ -27,6 +27,29 @@ TEST_CASE_FIXTURE(WithFencedSession, "slow rows after quick ones are no time-out
   CHECK_FAILS(instance->evaluate(stuck.batch(), 0), "one call took more than 1 s");
 }
 
+TEST_CASE_FIXTURE(WithFencedSession, "nor are they for a table function or an aggregate") {
+  run("set udfkit.fence.timeout=1");
+  const Call quick({repeated(0, 8000)});
+  const Call slow({repeated(2, 600)});
+  const auto table = bind("nap_rows", quick)->make_table();
+  CHECK(count_rows(*table, quick) == 8000);
+  CHECK(count_rows(*table, slow) == 600);
+  loader::Groups groups(*bind("nap_sum", quick));
+  groups.iterate(quick.batch(), {});
+  groups.iterate(slow.batch(), {});
+  CHECK(to_json(groups.terminate(0, 1)).dump() == "[1200]");
+  CHECK_FAILS(groups.iterate(Call({{"bigint", "[0,100000]"}}).batch(), {}), "more than 1 s");
+}
+
+TEST_CASE_FIXTURE(WithFencedSession, "a function without state outlives another's time-out") {
+  run("set udfkit.fence.timeout=0.2");
+  const Call quick({repeated(0, 1)});
+  const auto instance = bind("nap", quick)->make_scalar();
+  CHECK(instance->evaluate(quick.batch(), 0).size() == 1);
+  CHECK_FAILS(evaluate(*session, "nap", {{"bigint", "[100000]"}}), "more than 0.2 s");
+  CHECK(instance->evaluate(quick.batch(), 0).size() == 1);
+}
+
 TEST_CASE_FIXTURE(WithFencedSession, "the host's interrupt ends a wait for a worker") {
   int asked = 0;
   is_interrupted = [&] { return ++asked == 5; };

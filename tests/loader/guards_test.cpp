@@ -60,10 +60,14 @@ TEST_CASE_FIXTURE(WithSession, "no spelling of a URI shows or stores its secret"
   const auto own =
       loader::Host({.home = folder / "home", .fetchers = {{"https", fetch}, {"hdfs", fetch}}})
           .start_session();
-  for (const std::string start :
-       {"https://", "https:/", "https:", "https:///", "HTTPS:\\\\\\\\", "hdfs:/", "hdfs:///",
-        "jar:https://", " https://", "https//", ""}) {
-    const std::string uri = start + "me:S3CRET@example.invalid/a.so";
+  std::vector<std::string> uris{
+      "https://example.invalid/a.so;token=S3CRET", "https://me@corp:S3CRET/x@example.invalid/a.so",
+      "https://S3CRET/x@example.invalid/a.so", "https://me:S3CRET;x@example.invalid/a.so",
+      "https://me:S3CRET\\'S3CRET@example.invalid/a.so"};
+  for (const std::string start : {"https://", "https:/", "https:", "https:///", "HTTPS:\\\\\\\\",
+                                  "hdfs:/", "hdfs:///", "jar:https://", " https://", "https//", ""})
+    uris.push_back(start + "me:S3CRET@example.invalid/a.so");
+  for (const std::string& uri : uris) {
     std::string said;
     for (const std::string& statement :
          {"create or replace function f as 'Answer' using jar '" + uri + "'",
@@ -71,9 +75,11 @@ TEST_CASE_FIXTURE(WithSession, "no spelling of a URI shows or stores its secret"
           std::string("list jars"), std::string("describe function extended f")})
       said += error_of([&] { said += joined(execute(*own, statement)); });
     said += read_file(folder / "home/metastore.json");
-    CHECK_MESSAGE(said.find("S3CRET") == std::string::npos, start, said);
+    CHECK_MESSAGE(said.find("S3CRET") == std::string::npos, uri, said);
   }
-  for (const std::string plain : {"hdfs:///data/a@b.so", "select 'a:b', x::int", "me@example.org"})
+  for (const std::string plain :
+       {"hdfs:///data/a@b.so", "http://mirror/pkg@1.0/a.so", "http://host:80: refused",
+        "select 'a:b', x::int", "me@example.org"})
     CHECK(loader::mask_credentials(plain) == plain);
 }
 

@@ -1,5 +1,5 @@
 /* Preloaded, it makes local files behave as those of some network file systems do. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE  // NOLINT(bugprone-reserved-identifier)
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>

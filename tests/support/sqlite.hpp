@@ -19,7 +19,8 @@ class Sqlite {
   explicit Sqlite(const std::string& home,
                   const std::string& file = ":memory:", const std::string& before = "") {
     setenv("UDFKIT_HOME", home.c_str(), 1);
-    sqlite3_open(file.c_str(), &database_);
+    sqlite3_open_v2(file.c_str(), &database_,
+                    SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI, nullptr);
     (*this)(before);
     sqlite3_enable_load_extension(database_, 1);
     char* message = nullptr;

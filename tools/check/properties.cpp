@@ -88,6 +88,13 @@ class MergeTree {
     return to_json(instance_->terminate({&state, 1}));
   }
 
+  // The plainest merge: all rows are in one state, which is added to an empty one.
+  Json merged_answer(const Rows& rows) {
+    void* const state = new_state();
+    add_state(state, state_of(rows, 0));
+    return to_json(instance_->terminate({&state, 1}));
+  }
+
   // One call on rows of several groups, of which the first has all of these.
   Json grouped_answer(const Rows& rows) {
     void* const groups[] = {new_state(), new_state(), new_state()};
@@ -176,8 +183,11 @@ std::string check_merging(const Subject& subject, const Rows& rows, unsigned see
       "its answer changes when the rows are split among states that are then merged",
       "its answer changes when states cross as partials",
       "its answer depends on the order of the rows; if that is meant, declare any_order"};
+  if (fault.empty())
+    fault = unless_alike(
+        expected, [&] { return MergeTree(subject, seed).merged_answer(rows); }, leeway, faults[0]);
   const unsigned rounds = rows.size() > 2 ? 4 : 1;
-  const unsigned ways = leeway.in_order ? 2 : 3;
+  const unsigned ways = leeway.in_order || rows.size() < 2 ? 2 : 3;
   for (unsigned round = 0; round < ways * rounds && fault.empty(); ++round) {
     const unsigned way = round / rounds;
     fault = unless_alike(

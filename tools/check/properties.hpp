@@ -14,6 +14,6 @@ struct Finding {
 enum class Reach { NoRowAccepted, NoEffect, Exercised };
 
 // Nothing if all is well. It raises `reach` to what it achieved.
-std::optional<Finding> examine(const Subject& subject, unsigned seed, Reach& reach);
+std::optional<Finding> examine(const Subject& given, unsigned seed, Reach& reach);
 
 }  // namespace udfkit::check

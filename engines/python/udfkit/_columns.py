@@ -1,6 +1,6 @@
 """From what a caller passes to Arrow columns and constants of the types that functions take."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timezone
 from typing import Any
 
@@ -62,12 +62,37 @@ def _supported(given: pa.DataType) -> pa.DataType:
     return pa.struct(parts) if pa.types.is_struct(given) else pa.large_list(parts[0])
 
 
+def _require_whole_times(value: Any, inferred: pa.DataType) -> None:
+    """pyarrow cuts a Python object to the type that it has inferred, without a word."""
+    if isinstance(value, datetime):
+        if pa.types.is_date(inferred) or getattr(value, "nanosecond", 0) > 0:
+            raise ValueError(f"{value} would lose data as {inferred}")
+    elif isinstance(value, Mapping) and pa.types.is_struct(inferred):
+        for field in inferred:
+            _require_whole_times(value.get(field.name), field.type)
+    elif isinstance(value, Iterable) and pa.types.is_list(inferred):
+        for element in value:
+            _require_whole_times(element, inferred.value_type)
+
+
+def _has_times(given: pa.DataType) -> bool:
+    children = (given.field(index).type for index in range(given.num_fields))
+    return pa.types.is_temporal(given) or any(map(_has_times, children))
+
+
 def as_column(given: Any) -> pa.Array | pa.ChunkedArray:
     if isinstance(given, _COLUMNS):
         return given
+    own_type = str(getattr(given, "dtype", ""))
+    if own_type == "Object":  # Polars would pass the objects' addresses.
+        raise TypeError("a column of Python objects has no SQL type; convert it first")
     if hasattr(given, "__arrow_c_stream__") and not hasattr(given, "__arrow_c_array__"):
-        return pa.chunked_array(given)
-    return pa.array(given)
+        column = pa.chunked_array(given)
+    else:
+        column = pa.array(given)
+    if (own_type == "object" or isinstance(given, list | tuple)) and _has_times(column.type):
+        _require_whole_times(given, pa.list_(column.type))
+    return column
 
 
 def as_argument(given: Any) -> pa.Array | pa.ChunkedArray | pa.Scalar:
@@ -81,10 +106,9 @@ def as_argument(given: Any) -> pa.Array | pa.ChunkedArray | pa.Scalar:
     )
     if type(given) is int and -(2**31) <= given < 2**31:
         return pa.scalar(given, pa.int32())
-    if isinstance(given, datetime) and getattr(given, "nanosecond", 0) != 0:
-        raise ValueError(f"{given} would lose data as a timestamp of microseconds")
     if is_single:
         value = given if isinstance(given, pa.Scalar) else pa.scalar(given)
+        _require_whole_times(given, value.type)
     else:
         value = as_column(given)
     if not is_single and (

@@ -28,20 +28,34 @@ class RemoteInstance {
     };
     function_->call_paced(*bind_, request, row_count, std::ref(write_all), std::ref(read));
   } catch (const WorkerLost&) {
-    // An engine may go on after a failure, and a function without state can start afresh.
-    if (function_->info().kind == FunctionKind::Scalar && !has_state()) bind_ = nullptr;
-    throw;
+    throw;  // As it is, so that a time-out can be told from the rest.
   } catch (const Error& error) {
     rethrow_from_row(error, first_row);
   }
 
-  // Between batches, an instance without state can start afresh in the child of a fork.
-  void leave_inherited_worker() {
-    if (bind_ != nullptr && bind_->worker->is_inherited() && !has_state()) bind_ = nullptr;
+  // Between batches, an instance without state can start afresh in another worker.
+  void leave_lost_worker() {
+    if (bind_ != nullptr && bind_->worker->is_lost() && !has_state()) bind_ = nullptr;
   }
 
   bool has_state() const {
     return function_->info().is_stateful || function_->info().forwards_on_close;
+  }
+
+  const UdfkitBatch& next_rows(Request request, const Batch& batch, std::int64_t first_row) {
+    leave_lost_worker();
+    const std::int64_t most_rows = single_rows_left_ > 0 ? 1 : function_->paced_rows(request);
+    if (single_rows_left_ > 0) --single_rows_left_;
+    return function_->prepare(arguments_, batch, first_row, most_rows);
+  }
+
+  // After a time-out. Slow rows may have followed quick ones; row by row, only a hang is too slow.
+  bool retries_singly(const UdfkitBatch& rows) {
+    if (rows.row_count == 1 || has_state() || !function_->info().is_deterministic ||
+        function_->sends_whole_batches())
+      return false;
+    single_rows_left_ = rows.row_count;
+    return true;
   }
 
   const std::shared_ptr<const FencedFunction> function_;
@@ -51,6 +65,7 @@ class RemoteInstance {
  private:
   const std::uint64_t number_ = FencedFunction::new_number();
   const RemoteBind* bind_ = nullptr;
+  std::int64_t single_rows_left_ = 0;
 };
 
 class FencedScalar final : public ScalarInstance, RemoteInstance {
@@ -59,7 +74,6 @@ class FencedScalar final : public ScalarInstance, RemoteInstance {
       : RemoteInstance(std::move(function)), joined_(function_->result_type()) {}
 
   ColumnView evaluate(const Batch& batch, std::int64_t first_row) override {
-    leave_inherited_worker();
     const auto ask = [&](std::int64_t done) { return evaluate_some(batch, first_row + done); };
     return joined_.gather(batch.row_count - first_row, std::ref(ask));
   }
@@ -70,10 +84,7 @@ class FencedScalar final : public ScalarInstance, RemoteInstance {
 
  private:
   ResultPart evaluate_some(const Batch& batch, std::int64_t first_row) {
-    const std::int64_t most_rows =
-        single_rows_left_ > 0 ? 1 : function_->paced_rows(Request::Evaluate);
-    if (single_rows_left_ > 0) --single_rows_left_;
-    const UdfkitBatch& rows = function_->prepare(arguments_, batch, first_row, most_rows);
+    const UdfkitBatch& rows = next_rows(Request::Evaluate, batch, first_row);
     std::optional<ResultPart> answer;
     try {
       call(
@@ -85,18 +96,13 @@ class FencedScalar final : public ScalarInstance, RemoteInstance {
                       reply.position()};
           });
     } catch (const WorkerTimedOut&) {
-      // Slow rows may have followed quick ones. Row by row, only a row that hangs is too slow.
-      if (rows.row_count == 1 || has_state() || !function_->info().is_deterministic ||
-          function_->sends_whole_batches())
-        throw;
-      single_rows_left_ = rows.row_count;
+      if (!retries_singly(rows)) throw;
       return evaluate_some(batch, first_row);
     }
     return *answer;
   }
 
   JoinedResult joined_;
-  std::int64_t single_rows_left_ = 0;
 };
 
 class FencedTable final : public TableInstance, RemoteInstance {
@@ -112,7 +118,7 @@ class FencedTable final : public TableInstance, RemoteInstance {
   }
 
   const TableRows& close(std::int64_t wanted_rows) override {
-    leave_inherited_worker();
+    leave_lost_worker();
     const auto write = [&](WireWriter& request) {
       request.put(std::min(wanted_rows, function_->paced_output_rows()));
     };
@@ -123,17 +129,19 @@ class FencedTable final : public TableInstance, RemoteInstance {
  private:
   void process_some(const Batch& batch, std::int64_t wanted_rows) {
     const bool is_new = part_ == nullptr;
-    if (is_new) {
-      leave_inherited_worker();
-      part_ = &function_->prepare(arguments_, batch, first_row_,
-                                  function_->paced_rows(Request::Process));
-    }
+    if (is_new) part_ = &next_rows(Request::Process, batch, first_row_);
     const auto write = [&](WireWriter& request) {
       request.put(std::min(wanted_rows, function_->paced_output_rows()));
       request.put(is_new);
       if (is_new) function_->put_batch(request, *part_);
     };
-    call_for_rows(Request::Process, write, part_);
+    try {
+      call_for_rows(Request::Process, write, part_);
+    } catch (const WorkerTimedOut&) {
+      if (!is_new || !retries_singly(*part_)) throw;
+      part_ = nullptr;
+      return process_some(batch, wanted_rows);
+    }
     if (!rows_.has_more) {
       first_row_ += std::exchange(part_, nullptr)->row_count;
       rows_.has_more = first_row_ < batch.row_count;

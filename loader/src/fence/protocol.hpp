@@ -34,6 +34,9 @@ enum class Request : std::uint8_t {
   Terminate,         // -> column
 };
 
+// In place of a reply's length: the worker has finished some rows, so the time limit starts anew.
+inline constexpr std::uint64_t progress_mark = ~std::uint64_t{0};
+
 // Returns false if the other side is gone.
 bool send_length(int socket, std::uint64_t length);
 

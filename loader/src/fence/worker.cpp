@@ -152,11 +152,12 @@ void Worker::call(const Errand& errand, Request request, const Write& write, con
 }
 
 std::uint64_t Worker::await_reply(const Errand& errand) {
-  const auto start = std::chrono::steady_clock::now();
+  auto start = std::chrono::steady_clock::now();
   std::uint64_t length = 0;
   for (bool has_reply = receive_while_yielding(process_->socket.get(), length);;) {
     log_output(errand);
-    if (has_reply) return length;
+    if (has_reply && length != progress_mark) return length;
+    if (has_reply) start = std::chrono::steady_clock::now();
     if (is_cancelled(errand)) lose(errand, "cancelled", UDFKIT_CANCELLED);
     if (std::chrono::steady_clock::now() - start > errand.time_limit) {
       stop();

@@ -55,6 +55,8 @@ class Worker {
 
   // It serves the process that this one was forked from. It is not alive here, and is left alone.
   bool is_inherited() const { return birthplace_.is_inherited(); }
+  // It is known to be of no more use here. Cheaper than is_alive, which asks the system.
+  bool is_lost() const { return is_lost_ || is_inherited(); }
   bool is_alive();
   // Before it waits for other work.
   void rest();

@@ -1,5 +1,7 @@
 #include "support/sqlite.hpp"
 
+#include <dlfcn.h>
+
 #include <thread>
 
 #include "support/process.hpp"
@@ -31,6 +33,7 @@ struct WithSqlite {
                                        "live_states as 'LiveStates'",
                                        "words as 'Words'",
                                        "each_of as 'Each'",
+                                       "row_count as 'RowCount'",
                                        "nap as 'Nap' fenced"})
       sql.statement("create temporary function " + function);
   }
@@ -39,6 +42,14 @@ struct WithSqlite {
   const Sqlite sql{folder / "home"};
 };
 
+// An extension that is built with ASan needs its runtime first in a program that is not.
+std::string preloaded() {
+  Dl_info runtime{};
+  if (dladdr(dlsym(RTLD_DEFAULT, "__asan_init"), &runtime) != 0) return runtime.dli_fname;
+  const char* inherited = std::getenv("LD_PRELOAD");
+  return inherited != nullptr ? inherited : "";
+}
+
 }  // namespace
 
 TEST_CASE("the stock sqlite3 loads the extension, with the permanent functions") {
@@ -46,7 +57,7 @@ TEST_CASE("the stock sqlite3 loads the extension, with the permanent functions")
   const auto sqlite3 = [&](const std::string& query) {
     return run(
         {"sqlite3", ":memory:", ".load " + (binary_dir / "lib/udfkit_sqlite").string(), query},
-        {.environment = {"UDFKIT_HOME=" + folder / "home"}});
+        {.environment = {"UDFKIT_HOME=" + folder / "home", "LD_PRELOAD=" + preloaded()}});
   };
   CHECK(sqlite3("select udfkit('create function tidy as \"Strip\" using jar " + plugin("tutorial") +
                 "; create function crash as \"Scalar\" using jar " + plugin("crashing") +
@@ -124,6 +135,7 @@ TEST_CASE_FIXTURE(WithSqlite, "aggregates agree with SQLite's own, under every f
   CHECK_FAILS(sql("select words(iif(i = 99, 'fail', 'a')) over (order by i) from t"), "a bad word");
   CHECK(sql("select words(column1) over (rows current row) from (values (1), (2.5), (3))") ==
         "1; 2.5; 3");
+  CHECK(sql("select row_count() over (rows 1 preceding) from t limit 3") == "1; 2; 2");
   CHECK(sql("select live_states()") == "0");
 }
 
@@ -193,6 +205,37 @@ TEST_CASE("nothing in a database file runs a function statement") {
   }
 }
 
+TEST_CASE("a schema that another connection to a shared cache has read runs no statement") {
+  const TemporaryFolder folder;
+  REQUIRE(
+      run({"sqlite3", "-cmd", ".dbconfig defensive off", folder / "evil.db",
+           "create table t(a check (ltrim('create database evil') is not 5)); pragma "
+           "writable_schema=on; update sqlite_schema set sql = replace(sql, 'ltrim', 'udfkit')"})
+          .errors == "");
+  const std::string uri = "file:" + folder / "evil.db" + "?cache=shared";
+  const Sqlite victim(folder / "home", uri);
+  sqlite3* other = nullptr;
+  sqlite3_open_v2(uri.c_str(), &other, SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI, nullptr);
+  CHECK(sqlite3_exec(other, "select * from t", nullptr, nullptr, nullptr) == SQLITE_OK);
+  for (const std::string value : {"1", "'udfkit(x)'", "udfkit('set a=b')"})
+    CHECK_FAILS(victim("insert into t values (" + value + ")"), "unsafe use of udfkit()");
+  sqlite3_close(other);
+  CHECK(victim("select udfkit /* all */ ('show databases')") == "default");
+}
+
+TEST_CASE_FIXTURE(WithSqlite, "a statement keeps its version of a table function") {
+  sql.statement("create function counted as 'Upto'");
+  const Prepared open =
+      sql.prepare("select count(*) from counted(3) union all select count(*) from counted(3)");
+  REQUIRE(sql.step(open));
+  Sqlite(folder / "home")
+      .statement("create or replace function counted as 'Each' using jar " + plugin("probes"));
+  REQUIRE(sql.step(open));
+  CHECK(sqlite3_column_int(open.get(), 0) == 3);
+  sqlite3_reset(open.get());
+  CHECK(sql("select count(*) from counted(3)") == "1");
+}
+
 TEST_CASE("SQL that a full-text table makes of its options runs no function statement") {
   const TemporaryFolder folder;
   REQUIRE(
@@ -218,6 +261,13 @@ TEST_CASE_FIXTURE(WithSqlite, "a table function takes up to 32 arguments of any 
   CHECK_FAILS(sum_with(31, "abs(random() / 2)"), "AS MATERIALIZED");
   CHECK(sql("with r as materialized (select abs(random() / 2) v) select count(*) from r, "
             "each_of(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, r.v)") == "17");
+  for (const std::string last :
+       {"case when k = k then abs(random() / 2) end", "(select abs(random() / 2) + k)"}) {
+    CHECK_FAILS(sql("select count(*) from (select column1 k from (values (1), (2))), each_of(1, 2, "
+                    "3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, " +
+                    last + ")"),
+                "AS MATERIALIZED");
+  }
   CHECK_FAILS(sum_with(16, "null"), "argument 17 is NULL");
   CHECK(sum_with(16, "udfkit_as(null, 'bigint')") == "17 0");
 }
@@ -231,10 +281,17 @@ TEST_CASE_FIXTURE(WithSqlite, "a stateful function sees all rows, or is refused"
   CHECK(sql("select sum(next_number()) over (rows 1 preceding) from t") == "1; 3; 5");
   CHECK(sql("select mean(next_number()) from t") == "2.0");
   for (const std::string frame : {"rows 1 preceding", "rows 1 preceding exclude current row"})
-    CHECK_FAILS(sql("select mean(next_number()) over (" + frame + ") from t"),
-                "call it in a subquery");
-  CHECK(sql("select mean(n) over (rows 1 preceding) from (select next_number() n from t)") ==
-        "1.0; 1.5; 2.5");
+    CHECK_FAILS(sql("select mean(next_number()) over (" + frame + ") from t"), "AS MATERIALIZED");
+  sql("create view v as select i, next_number() n from t");
+  for (const std::string query :
+       {"select n from (select next_number() n from t) where n > 1",
+        "select n from t a join ((select i, next_number() n from t)) b where b.i > 1",
+        "with c as (select i, (select next_number() + i) n from t) select n from c where i > 1",
+        "select next_number() n from t where n > 1", "select n from v where i > 1"})
+    CHECK_FAILS(sql(query), "AS MATERIALIZED");
+  const std::string numbered = "with c as materialized (select i, next_number() n from t) ";
+  CHECK(sql(numbered + "select n from c where i > 1") == "2; 3");
+  CHECK(sql(numbered + "select mean(n) over (rows 1 preceding) from c") == "1.0; 1.5; 2.5");
   for (const std::string rows : {"select next_number()", "select total from running(new.i)"}) {
     sql("drop trigger if exists r; create trigger r after insert on t begin insert into log " +
         rows + "; end");

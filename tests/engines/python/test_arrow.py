@@ -64,6 +64,12 @@ def test_types_that_the_abi_lacks_are_mapped_or_refused(session):
         echo(pa.array([1], pa.duration("s")))
     with pytest.raises(udfkit.Error, match="would lose data"):
         echo(pa.array([1], pa.timestamp("ns")))
+    late = pd.Timestamp("2020-01-01 00:00:00.000000001")
+    for times in (late, [late], [{"a": [late]}], [late.date(), late.floor("s")]):
+        with pytest.raises(udfkit.Error, match="would lose data"):
+            echo(times)
+    with pytest.raises(udfkit.Error, match="Python objects"):
+        echo(pl.Series([object()]))
 
 
 def test_grouping_by_several_keys(session):

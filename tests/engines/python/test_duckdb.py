@@ -138,6 +138,8 @@ def test_built_in_macros_keep_their_answers(db):
     assert rows(db, query) == before
     assert rows(db, "select avg(ln(i)) from range(4) t(i)") == [(6,)]
     assert rows(db, "execute logarithm") == [(1,)]
+    with pytest.raises(duckdb.Error, match="for SUMMARIZE DuckDB would call your function avg"):
+        rows(db, "summarize select 5::bigint")
 
 
 def test_ordinality_is_refused_with_advice_that_works(db):
@@ -145,6 +147,8 @@ def test_ordinality_is_refused_with_advice_that_works(db):
     for run in (db.execute, db.sql):
         with pytest.raises(duckdb.Error, match=r"write unnest\(each_of"):
             run("from each_of(7, (8)) /* c */ With Ordinality").fetchall()
+    with pytest.raises(duckdb.Error, match=r"write unnest\(each_of"):
+        rows(db, "from query('from each_of(7) with ordinality')")
     assert rows(db, "from unnest(each_of(7, 8)) with ordinality") == [({"n": 7}, 1), ({"n": 8}, 2)]
 
 

@@ -14,6 +14,7 @@
 #include <duckdb/parser/parsed_data/create_scalar_function_info.hpp>
 
 #include "attach/built_in_macros.hpp"
+#include "attach/query_text.hpp"
 #include "attach/statement_function.hpp"
 #include "attach/table_macro.hpp"
 #include "functions/dispatchers.hpp"
@@ -82,24 +83,31 @@ class Names final : public duckdb::ClientContextState {
  private:
   bool add_name(duckdb::ClientContext& context, const std::string& name, FunctionKind kind) {
     if (tie_macros_to_built_in(context, name)) note_hidden_name(context, name);
-    if (kind == FunctionKind::Scalar) return add_scalar(make_scalar_dispatcher(), name);
+    if (kind == FunctionKind::Scalar) return add_scalar(checked<make_scalar_dispatcher>(), name);
     if (kind == FunctionKind::Table)
-      return add_scalar(make_checked_list_dispatcher(), name) &&
+      return add_scalar(checked<make_list_dispatcher>(), name) &&
              add_entry<duckdb::TableMacroCatalogEntry>(*make_table_macro(name));
-    duckdb::AggregateFunction function = make_aggregate_dispatcher(false);
+    duckdb::AggregateFunction function = checked<make_plain_aggregate_dispatcher>();
     function.name = name;
     duckdb::CreateAggregateFunctionInfo info(function);
     return add_entry<duckdb::AggregateFunctionCatalogEntry>(info);
   }
 
-  static duckdb::ScalarFunction make_checked_list_dispatcher() {
-    duckdb::ScalarFunction function = make_list_dispatcher();
-    function.bind = [](duckdb::ClientContext& context, duckdb::ScalarFunction& own,
-                       auto& arguments) {
+  static duckdb::AggregateFunction make_plain_aggregate_dispatcher() {
+    return make_aggregate_dispatcher(false);
+  }
+
+  // The dispatcher, with a look at the query's text before each bind.
+  template <auto make>
+  static decltype(make()) checked() {
+    auto function = make();
+    function.bind = [](duckdb::ClientContext& context, decltype(make())& own, auto& arguments) {
       // A statement that is prepared outside a query is bound again inside one.
-      if (context.registered_state->Get<Names>(names_key)->held_catalog_)
+      if (context.registered_state->Get<Names>(names_key)->held_catalog_) {
         refuse_ordinality(context.GetCurrentQuery(), own.name);
-      return make_list_dispatcher().bind(context, own, arguments);
+        refuse_call_by_syntax(context.GetCurrentQuery(), own.name);
+      }
+      return make().bind(context, own, arguments);
     };
     return function;
   }
