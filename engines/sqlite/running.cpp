@@ -179,7 +179,7 @@ void require_one_instance(sqlite3* database, const std::string& name) {
         std::ranges::any_of(uses, [&](std::size_t use) { return feeds_window(program, use); })) {
       throw loader::Error(name +
                           " keeps state between rows, but here SQLite may copy or move its call; "
-                          "call it in WITH t AS MATERIALIZED (SELECT ...), and use that column");
+                          "call it in a subquery that ends in LIMIT -1 OFFSET 0");
     }
   }
 }

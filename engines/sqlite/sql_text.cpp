@@ -4,6 +4,7 @@
 #include <cctype>
 #include <string>
 
+#include "cells.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::sqlite {
@@ -41,9 +42,24 @@ struct Level {
   bool is_in_from = false;
 };
 
+bool has_offset(const std::vector<std::string_view>& tokens, std::size_t open) {
+  int depth = 1;
+  bool has_limit = false;
+  for (std::size_t at = open + 1; at < tokens.size() && depth > 0; ++at) {
+    if (tokens[at] == "(") ++depth;
+    if (tokens[at] == ")") --depth;
+    if (depth == 1 && tokens[at] == "limit") has_limit = true;
+    if (depth == 1 && tokens[at] == "offset" && has_limit) return true;
+  }
+  return false;
+}
+
 Level level_opened_at(const std::vector<std::string_view>& tokens, std::size_t at, Level outer) {
   const auto before = [&](std::size_t count) { return at >= count ? tokens[at - count] : ""; };
-  if (before(1) == "materialized") return {before(2) == "not"};
+  if (has_offset(tokens, at)) return {};
+  // Older releases merge even a materialized one.
+  if (before(1) == "materialized")
+    return {before(2) == "not" || sqlite3_libversion_number() < 3'040'000};
   const bool is_table = outer.is_in_from && is_one_of(before(1), {"from", "join", ",", "("});
   return {outer.may_be_merged || is_table || before(1) == "as", is_table};
 }

@@ -45,7 +45,8 @@ struct WithSqlite {
 // An extension that is built with ASan needs its runtime first in a program that is not.
 std::string preloaded() {
   Dl_info runtime{};
-  if (dladdr(dlsym(RTLD_DEFAULT, "__asan_init"), &runtime) != 0) return runtime.dli_fname;
+  if (dladdr(dlsym(RTLD_DEFAULT, "__asan_init"), &runtime) != 0)
+    return std::string(runtime.dli_fname) + ":libstdc++.so.6";
   const char* inherited = std::getenv("LD_PRELOAD");
   return inherited != nullptr ? inherited : "";
 }
@@ -72,7 +73,7 @@ TEST_CASE("the stock sqlite3 loads the extension, with the permanent functions")
   CHECK_HAS(sqlite3("select udfkit('create function decimal_sum" + mean).errors,
             "will not give up");
   CHECK(sqlite3("select decimal_sum" + values).output == "2.0\n");
-  CHECK_HAS(sqlite3("select crash(7, 'segfault')").errors, "it crashed: Segmentation fault");
+  CHECK_HAS(sqlite3("select crash(7, 'abort')").errors, "it crashed: Aborted");
 }
 
 TEST_CASE_FIXTURE(WithSqlite, "each value has its own type") {
@@ -281,15 +282,19 @@ TEST_CASE_FIXTURE(WithSqlite, "a stateful function sees all rows, or is refused"
   CHECK(sql("select sum(next_number()) over (rows 1 preceding) from t") == "1; 3; 5");
   CHECK(sql("select mean(next_number()) from t") == "2.0");
   for (const std::string frame : {"rows 1 preceding", "rows 1 preceding exclude current row"})
-    CHECK_FAILS(sql("select mean(next_number()) over (" + frame + ") from t"), "AS MATERIALIZED");
+    CHECK_FAILS(sql("select mean(next_number()) over (" + frame + ") from t"), "LIMIT -1 OFFSET 0");
   sql("create view v as select i, next_number() n from t");
   for (const std::string query :
        {"select n from (select next_number() n from t) where n > 1",
         "select n from t a join ((select i, next_number() n from t)) b where b.i > 1",
         "with c as (select i, (select next_number() + i) n from t) select n from c where i > 1",
         "select next_number() n from t where n > 1", "select n from v where i > 1"})
-    CHECK_FAILS(sql(query), "AS MATERIALIZED");
-  const std::string numbered = "with c as materialized (select i, next_number() n from t) ";
+    CHECK_FAILS(sql(query), "LIMIT -1 OFFSET 0");
+  const std::string numbered = "with c as (select i, next_number() n from t limit -1 offset 0) ";
+  if (sqlite3_libversion_number() >= 3'040'000)
+    CHECK(
+        sql("with c as materialized (select next_number() n from t) select n from c where n > 1") ==
+        "2; 3");
   CHECK(sql(numbered + "select n from c where i > 1") == "2; 3");
   CHECK(sql(numbered + "select mean(n) over (rows 1 preceding) from c") == "1.0; 1.5; 2.5");
   for (const std::string rows : {"select next_number()", "select total from running(new.i)"}) {
