@@ -8,26 +8,59 @@
 namespace hive {
 namespace {
 
-void write_parsed(Writer& out, Text text) {
-  visit_type(out.type(), [&]<class T>(std::type_identity<T>) {
+// Calls `take` with the value, if the text is one.
+template <class Take>
+void parse_as(TypeView type, Text text, Take take) {
+  const auto take_any = [&](const auto& parsed) {
+    if (parsed) take(*parsed);
+  };
+  visit_type(type, [&]<class T>(std::type_identity<T>) {
     if constexpr (std::is_same_v<T, bool>) {
       if (const std::string word = ascii_lower(text); word == "true" || word == "false")
-        out.set(word == "true");
+        take(word == "true");
     } else if constexpr (std::is_same_v<T, Int128>) {
-      out.set(parse_decimal(text, out.type().precision(), out.type().scale()));
+      take_any(parse_decimal(text, type.precision(), type.scale()));
     } else if constexpr (std::is_integral_v<T>) {
       if (const auto number = parse_integer(text); number && std::in_range<T>(*number))
-        out.set(static_cast<T>(*number));
+        take(static_cast<T>(*number));
     } else if constexpr (std::is_floating_point_v<T>) {
-      out.set(parse_float<T>(text));
+      take_any(parse_float<T>(text));
     } else if constexpr (std::is_same_v<T, Timestamp>) {
-      out.set(common::parse_timestamp(text));
+      take_any(common::parse_timestamp(text));
     } else if constexpr (std::is_same_v<T, Date>) {
-      if (common::parse_timestamp(text)) out.set(common::take_date(text = common::trimmed(text)));
+      if (common::parse_timestamp(text)) take_any(common::take_date(text = common::trimmed(text)));
     } else {
-      out.set(T{text});
+      take(T{text});
     }
   });
+}
+
+// Hive takes a field for Base64 if it has only such characters, and else for the bytes themselves.
+std::string bytes_of_field(Text text) {
+  constexpr Text digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/-_";
+  std::string bytes;
+  unsigned bits = 0;
+  int bit_count = 0;
+  bool has_ended = false;
+  for (const char c : text) {
+    const std::size_t digit = digits.find(c);
+    if (digit == Text::npos && Text("= \t\r\n").find(c) == Text::npos) return std::string(text);
+    has_ended = has_ended || c == '=';
+    if (digit == Text::npos || has_ended) continue;
+    bits = bits << 6 | static_cast<unsigned>(digit < 64 ? digit : digit - 2);
+    bit_count += 6;
+    if (bit_count >= 8) bytes += static_cast<char>(bits >> (bit_count -= 8));
+  }
+  return bytes;
+}
+
+// A field is read more strictly than a cast's text.
+template <class Take>
+void parse_field(TypeView type, Text text, Take take) {
+  const bool has_space = text.find(' ') != Text::npos;
+  if (has_space ? type.is<Int128>() || type.is<Date>() : type.is<Timestamp>()) return;
+  if (type.id() == TypeId::Binary) return parse_as(type, bytes_of_field(text), take);
+  parse_as(type, text, take);
 }
 
 struct CastBoolean {
@@ -42,7 +75,8 @@ struct CastText {
   }
 
   static void evaluate(Writer out, Text text, Value) {
-    if (!out.type().is<bool>()) return write_parsed(out, text);
+    if (!out.type().is<bool>())
+      return parse_as(out.type(), text, [&](const auto& value) { out.set(value); });
     const std::string word = ascii_lower(text);
     if (word == "false" || word == "0" || word == "no" || word == "off")
       throw Error("'" + std::string(text) +
@@ -68,10 +102,8 @@ class TextField {
  private:
   void write(Writer out, Text text, std::size_t level) const {
     if (text == null_text_) return;
-    // A field is read more strictly than a cast's text.
-    if (text.find(' ') != Text::npos && (out.type().is<Int128>() || out.type().is<Date>())) return;
-    if (text.find(' ') == Text::npos && out.type().is<Timestamp>()) return;
-    if (!out.type().is_nested()) return write_parsed(out, text);
+    if (!out.type().is_nested())
+      return parse_field(out.type(), text, [&](const auto& value) { out.set(value); });
     if (out.type().id() == TypeId::Struct) {
       std::size_t index = 0;
       for_each_item(text, level, [&](Text item) {
@@ -88,16 +120,27 @@ class TextField {
 
   void write_map(Writer out, Text text, std::size_t level) const {
     auto entries = out.as<MapWriter<Value, Value>>();
-    std::set<Text> keys;
+    std::set<std::string> keys;
     if (text.empty()) return;
     for_each_item(text, level, [&](Text item) {
       const bool has_value = item.find(separator(level + 1)) != Text::npos;
       const Text key = take_until(item, separator(level + 1));
-      if (key == null_text_ || !keys.insert(key).second) return;
-      const auto entry = entries.add_entry();
-      write(entry.first, key, level + 2);
-      if (has_value) write(entry.second, item, level + 2);
+      if (key == null_text_) return;
+      // An entry whose key is no value of its type, or is one that came before, is left out.
+      parse_field(out.type().child(0), key, [&]<class T>(const T& value) {
+        if (!keys.insert(identity_of(value)).second) return;
+        auto entry = entries.add_entry();
+        entry.first.set(value);
+        if (has_value) write(entry.second, item, level + 2);
+      });
     });
+  }
+
+  static std::string identity_of(Text key) { return std::string(key); }
+  static std::string identity_of(Binary key) { return std::string(key.bytes); }
+  template <class T>
+  static std::string identity_of(const T& key) {
+    return {reinterpret_cast<const char*>(&key), sizeof key};
   }
 
   template <class Action>

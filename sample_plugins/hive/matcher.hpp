@@ -31,10 +31,17 @@ class Matcher {
     void operator()(auto* object) const { Free(object); }
   };
 
+  using Code = std::unique_ptr<pcre2_code, Deleter<pcre2_code_free>>;
+
+  static Code compiled(const std::string& translated);
   void compile(Text pattern);
+  void require_ascii_case() const;
 
   std::optional<std::string> pattern_;
-  std::unique_ptr<pcre2_code, Deleter<pcre2_code_free>> code_;  // Null for plain text.
+  Code code_;  // Null for plain text.
+  // After an empty match the search moves on, but \G stays. This skips the place where it starts.
+  Code code_after_empty_;
+  bool has_ascii_reference_ = false;
   std::unique_ptr<pcre2_match_data, Deleter<pcre2_match_data_free>> match_;
   std::string plain_text_;
   Text text_;

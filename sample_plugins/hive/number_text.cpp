@@ -43,6 +43,13 @@ std::optional<Notation> parse_notation(Text text) {
   return Notation{is_negative, whole, fraction, exponent};
 }
 
+// About the power of ten of its first digit that is no zero.
+std::ptrdiff_t magnitude_of(const Notation& number) {
+  const std::size_t first = number.whole.find_first_not_of('0');
+  if (first != Text::npos) return number.exponent + std::ssize(number.whole.substr(first));
+  return number.exponent - static_cast<std::ptrdiff_t>(number.fraction.find_first_not_of('0'));
+}
+
 }  // namespace
 
 Int128 drop_digits(Int128 value, int digits, Rounding rounding) {
@@ -58,7 +65,7 @@ Int128 drop_digits(Int128 value, int digits, Rounding rounding) {
 
 std::optional<std::int64_t> parse_integer(Text text) {
   const bool is_negative = take_sign(text);
-  if (text.empty()) return std::nullopt;
+  if (text.empty() || text == ".") return std::nullopt;
   const Text whole = take_until(text, '.');
   std::uint64_t size = 0;
   const auto [end, error] = std::from_chars(whole.begin(), whole.end(), size);
@@ -80,7 +87,7 @@ std::optional<Float> parse_float(Text text) {
   if (!notation) return std::nullopt;
   Float value = 0;
   if (std::from_chars(size.begin(), text.end(), value).ec != std::errc() &&
-      notation->exponent + std::ssize(notation->whole) > 1)
+      magnitude_of(*notation) > 0)
     value = INFINITY;
   return sign * value;
 }

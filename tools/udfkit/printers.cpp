@@ -2,8 +2,11 @@
 #include "printers.hpp"
 
 #include <algorithm>
+#include <cctype>
+#include <cstdio>
 
 #include "udfkit/loader/format.hpp"
+#include "udfkit/loader/text.hpp"
 
 namespace udfkit::tool {
 namespace {
@@ -37,7 +40,7 @@ class RowPrinter : public duck::ResultSink {
   Terminal& terminal_;
 };
 
-// What `hive -S -e` prints.
+// What `hive -S -e` prints, except that no value can shift a column or a row.
 class TsvPrinter final : public RowPrinter {
  public:
   using RowPrinter::RowPrinter;
@@ -50,17 +53,56 @@ class TsvPrinter final : public RowPrinter {
  private:
   void append_row(std::span<const ColumnView> columns, std::int64_t row) override {
     for (const ColumnView& column : columns) {
+      const std::size_t start = text_.size();
       loader::append_value(text_, column, row);
+      if (column.type().has_bytes() || column.type().is_nested()) escape_from(start);
       text_ += '\t';
     }
     text_.back() = '\n';
   }
+
+  void escape_from(std::size_t start) {
+    const auto shifts = [](char c) { return c == '\t' || c == '\n' || c == '\r'; };
+    if (std::ranges::none_of(std::string_view(text_).substr(start), shifts)) return;
+    const std::string value = text_.substr(start);
+    text_.resize(start);
+    for (const char c : value) {
+      if (shifts(c)) text_ += '\\';
+      text_ += c == '\t' ? 't' : c == '\n' ? 'n' : c == '\r' ? 'r' : c;
+    }
+  }
 };
+
+// A call is a name before a parenthesis, or a DDE link such as cmd|x!y. Without one, text that
+// starts with a sign is at most arithmetic, as a phone number is.
+bool would_run_as_formula(std::string_view text) {
+  text = loader::trim(text);
+  if (text.starts_with('=')) return true;
+  if (!text.starts_with('+') && !text.starts_with('-') && !text.starts_with('@')) return false;
+  if (text.find('!', text.find('|')) != std::string_view::npos) return true;
+  for (std::size_t open = 0; (open = text.find('(', open + 1)) != std::string_view::npos;) {
+    const std::string_view before = loader::trim(text.substr(0, open));
+    // A name may end in digits, as LOG10 does, and may be in any script.
+    const auto letter = static_cast<unsigned char>(before[before.find_last_not_of("0123456789._")]);
+    if (std::isalpha(letter) != 0 || letter >= 0x80) return true;
+  }
+  return false;
+}
 
 // RFC 4180, with a header. A NULL is nothing at all, and the empty string is "".
 class CsvPrinter final : public RowPrinter {
  public:
   using RowPrinter::RowPrinter;
+
+  // A query may fail after it has printed some of them.
+  ~CsvPrinter() override {
+    if (formula_count_ == 0) return;
+    std::fflush(stdout);
+    std::fprintf(stderr,
+                 "warning: %zu cell(s) got a leading ' so that a spreadsheet does not run them as "
+                 "formulas; --format json and COPY ... TO write text as it is\n",
+                 formula_count_);
+  }
 
   void begin(Names names, std::span<const loader::Type>) override {
     for (const std::string& name : names) append_field(name, ',');
@@ -89,6 +131,10 @@ class CsvPrinter final : public RowPrinter {
   }
 
   void append_field(std::string_view field, char after) {
+    if (would_run_as_formula(field)) {
+      ++formula_count_;
+      return append_field("'" + std::string(field), after);
+    }
     if (!field.empty() && field.find_first_of(",\"\r\n\t") == std::string_view::npos &&
         field.front() != ' ' && field.back() != ' ') {
       text_ += field;
@@ -101,6 +147,7 @@ class CsvPrinter final : public RowPrinter {
   }
 
   std::string field_;
+  std::size_t formula_count_ = 0;
 };
 
 // One array of objects.

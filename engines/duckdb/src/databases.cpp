@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <duckdb/main/client_context.hpp>
 #include <duckdb/main/database_manager.hpp>
+#include <duckdb/planner/binder.hpp>
+#include <duckdb/transaction/meta_transaction.hpp>
 
 #include "sql/cursor.hpp"
 #include "udfkit/loader/text.hpp"
@@ -87,16 +89,35 @@ void Databases::qualify(std::string& schema, const std::string& table) const {
     schema = database;
 }
 
+bool Databases::has_function(std::string catalog, std::string schema,
+                             const std::string& name) const {
+  duckdb::ClientContext& context = *connection_.context;
+  bool is_there = false;
+  context.RunFunctionInTransaction([&] {
+    duckdb::Binder::BindSchemaOrCatalog(context, catalog, schema);
+    is_there = duckdb::Catalog::GetEntry(context, catalog, schema,
+                                         {duckdb::CatalogType::SCALAR_FUNCTION_ENTRY, name},
+                                         duckdb::OnEntryNotFound::RETURN_NULL) != nullptr;
+  });
+  return is_there;
+}
+
 void Databases::in_transaction(const std::function<void()>& work) const {
-  if (connection_.HasActiveTransaction()) return work();
-  query("BEGIN");
+  const bool is_own = !connection_.HasActiveTransaction();
+  if (is_own) query("BEGIN");
   try {
     work();
   } catch (...) {
-    query("ROLLBACK");
+    if (is_own) {
+      query("ROLLBACK");
+    } else {
+      // DuckDB goes on after some errors, and a COMMIT would then keep half of the work.
+      duckdb::ValidChecker::Invalidate(connection_.context->transaction.ActiveTransaction(),
+                                       "a statement failed half-way");
+    }
     throw;
   }
-  query("COMMIT");
+  if (is_own) query("COMMIT");
 }
 
 bool Databases::has_schema(const std::string& name) const {

@@ -23,6 +23,9 @@ class Databases {
   // DuckDB would look for a table that the current schema lacks in `main`, and drop it there.
   void qualify(std::string& schema, const std::string& table) const;
 
+  // Whether DuckDB has it in just this place. The schema may be the name of a catalog.
+  bool has_function(std::string catalog, std::string schema, const std::string& name) const;
+
   void query(const std::string& sql) const;
   // All of the work, or after an exception none.
   void in_transaction(const std::function<void()>& work) const;

@@ -4,18 +4,15 @@
 #include <duckdb/main/client_context.hpp>
 #include <duckdb/main/connection.hpp>
 #include <duckdb/main/database.hpp>
-#include <duckdb/main/extension/extension_loader.hpp>
 #include <duckdb/parser/parser.hpp>
 #include <duckdb/parser/statement/multi_statement.hpp>
 
 #include "built_ins.hpp"
 #include "databases.hpp"
-#include "dialect/typed_functions.hpp"
-#include "files/csv_file.hpp"
-#include "files/table_files.hpp"
 #include "functions/dispatchers.hpp"
 #include "hive_tables.hpp"
-#include "plan/operators.hpp"
+#include "log_guard.hpp"
+#include "opening.hpp"
 #include "results.hpp"
 #include "sql/missing_clauses.hpp"
 #include "sql/rewrite.hpp"
@@ -23,6 +20,7 @@
 #include "udfkit/duckdb/hive_names.hpp"
 #include "udfkit/loader/text.hpp"
 #include "udfkit/loader/tokens.hpp"
+#include "views.hpp"
 
 namespace udfkit::duck {
 namespace {
@@ -47,39 +45,12 @@ loader::Error to_loader_error(const std::exception& exception, std::string_view 
                              translation->typed_position(std::stoull(position->second)));
 }
 
-duckdb::DuckDB open_database(const std::filesystem::path& data_file) {
-  if (std::string_view(duckdb::DuckDB::LibraryVersion()) != UDFKIT_DUCKDB_VERSION) {
-    throw loader::Error(std::string("udfkit needs DuckDB " UDFKIT_DUCKDB_VERSION ", but found ") +
-                        duckdb::DuckDB::LibraryVersion());
-  }
-  duckdb::DBConfig config;
-  config.options.autoinstall_known_extensions = false;
-  config.options.autoload_known_extensions = false;
-  config.SetOptionByName("ieee_floating_point_ops", false);  // Division by zero is NULL.
-  duckdb::DuckDB database(data_file.empty() ? "" : std::filesystem::absolute(data_file).string(),
-                          &config);
-  database.instance->config.optimizer_extensions.push_back(make_implicit_cast_rules());
-  database.instance->config.optimizer_extensions.push_back(make_plan_finisher());
-  duckdb::ExtensionLoader functions(*database.instance, "udfkit");
-  functions.RegisterFunction(make_scalar_dispatcher());
-  functions.RegisterFunction(make_aggregate_dispatcher(false));
-  functions.RegisterFunction(make_aggregate_dispatcher(true));
-  functions.RegisterFunction(make_or_empty_function());
-  functions.RegisterFunction(make_table_dispatcher());
-  for (const duckdb::ScalarFunction& function : make_typed_functions())
-    functions.RegisterFunction(function);
-  functions.RegisterFunction(make_csv_file_function());
-  functions.RegisterFunction(make_shape_function());
-  functions.RegisterFunction(make_table_files_function());
-  return database;
-}
-
 }  // namespace
 
 class Engine::Implementation {
  public:
   Implementation(const loader::Host& host, const std::filesystem::path& data_file)
-      : database(open_database(data_file)),
+      : database(open_database(host, data_file)),
         connection(database),
         session(host.start_session({[this] { return built_ins(); }, explain_if_only_in_hive})),
         databases_(connection, *session),
@@ -167,13 +138,15 @@ class Engine::Implementation {
           databases_.qualify(schema, name);
         });
         tables_.adjust_drop(*statement);
-        rewrite_calls(*statement, translation, *session);
+        rewrite_calls(*statement, translation, *session,
+                      std::bind_front(&Databases::has_function, &databases_));
         execute(std::move(statement), sink);
       }
     } catch (const loader::Error&) {
       throw;
     } catch (const std::exception& exception) {
       const duckdb::ErrorData error(exception);
+      if (update_types_of_views(*connection.context, error)) return run_sql(text, sink);
       if (error.Type() == duckdb::ExceptionType::PARSER) refuse_missing_clauses(text);
       explain_unknown_function(error);
       throw to_loader_error(exception, text, &translation);
@@ -186,6 +159,7 @@ class Engine::Implementation {
         execute(std::move(part), sink);
       return;
     }
+    log_guard_.prepare_for(*statement);
     duckdb::ClientContext& context = *connection.context;
     const bool is_explain = statement->type == duckdb::StatementType::EXPLAIN_STATEMENT;
     display_strings_.clear();
@@ -215,6 +189,7 @@ class Engine::Implementation {
 
   Databases databases_;
   HiveTables tables_;
+  LogGuard log_guard_{connection};
   std::vector<std::string> display_strings_;
   std::map<std::string, loader::EngineFunction> built_ins_;
 };

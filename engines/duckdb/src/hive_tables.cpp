@@ -6,6 +6,7 @@
 #include <duckdb/parser/statement/drop_statement.hpp>
 
 #include "files/file_sql.hpp"
+#include "files/first_pass.hpp"
 #include "files/table_files.hpp"
 #include "sql/cursor.hpp"
 #include "udfkit/loader/text.hpp"
@@ -29,6 +30,49 @@ void with_entry(duckdb::ClientContext& context, const std::string& catalog,
                                    duckdb::OnEntryNotFound::RETURN_NULL)
              .get());
   });
+}
+
+// The table's columns as they are now, with what only its CREATE statement knows of them.
+std::vector<ColumnDefinition> columns_of(const duckdb::TableCatalogEntry& table,
+                                         const TableDefinition& declared) {
+  std::vector<ColumnDefinition> columns;
+  for (const auto& column : table.GetColumns().Physical()) {
+    const auto same = std::ranges::find(declared.columns, column.Name(), &ColumnDefinition::name);
+    const bool is_declared = same != declared.columns.end();
+    const bool is_char = is_declared && same->type.starts_with("char(") &&
+                         column.Type() == duckdb::LogicalType::VARCHAR;
+    columns.push_back({column.Name(), is_char ? same->type : column.Type().ToString(),
+                       is_declared && same->is_partition});
+  }
+  return columns;
+}
+
+// The test for the rows of the partition that the statement names.
+std::string partition_sql(duckdb::ClientContext& context, const LoadData& load,
+                          const std::vector<ColumnDefinition>& columns) {
+  std::vector<std::string> tests{"true"};
+  for (const ColumnDefinition& column : columns) {
+    if (!column.is_partition) continue;
+    const auto given = load.partition.find(loader::to_lower(column.name));
+    if (given == load.partition.end() && load.overwrites) {
+      throw loader::Error("OVERWRITE would empty partitions that it does not load; give " +
+                          column.name + " a value in PARTITION (...)");
+    }
+    if (given == load.partition.end()) continue;
+    const std::string value = partition_value_sql(given->second, column.type);
+    const bool is_whole = column.type.find("INT") != std::string::npos;
+    SideConnection(context).stream("SELECT " + value, [&](duckdb::DataChunk& row) {
+      if (value != "NULL" && (row.GetValue(0, 0).IsNull() ||
+                              (is_whole && given->second.find('.') != std::string::npos))) {
+        throw loader::Error("the partition value '" + given->second + "' does not fit " +
+                            column.name + ", which is " + column.type);
+      }
+    });
+    tests.push_back(quoted_name(column.name) + " IS NOT DISTINCT FROM " + value);
+  }
+  if (tests.size() != load.partition.size() + 1)
+    throw loader::Error("PARTITION names a column that is not in the table's PARTITIONED BY");
+  return joined(tests, " AND ");
 }
 
 }  // namespace
@@ -73,37 +117,29 @@ void HiveTables::load(const LoadData& load) const {
   std::string schema = schema_for(load.table);
   databases_.qualify(schema, load.table.name);
   std::string select;
-  std::vector<std::string> conditions{"true"};
-  with_entry(
-      *connection_.context, "", schema, load.table.name, [&](const duckdb::CatalogEntry* entry) {
-        const auto* table = dynamic_cast<const duckdb::TableCatalogEntry*>(entry);
-        if (entry == nullptr) throw loader::Error("there is no table '" + load.table.name + "'");
-        if (table == nullptr)
-          throw loader::Error(load.table.name +
-                              " is a view or an external table; put the file in its folder");
-        const auto tag = table->tags.find(definition_tag);
-        const TableDefinition declared = tag != table->tags.end()
-                                             ? parse_table_definition(tag->second).value()
-                                             : TableDefinition();
-        std::vector<ColumnDefinition> columns;
-        for (const auto& column : table->GetColumns().Physical()) {
-          const auto same =
-              std::ranges::find(declared.columns, column.Name(), &ColumnDefinition::name);
-          columns.push_back({column.Name(), column.Type().ToString(),
-                             same != declared.columns.end() && same->is_partition});
-          const auto value = load.partition.find(loader::to_lower(column.Name()));
-          if (columns.back().is_partition && value != load.partition.end())
-            conditions.push_back(quoted_name(column.Name()) + " = " + quoted_text(value->second));
-        }
-        if (conditions.size() != load.partition.size() + 1)
-          throw loader::Error("PARTITION names a column that is not in the table's PARTITIONED BY");
-        select = select_from_files(*connection_.context, load.path, columns, declared.format,
-                                   load.partition);
-      });
+  std::string partition;
+  with_entry(*connection_.context, "", schema, load.table.name,
+             [&](const duckdb::CatalogEntry* entry) {
+               const auto* table = dynamic_cast<const duckdb::TableCatalogEntry*>(entry);
+               if (entry == nullptr)
+                 throw loader::Error("there is no table '" + load.table.name + "'");
+               if (table == nullptr)
+                 throw loader::Error(load.table.name +
+                                     " is a view or an external table; put the file in its folder");
+               const auto tag = table->tags.find(definition_tag);
+               const TableDefinition declared = tag != table->tags.end()
+                                                    ? parse_table_definition(tag->second).value()
+                                                    : TableDefinition();
+               const std::vector<ColumnDefinition> columns = columns_of(*table, declared);
+               partition = partition_sql(*connection_.context, load, columns);
+               select = select_from_files(*connection_.context, load.path, columns, declared.format,
+                                          load.partition);
+             });
   const std::string table = name_sql(schema, load.table.name);
+  // A failure on the way would cost the user's transaction all its earlier work.
+  if (connection_.HasActiveTransaction()) SideConnection(*connection_.context).stream(select);
   databases_.in_transaction([&] {
-    if (load.overwrites)
-      databases_.query("DELETE FROM " + table + " WHERE " + joined(conditions, " AND "));
+    if (load.overwrites) databases_.query("DELETE FROM " + table + " WHERE " + partition);
     databases_.query("INSERT INTO " + table + " BY NAME " + select);
   });
 }

@@ -26,6 +26,13 @@ std::string as_text_inside(const Token& quoted, const std::string& value) {
   return text;
 }
 
+// A backslash just before a variable stands for itself. Were it to start an escape, the value would
+// become a part of that, and could end the string.
+void end_escape(std::string& before) {
+  const std::size_t backslashes = before.size() - (before.find_last_not_of('\\') + 1);
+  if (backslashes % 2 == 1) before += '\\';
+}
+
 }  // namespace
 
 std::string substitute_variables(std::string_view statement,
@@ -50,6 +57,7 @@ std::string substitute_variables(std::string_view statement,
         throw SyntaxError(fmt::format("the variable {} is not set; use --hivevar or SET", name),
                           statement, start);
       out += statement.substr(copied, start - copied);
+      if (token.kind == Token::Kind::String && token.text[0] != '$') end_escape(out);
       out += is_quoted ? as_text_inside(token, *value) : *value;
       copied = end + 1;
     }

@@ -1,12 +1,11 @@
 #include "dialect/typed_functions.hpp"
 
-#include <duckdb/common/exception/conversion_exception.hpp>
 #include <duckdb/execution/expression_executor.hpp>
 #include <duckdb/function/function_binder.hpp>
 #include <duckdb/planner/expression/bound_cast_expression.hpp>
 #include <duckdb/planner/expression/bound_constant_expression.hpp>
-#include <duckdb/planner/logical_operator_visitor.hpp>
 
+#include "dialect/casts.hpp"
 #include "functions/dispatchers.hpp"
 
 namespace udfkit::duck {
@@ -14,10 +13,8 @@ namespace {
 
 using duckdb::BoundCastExpression;
 using duckdb::ClientContext;
-using duckdb::idx_t;
 using duckdb::LogicalType;
 using Id = duckdb::LogicalTypeId;
-using Bound = duckdb::unique_ptr<duckdb::Expression>;
 using Input = duckdb::FunctionBindExpressionInput;
 
 Bound constant(duckdb::Value value) {
@@ -44,28 +41,6 @@ bool has_fraction(const LogicalType& type) {
 bool is_read_by_hive(const LogicalType& type) {
   return has_fraction(type) || (Id::BOOLEAN <= type.id() && type.id() <= Id::DATE) ||
          type.id() == Id::TIMESTAMP || type.id() == Id::BLOB;
-}
-
-Bound cast_as_hive(ClientContext& context, Bound value, const LogicalType& target, bool is_try) {
-  const LogicalType source = value->return_type;
-  const bool goes_through_text = source == LogicalType::VARCHAR ? is_read_by_hive(target)
-                                 : target == LogicalType::VARCHAR
-                                     ? has_fraction(source) || source.id() == Id::BOOLEAN
-                                     : target.id() == Id::DECIMAL && source.IsFloating();
-  if (goes_through_text) {
-    return call(context, scalar_dispatcher, built_in("hive_cast"), std::move(value),
-                constant(duckdb::Value(target)));
-  }
-  if (source.id() == Id::TIMESTAMP_TZ && target == LogicalType::VARCHAR)
-    value = BoundCastExpression::AddCastToType(context, std::move(value), LogicalType::TIMESTAMP);
-  if (source.id() == Id::BLOB && target == LogicalType::VARCHAR)
-    return call(context, "decode", std::move(value));
-  if (source.id() == Id::TIMESTAMP && target.IsNumeric()) {
-    value = call(context, "epoch", std::move(value));
-    if (target.IsIntegral()) value = call(context, "floor", std::move(value));
-  }
-  if (has_fraction(source) && target.IsIntegral()) value = call(context, "trunc", std::move(value));
-  return BoundCastExpression::AddCastToType(context, std::move(value), target, is_try);
 }
 
 template <bool IsTry>
@@ -144,66 +119,41 @@ Bound bind_subscript(Input& input) {
   return call(context, extractor, std::move(input.children[0]), std::move(index));
 }
 
-bool cast_text_exactly(duckdb::Vector& source, duckdb::Vector& result, idx_t count,
-                       duckdb::CastParameters& parameters) {
-  const LogicalType& target = result.GetType();
-  const std::size_t scale = target.id() == Id::DECIMAL ? duckdb::DecimalType::GetScale(target) : 0;
-  duckdb::UnifiedVectorFormat format;
-  source.ToUnifiedFormat(count, format);
-  for (idx_t row = 0; row < count; ++row) {
-    const idx_t index = format.sel->get_index(row);
-    if (!format.validity.RowIsValid(index)) continue;
-    const duckdb::string_t& stored = format.GetData<duckdb::string_t>()[index];
-    const std::string_view text(stored.GetData(), stored.GetSize());
-    const std::size_t point = text.find('.');
-    if (text.find_first_of("eExXbB_") != std::string_view::npos ||
-        (point != std::string_view::npos && text.find_last_not_of("0 ") > point + scale)) {
-      throw duckdb::ConversionException(
-          "the text '%s' is used as %s, but is not exactly one; cast it, as in cast(x as double)",
-          std::string(text), target.ToString());
-    }
-  }
-  return duckdb::VectorOperations::DefaultTryCast(source, result, count, parameters.error_message,
-                                                  parameters.strict);
+// DuckDB then binds a prepared statement again when it runs, with its parameters as constants.
+duckdb::unique_ptr<duckdb::FunctionData> wait_for_parameters(ClientContext&,
+                                                             duckdb::ScalarFunction&,
+                                                             duckdb::vector<Bound>& arguments) {
+  if (std::ranges::any_of(arguments, [](const Bound& each) { return each->HasParameter(); }))
+    throw duckdb::ParameterNotResolvedException();
+  return nullptr;
 }
 
-class ImplicitCasts final : public duckdb::LogicalOperatorVisitor {
- public:
-  explicit ImplicitCasts(ClientContext& context) : context_(context) {}
-
-  void VisitOperator(duckdb::LogicalOperator& node) override {
-    using Type = duckdb::LogicalOperatorType;
-    if (node.type == Type::LOGICAL_INSERT || node.type == Type::LOGICAL_UPDATE) {
-      for (auto* below = &node; !below->children.empty();) {
-        below = below->children[0].get();
-        if (below->type != Type::LOGICAL_PROJECTION && below->type != Type::LOGICAL_EXPRESSION_GET)
-          break;
-        EnumerateExpressions(*below, [&](Bound* stored) { convert_as_hive(*stored); });
-      }
-    }
-    LogicalOperatorVisitor::VisitOperator(node);
-  }
-
- private:
-  void convert_as_hive(Bound& stored) const {
-    auto* cast = dynamic_cast<BoundCastExpression*>(stored.get());
-    if (cast == nullptr || !has_fraction(cast->source_type()) ||
-        cast->return_type.id() == Id::DECIMAL)
-      return;
-    stored = cast_as_hive(context_, std::move(cast->child), cast->return_type, cast->try_cast);
-  }
-
-  Bound VisitReplace(BoundCastExpression& cast, Bound*) override {
-    const bool rounds = cast.return_type.IsIntegral() || cast.return_type.id() == Id::DECIMAL;
-    if (rounds && !cast.try_cast && cast.source_type() == LogicalType::VARCHAR)
-      cast.bound_cast = cast_text_exactly;
-    return nullptr;
-  }
-
-  ClientContext& context_;
-};
-
 }  // namespace
+
+Bound cast_as_hive(ClientContext& context, Bound value, const LogicalType& target, bool is_try) {
+  const LogicalType source = value->return_type;
+  const bool goes_through_text = source == LogicalType::VARCHAR ? is_read_by_hive(target)
+                                 : target == LogicalType::VARCHAR
+                                     ? has_fraction(source) || source.id() == Id::BOOLEAN
+                                     : target.id() == Id::DECIMAL && source.IsFloating();
+  if (goes_through_text) {
+    return call(context, scalar_dispatcher, built_in("hive_cast"), std::move(value),
+                constant(duckdb::Value(target)));
+  }
+  if (source.id() == Id::TIMESTAMP_TZ && target == LogicalType::VARCHAR)
+    value = BoundCastExpression::AddCastToType(context, std::move(value), LogicalType::TIMESTAMP);
+  if (source.id() == Id::BLOB && target == LogicalType::VARCHAR)
+    return call(context, "decode", std::move(value));
+  if (source.id() == Id::TIMESTAMP && target.IsNumeric()) {
+    value = call(context, "epoch", std::move(value));
+    if (target.IsIntegral()) value = call(context, "floor", std::move(value));
+  }
+  if (source.IsNested() && target.IsNested() && source != target) {
+    return duckdb::make_uniq<BoundCastExpression>(std::move(value), target,
+                                                  nested_cast(context, source, target), is_try);
+  }
+  return BoundCastExpression::AddCastToType(context, std::move(value), target, is_try);
+}
 
 std::vector<duckdb::ScalarFunction> make_typed_functions() {
   std::vector<duckdb::ScalarFunction> functions;
@@ -212,6 +162,7 @@ std::vector<duckdb::ScalarFunction> make_typed_functions() {
         functions.emplace_back(name, duckdb::vector<LogicalType>(arguments, LogicalType::ANY),
                                LogicalType::SQLNULL, nullptr);
     function.null_handling = duckdb::FunctionNullHandling::SPECIAL_HANDLING;
+    function.bind = wait_for_parameters;
     function.bind_expression = bind;
   };
   add("udfkit_cast", 2, bind_cast<false>);
@@ -223,15 +174,6 @@ std::vector<duckdb::ScalarFunction> make_typed_functions() {
   add("udfkit_narrow", 1, bind_narrow);
   add("udfkit_subscript", 2, bind_subscript);
   return functions;
-}
-
-duckdb::OptimizerExtension make_implicit_cast_rules() {
-  duckdb::OptimizerExtension extension;
-  extension.pre_optimize_function = [](duckdb::OptimizerExtensionInput& input,
-                                       duckdb::unique_ptr<duckdb::LogicalOperator>& plan) {
-    ImplicitCasts(input.context).VisitOperator(*plan);
-  };
-  return extension;
 }
 
 }  // namespace udfkit::duck

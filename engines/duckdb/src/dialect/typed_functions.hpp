@@ -2,8 +2,9 @@
 #pragma once
 
 #include <duckdb/function/scalar_function.hpp>
-#include <duckdb/optimizer/optimizer_extension.hpp>
 #include <vector>
+
+#include "dialect/closure.hpp"
 
 namespace udfkit::duck {
 
@@ -16,8 +17,8 @@ namespace udfkit::duck {
 // udfkit_subscript(x, i)                           x[i], where an array counts from 0
 std::vector<duckdb::ScalarFunction> make_typed_functions();
 
-// For the casts that DuckDB adds by itself: a number that is stored is truncated, and text is never
-// rounded to fit a number.
-duckdb::OptimizerExtension make_implicit_cast_rules();
+// What the CAST of a query does.
+Bound cast_as_hive(duckdb::ClientContext& context, Bound value, const duckdb::LogicalType& target,
+                   bool is_try);
 
 }  // namespace udfkit::duck

@@ -1,257 +1,248 @@
 #include "files/csv_file.hpp"
 
-#include <duckdb/common/file_system.hpp>
-#include <duckdb/main/client_context.hpp>
-#include <duckdb/main/client_context_state.hpp>
-#include <duckdb/main/connection.hpp>
-#include <filesystem>
 #include <span>
 
-#include "files/cell_shapes.hpp"
+#include "files/csv_column.hpp"
 #include "files/csv_layout.hpp"
 #include "files/file_sql.hpp"
+#include "files/first_pass.hpp"
 #include "sql/cursor.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::duck {
 namespace {
 
-using duckdb::LogicalType;
 using Strings = std::vector<std::string>;
 
-struct Survey {
-  std::vector<Shape> shapes;
+struct CsvSurvey {
+  std::vector<CsvColumn> columns;
+  std::int64_t row_count = 0;
   bool has_empty_rows = false;
+  // DuckDB's reader takes these for rows that lack cells.
+  bool has_lines_of_spaces = false;
 };
-
-// A survey reads the whole file, so it is kept for as long as the file is unchanged.
-struct Surveys final : duckdb::ClientContextState {
-  std::map<std::string, Survey> by_file;
-};
-
-template <class T>
-std::optional<T> option(const duckdb::TableFunctionBindInput& input, const std::string& name) {
-  const auto found = input.named_parameters.find(name);
-  if (found == input.named_parameters.end() || found->second.IsNull()) return std::nullopt;
-  return found->second.GetValue<T>();
-}
-
-CsvHints hints_of(const duckdb::TableFunctionBindInput& input) {
-  CsvHints hints{{},
-                 option<bool>(input, "quotes"),
-                 option<bool>(input, "header"),
-                 option<std::uint64_t>(input, "skip"),
-                 {}};
-  if (const auto separator = option<std::string>(input, "delim")) {
-    if (separator->size() != 1) throw loader::Error("delim must be one ASCII character");
-    hints.separator = separator->front();
-  }
-  if (const auto names = option<duckdb::Value>(input, "names_in_query")) {
-    for (const duckdb::Value& name : duckdb::ListValue::GetChildren(*names))
-      hints.names_in_query.insert(name.ToString());
-  }
-  return hints;
-}
 
 std::string cell(std::size_t column) { return "c" + std::to_string(column); }
 
+CellRules rules_of(const FileCall& call, const CsvLayout& layout) {
+  const std::optional<bool> has_decimal_comma = call.option<bool>("decimal_comma");
+  NumberSpelling numbers = has_decimal_comma == true ? NumberSpelling{',', '.'} : NumberSpelling();
+  if (const auto thousands = call.option<std::string>("thousands")) {
+    if (thousands->size() != 1 || thousands->front() == numbers.point ||
+        thousands->find_first_of(",. '_") != 0)
+      throw loader::Error("thousands must be one of , . ' _ and a space, and not the decimal mark");
+    numbers.thousands = thousands->front();
+  }
+  return {numbers, TimeSpellings(call.option<std::string>("date_format")),
+          call.list_option("nulls"),
+          layout.separator == ';' && !has_decimal_comma && !numbers.thousands};
+}
+
+CsvLayout common_layout(const FileCall& call) {
+  CsvLayout layout = find_layout(call, call.paths.at(0));
+  for (const std::string& path : std::span(call.paths).subspan(1)) {
+    if (!find_layout(call, path).is_like(layout))
+      throw loader::Error(path + " has other columns, or another layout, than " + call.paths[0]);
+  }
+  return layout;
+}
+
 class CsvFiles {
  public:
-  CsvFiles(duckdb::ClientContext& context, const duckdb::TableFunctionBindInput& input)
-      : context_(context),
-        pattern_(input.inputs[0].ToString()),
-        hints_(hints_of(input)),
-        has_decimal_comma_(option<bool>(input, "decimal_comma")),
-        keeps_empty_rows_(option<bool>(input, "empty_rows").value_or(false)) {
-    constexpr std::size_t sample_size = 1 << 20;
-    for (const auto& file :
-         duckdb::FileSystem::GetFileSystem(context).GlobFiles(pattern_, context)) {
-      if (!std::filesystem::is_regular_file(file.path))
-        throw loader::Error(file.path + " is no regular file; use read_csv for a pipe");
-      const std::string start = read_start(context, file.path, sample_size);
-      const CsvLayout layout = find_layout(file.path, start, start.size() == sample_size, hints_);
-      if (!paths_.empty() && !layout.is_like(layout_))
-        throw loader::Error(file.path + " has other columns, or another layout, than " + paths_[0]);
-      layout_ = layout;
-      paths_.push_back(file.path);
-    }
-  }
+  explicit CsvFiles(const FileCall& call)
+      : call_(call), layout_(common_layout(call)), rules_(rules_of(call, layout_)) {}
 
   std::string select_sql() const {
-    const Survey& survey = cached_survey();
+    const CsvSurvey& survey = cached_survey();
+    Strings names;
     Strings types;
     Strings outputs;
-    for (std::size_t column = 0; column < survey.shapes.size(); ++column) {
-      const Shape shape = survey.shapes[column];
-      const std::string& name = layout_.names[column];
-      refuse_if_ambiguous(shape, column);
-      const std::string type = type_for(shape, has_decimal_comma_ == true);
-      const bool needs_cast =
-          type != "VARCHAR" && ((shape & shape::empty) != 0 || has_decimal_comma_ == true);
-      types.push_back(needs_cast ? "VARCHAR" : type);
+    for (std::size_t column = 0; column < survey.columns.size(); ++column) {
+      const std::string& own = layout_.names[column];
+      names.push_back(own.empty() ? "column" + std::to_string(column) : own);
+      const ColumnReading reading = reading_of(survey.columns[column], column, names.back());
+      types.push_back(reading.type);
       // A spreadsheet pads rows with columns that have neither a name nor a value.
-      if (layout_.has_header && name.empty() && shape <= shape::empty) continue;
-      outputs.push_back((needs_cast ? cast_sql(column, type) : cell(column)) + " AS " +
-                        quoted_name(name.empty() ? "column" + std::to_string(column) : name));
+      if (layout_.has_header && own.empty() && survey.columns[column].is_blank()) continue;
+      outputs.push_back(reading.value + " AS " + quoted_name(names.back()));
     }
-    return "SELECT " + joined(outputs) + " FROM " + reader_sql(types, layout_.has_header) +
-           (survey.has_empty_rows && !keeps_empty_rows_ ? " WHERE NOT " + empty_row_sql() : "");
+    for (const char* list : {"text", "numbers"}) call_.require_columns(list, names);
+    const bool drops_rows = survey.has_empty_rows && call_.option<bool>("empty_rows") != true;
+    return "SELECT " + joined(outputs) + " FROM " +
+           reader_sql(types, survey.has_lines_of_spaces ? ", ignore_errors = true" : "") +
+           (drops_rows ? " WHERE NOT " + empty_row_sql() : "");
   }
 
  private:
   bool is_tsv() const { return layout_.separator == '\t' && !layout_.has_quotes; }
 
-  std::string cast_sql(std::size_t column, const std::string& type) const {
-    const bool is_grouped = has_decimal_comma_ == true && type == "INTEGER";
-    return "CAST(replace(nullif(" + cell(column) + ", ''), " +
-           (is_grouped ? "'.', ''" : "',', '.'") + ") AS " + type + ")";
+  ColumnReading reading_of(const CsvColumn& cells, std::size_t column,
+                           const std::string& name) const {
+    const std::string& head = layout_.names[column];
+    if (is_tsv() && !call_.option<bool>("quotes") &&
+        (cells.has_quoted_cell || (head.size() > 1 && head.front() == '"' && head.back() == '"'))) {
+      call_.refuse({"column " + std::to_string(column + 1) +
+                        " has a cell in quotes, which may or may not belong to its text",
+                    {"quotes=true", "quotes=false"}});
+    }
+    if (call_.lists("text", name)) return {"VARCHAR", text_sql(column)};
+    const auto reading = cells.reading(name, cell(column), rules_, call_.lists("numbers", name));
+    if (const auto* doubt = std::get_if<Doubt>(&reading)) {
+      // A view in an older --data file was made with such a column as text, and keeps it so.
+      if (call_.option<duckdb::Value>("names_in_query")) return {"VARCHAR", text_sql(column)};
+      return {"VARCHAR", call_.refuse_when_read(name, *doubt)};
+    }
+    const auto& chosen = std::get<ColumnReading>(reading);
+    const bool is_text = chosen.type == "VARCHAR" && chosen.value == cell(column);
+    return is_text ? ColumnReading{"VARCHAR", text_sql(column)} : chosen;
   }
 
-  void refuse_if_ambiguous(Shape shape, std::size_t column) const {
-    const std::string which = "column " + std::to_string(column + 1);
-    if (is_tsv() && !hints_.has_quotes &&
-        ((shape | shape_of(layout_.names[column])) & shape::quoted) != 0)
-      refuse_csv(pattern_, which + " has a cell in quotes, which may or may not belong to its text",
-                 "quotes=true) or csv_file(..., quotes=false");
-    if (layout_.separator != ',' && !has_decimal_comma_ && may_have_decimal_comma(shape))
-      refuse_csv(pattern_, which + " has cells like 1,5, which may be numbers or text",
-                 "decimal_comma=true) or csv_file(..., decimal_comma=false");
-    if (layout_.separator == ';' && !has_decimal_comma_ && may_have_thousands_points(shape))
-      refuse_csv(pattern_,
-                 which + " has cells like 1.200, whose point may set off thousands or a fraction",
-                 "decimal_comma=true) or csv_file(..., decimal_comma=false");
+  std::string text_sql(std::size_t column) const {
+    std::string text = cell(column);
+    if (layout_.has_space_after_separator && column > 0) {
+      const std::string rest = "substr(" + text + ", 2)";
+      text = "CASE WHEN " + text + " = ' ' THEN " + (is_tsv() ? "''" : "NULL") + " WHEN prefix(" +
+             text + ", ' ') THEN " + rest + " ELSE " + text + " END";
+    }
+    for (const std::string& word : rules_.nulls)
+      text = "nullif(" + text + ", " + quoted_text(word) + ")";
+    return text;
   }
 
-  std::string reader_sql(const Strings& types, bool has_header) const {
+  std::string reader_sql(const Strings& types, const std::string& more_options) const {
     Strings columns;
     for (const std::string& type : types)
       columns.push_back(cell(columns.size()) + ": '" + type + "'");
     const std::string quote = layout_.has_quotes ? "'\"'" : "''";
-    return "read_csv(" + file_list_sql(paths_) +
+    return "read_csv(" + file_list_sql(call_.paths) +
            ", auto_detect = false, hive_partitioning = false, strict_mode = true, columns = {" +
            joined(columns) + "}, delim = " + quoted_text({layout_.separator}) +
            ", quote = " + quote + ", escape = " + quote +
            ", allow_quoted_nulls = false, nullstr = " + (is_tsv() ? "'\\N'" : "''") +
            ", skip = " + std::to_string(layout_.skipped_rows) +
-           ", header = " + (has_header ? "true" : "false") + ")";
+           ", header = " + (layout_.has_header ? "true" : "false") + more_options + ")";
   }
 
-  // With one column, an empty line is a NULL.
+  // A "" is a value, and so is the \N of a TSV file.
   std::string empty_row_sql() const {
     Strings tests;
-    while (tests.size() < layout_.names.size())
-      tests.push_back(cell(tests.size()) +
-                      (is_tsv() ? "::VARCHAR IS NOT DISTINCT FROM ''" : " IS NULL"));
-    return tests.size() > 1 ? "(" + joined(tests, " AND ") + ")" : "false";
+    while (tests.size() < layout_.names.size()) {
+      const std::string text = cell(tests.size()) + "::VARCHAR";
+      tests.push_back(is_tsv()
+                          ? "trim(" + text + ", ' ') IS NOT DISTINCT FROM ''"
+                          : "coalesce(" + text + " != '' AND trim(" + text + ", ' ') = '', true)");
+    }
+    return "(" + joined(tests, " AND ") + ")";
   }
 
-  const Survey& cached_survey() const {
-    const Strings texts(layout_.names.size(), "VARCHAR");
-    std::string key = reader_sql(texts, layout_.has_header);
-    for (const std::string& path : paths_) {
-      key += std::filesystem::absolute(path).string() +
-             std::to_string(std::filesystem::file_size(path)) + " " +
-             std::to_string(std::filesystem::last_write_time(path).time_since_epoch().count());
+  const CsvSurvey& cached_survey() const {
+    const std::string key = reader_sql(Strings(layout_.names.size(), "VARCHAR"), "") +
+                            rules_.numbers.point + rules_.numbers.thousands.value_or('-') +
+                            quoted_text(joined(rules_.nulls, "\n")) +
+                            call_.option<std::string>("date_format").value_or("");
+    return cached<CsvSurvey>(call_.context, call_.paths, key, [&] { return make_survey(); });
+  }
+
+  CsvSurvey make_survey() const {
+    SideConnection connection(call_.context);
+    try {
+      return survey_with(connection, "");
+    } catch (const duckdb::Exception& error) {
+      const std::string message = duckdb::ErrorData(error).RawMessage();
+      if (!message.starts_with("CSV Error on Line: ")) throw;
+      if (!is_about_blank_line(message)) explain(message);
     }
-    auto& surveys = context_.registered_state->GetOrCreate<Surveys>("udfkit_csv")->by_file;
-    if (surveys.contains(key)) return surveys[key];
-    Strings summaries{"count(*)", "coalesce(bool_or(" + empty_row_sql() + "), false)"};
-    for (std::size_t column = 0; column < texts.size(); ++column)
-      summaries.push_back("coalesce(bit_or(udfkit_shape(" + cell(column) + ")), 0)");
-    const auto row =
-        query("SELECT " + joined(summaries) + " FROM " + reader_sql(texts, layout_.has_header));
+    CsvSurvey survey = survey_with(connection, ", store_rejects = true");
+    survey.has_lines_of_spaces = true;
+    connection.stream(
+        "SELECT 'CSV Error on Line: ' || line || ' ' || error_message || ' file = ' || file_path "
+        "FROM reject_errors JOIN reject_scans USING (scan_id, file_id) "
+        "WHERE trim(csv_line, ' \t\r\n') != '' ORDER BY file_id, line LIMIT 1",
+        [&](duckdb::DataChunk& rejected) { explain(rejected.GetValue(0, 0).ToString()); });
+    return survey;
+  }
+
+  static bool is_about_blank_line(std::string_view message) {
+    constexpr std::string_view before = "Original Line: ";
+    const std::size_t start = message.find(before);
+    return start != std::string_view::npos &&
+           loader::trim(message.substr(start + before.size())).starts_with("Expected Number of");
+  }
+
+  CsvSurvey survey_with(SideConnection& connection, const std::string& options) const {
+    CsvSurvey survey{std::vector<CsvColumn>(layout_.names.size())};
+    connection.stream("FROM " + reader_sql(Strings(layout_.names.size(), "VARCHAR"), options),
+                      [&](duckdb::DataChunk& rows) { add_rows(rows, survey); });
     // DuckDB takes the first line break for the kind of all, and may then skip to the end.
-    if (layout_.has_more_rows && row[0] == duckdb::Value::BIGINT(0))
-      throw loader::Error(pattern_ +
+    if (layout_.has_more_rows && survey.row_count == 0)
+      throw loader::Error(call_.pattern +
                           " mixes its line ends (LF, CRLF, CR); make them alike, as with dos2unix");
-    Survey survey{{}, row[1].GetValue<bool>()};
-    for (const duckdb::Value& shape : std::span(row).subspan(2))
-      survey.shapes.push_back(shape.GetValue<Shape>());
-    return surveys[key] = survey;
+    return survey;
   }
 
-  // The first row, from a connection of its own: the session's is busy binding.
-  std::vector<duckdb::Value> query(const std::string& sql) const {
-    duckdb::Connection connection(*context_.db);
-    const auto pending = connection.PendingQuery(sql);
-    while (!pending->HasError() &&
-           !duckdb::PendingQueryResult::IsResultReady(pending->ExecuteTask())) {
-      if (context_.interrupted) throw duckdb::InterruptException();
-      if (!pending->HasError()) pending->WaitForTask();
+  void add_rows(duckdb::DataChunk& rows, CsvSurvey& survey) const {
+    const std::int64_t first_row = survey.row_count +
+                                   static_cast<std::int64_t>(layout_.skipped_rows) +
+                                   (layout_.has_header ? 2 : 1);
+    std::vector<char> has_value(rows.size(), 0);
+    for (std::size_t column = 0; column < survey.columns.size(); ++column) {
+      duckdb::Vector& cells = rows.data[column];
+      const auto* texts = duckdb::FlatVector::GetData<duckdb::string_t>(cells);
+      for (duckdb::idx_t row = 0; row < rows.size(); ++row) {
+        if (duckdb::FlatVector::IsNull(cells, row)) continue;
+        const std::string_view text(texts[row].GetData(), texts[row].GetSize());
+        survey.columns[column].add(text, first_row + static_cast<std::int64_t>(row), rules_);
+        if (has_value[row] == 0 && text.find_first_not_of(' ') != std::string_view::npos)
+          has_value[row] = 1;
+      }
     }
-    if (pending->HasError()) explain(pending->GetErrorObject());
-    const auto result = pending->Execute();
-    if (result->HasError()) explain(result->GetErrorObject());
-    std::vector<duckdb::Value> row;
-    const auto chunk = result->Fetch();
-    while (chunk && row.size() < chunk->ColumnCount())
-      row.push_back(chunk->GetValue(row.size(), 0));
-    return row;
+    survey.has_empty_rows |= std::ranges::count(has_value, 0) > 0;
+    survey.row_count += static_cast<std::int64_t>(rows.size());
   }
 
   // DuckDB's own advice is to drop or pad rows.
-  [[noreturn]] void explain(const duckdb::ErrorData& error) const {
-    const std::string& message = error.RawMessage();
-    if (!message.starts_with("CSV Error on Line: ")) error.Throw();
+  [[noreturn]] void explain(const std::string& message) const {
     const auto says = [&](const char* words) { return message.find(words) != std::string::npos; };
-    const std::size_t named = message.rfind("file = ");
-    const std::string path = paths_.size() > 1 && named != std::string::npos
-                                 ? message.substr(named + 7, message.find('\n', named) - named - 7)
-                                 : pattern_;
-    const std::string row = "row " + std::to_string(std::stoll(message.substr(19)));
+    std::string row = "row " + std::to_string(std::stoll(message.substr(19)));
+    if (const std::size_t named = message.rfind("file = ");
+        call_.paths.size() > 1 && named != std::string::npos)
+      row += " of " + message.substr(named + 7, message.find('\n', named) - named - 7);
     if (says("not utf-8 encoded"))
-      throw loader::Error(path + " is not UTF-8 in " + row +
+      throw loader::Error(call_.pattern + " is not UTF-8 in " + row +
                           "; save it as UTF-8, or convert it with iconv");
-    if (says("unterminated quote"))
-      refuse_csv(path,
-                 row + " has a quote that is not closed where its cell ends, and may be plain text",
-                 "quotes=false");
-    if (!says("Expected Number of Columns")) error.Throw();
-    refuse_csv(path,
-               row + " does not have the " + std::to_string(layout_.names.size()) +
-                   " cell(s) of the first, which may be a title, or have another separator",
-               "skip=ROWS, delim='|'");
+    if (says("unterminated quote")) {
+      call_.refuse(
+          {row + " has a quote that is not closed where its cell ends, and may be plain text",
+           {"quotes=false"}});
+    }
+    if (!says("Expected Number of Columns")) throw loader::Error(message);
+    call_.refuse({row + " does not have the " + std::to_string(layout_.names.size()) +
+                      " cell(s) of the first. Mend that row, unless the first is a title or the "
+                      "separator is another",
+                  {"skip=ROWS", "delim='|'"}});
   }
 
-  duckdb::ClientContext& context_;
-  const std::string pattern_;
-  const CsvHints hints_;
-  const std::optional<bool> has_decimal_comma_;
-  const bool keeps_empty_rows_;
-  Strings paths_;
-  CsvLayout layout_;
+  const FileCall& call_;
+  const CsvLayout layout_;
+  const CellRules rules_;
 };
 
 }  // namespace
 
 duckdb::TableFunction make_csv_file_function() {
-  duckdb::TableFunction function("csv_file", {LogicalType::VARCHAR}, nullptr);
+  using duckdb::LogicalType;
+  duckdb::TableFunction function = FileCall::declare(
+      "csv_file", [](duckdb::ClientContext& context, duckdb::TableFunctionBindInput& input) {
+        return as_subquery([&] { return CsvFiles(FileCall(context, input)).select_sql(); });
+      });
   for (const char* flag : {"header", "quotes", "decimal_comma", "empty_rows"})
     function.named_parameters[flag] = LogicalType::BOOLEAN;
-  function.named_parameters["delim"] = LogicalType::VARCHAR;
+  for (const char* text : {"delim", "thousands", "date_format"})
+    function.named_parameters[text] = LogicalType::VARCHAR;
+  for (const char* list : {"nulls", "numbers", "names_in_query"})
+    function.named_parameters[list] = LogicalType::LIST(LogicalType::VARCHAR);
   function.named_parameters["skip"] = LogicalType::UBIGINT;
-  function.named_parameters["names_in_query"] = LogicalType::LIST(LogicalType::VARCHAR);
-  function.bind_replace = [](duckdb::ClientContext& context,
-                             duckdb::TableFunctionBindInput& input) {
-    try {
-      return parse_subquery(CsvFiles(context, input).select_sql());
-    } catch (const loader::Error& error) {
-      throw duckdb::InvalidInputException(std::string(error.what()));
-    }
-  };
   return function;
-}
-
-duckdb::ScalarFunction make_shape_function() {
-  return {"udfkit_shape",
-          {LogicalType::VARCHAR},
-          LogicalType::UBIGINT,
-          [](duckdb::DataChunk& cells, duckdb::ExpressionState&, duckdb::Vector& shapes) {
-            duckdb::UnaryExecutor::Execute<duckdb::string_t, Shape>(
-                cells.data[0], shapes, cells.size(), [](const duckdb::string_t& text) {
-                  return shape_of({text.GetData(), text.GetSize()});
-                });
-          }};
 }
 
 }  // namespace udfkit::duck

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <span>
 
-#include "udfkit/loader/error.hpp"
+#include "files/csv_column.hpp"
+#include "files/file_sql.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::duck {
@@ -45,11 +46,7 @@ std::vector<Row> first_rows(std::string_view text, bool is_cut, char separator, 
   return rows;
 }
 
-bool is_missing(const std::string& cell) {
-  static const std::set<std::string> words{"",     "\\n", "null", "none", "n/a",
-                                           "#n/a", "na",  "nan",  "-",    "?"};
-  return words.contains(loader::to_lower(loader::trim(cell)));
-}
+bool is_missing(const std::string& cell) { return is_missing_marker(loader::trim(cell)); }
 
 bool looks_like_value(const std::string& cell) {
   const std::string word = loader::to_lower(loader::trim(cell));
@@ -58,53 +55,84 @@ bool looks_like_value(const std::string& cell) {
          (digit < word.size() && '0' <= word[digit] && word[digit] <= '9');
 }
 
+// Such as the 2023 or 2023-01 that heads a column of amounts.
+bool looks_like_period(const std::string& cell) {
+  const std::string_view text = loader::trim(cell);
+  return (text.starts_with("19") || text.starts_with("20")) &&
+         std::min(text.find_first_not_of("0123456789"), text.size()) == 4;
+}
+
 // Nothing if the rows do not tell.
-std::optional<bool> starts_with_header(Rows rows, const CsvHints& hints) {
+std::optional<bool> starts_with_header(Rows rows) {
   bool has_name = false;
   bool has_value = false;
   bool has_word = false;
+  bool has_period = false;
   for (std::size_t column = 0; column < rows[0].cells.size(); ++column) {
     const std::string& first = rows[0].cells[column];
-    if (hints.names_in_query.contains(loader::to_lower(loader::trim(first)))) return true;
-    std::set<bool> below;
+    std::ptrdiff_t values = 0;
+    std::ptrdiff_t words = 0;
+    bool has_period_below = false;
     for (const Row& row : rows.subspan(1)) {
-      if (column < row.cells.size() && !is_missing(row.cells[column]))
-        below.insert(looks_like_value(row.cells[column]));
+      if (column >= row.cells.size() || is_missing(row.cells[column])) continue;
+      ++(looks_like_value(row.cells[column]) ? values : words);
+      has_period_below = has_period_below || looks_like_period(row.cells[column]);
     }
     const bool is_word = !is_missing(first) && !looks_like_value(first);
     has_word = has_word || is_word;
-    has_name = has_name || (is_word && below == std::set{true});
-    has_value = has_value || (looks_like_value(first) && below != std::set{false});
+    has_name = has_name || (is_word && values > 0 && words == 0);
+    has_value = has_value || (looks_like_value(first) && (values > 0 || words == 0));
+    has_period = has_period || (looks_like_period(first) && rows.size() > 1 && !has_period_below);
   }
-  for (std::size_t column = 0; column < rows[0].cells.size(); ++column) {
-    if (hints.names_in_query.contains("column" + std::to_string(column))) return false;
-  }
+  if (has_period && has_word) return std::nullopt;
   if (has_name != has_value) return has_name;
   return has_word ? std::nullopt : std::optional(false);
 }
 
+bool names_cell_of(const FileCall& call, const std::string& list, const Row& row) {
+  return std::ranges::any_of(row.cells, [&](const std::string& cell) {
+    return call.lists(list, std::string(loader::trim(cell)));
+  });
+}
+
+// A view in an older --data file has names_in_query, by which its author settled the header.
+std::optional<bool> given_header(const FileCall& call, const Row& first) {
+  if (const auto given = call.option<bool>("header")) return given;
+  if (names_cell_of(call, "names_in_query", first)) return true;
+  for (std::size_t column = 0; column < first.cells.size(); ++column) {
+    if (call.lists("names_in_query", "column" + std::to_string(column))) return false;
+  }
+  return std::nullopt;
+}
+
+bool is_named_in_query(const FileCall& call, const Row& row) {
+  return names_cell_of(call, "names_used", row) || names_cell_of(call, "names_in_query", row);
+}
+
 struct Reading {
-  Reading(std::vector<Row> all, char its_separator, const CsvHints& hints)
+  Reading(std::vector<Row> all, char its_separator, const FileCall& call)
       : rows(std::move(all)), separator(its_separator) {
     const auto first_with = [&](int cells) {
       return static_cast<std::size_t>(
           std::ranges::find_if(rows, [&](const Row& row) { return row.filled() >= cells; }) -
           rows.begin());
     };
-    // Above a header, a row with one cell is a title.
-    const std::size_t wide = first_with(2);
-    const bool has_title =
-        wide < rows.size() && !hints.has_header &&
-        starts_with_header(Rows(rows).subspan(wide), hints) == true &&
-        !hints.names_in_query.contains(loader::to_lower(rows[first_with(1)].cells[0]));
-    // With two columns, such a row may as well lack one value.
-    is_unclear = has_title && !hints.skipped_rows && first_with(1) < wide &&
-                 rows[first_with(1)].cells.size() == 2 && rows[wide].cells.size() == 2 &&
-                 std::ranges::none_of(rows[wide].cells, [&](const std::string& cell) {
-                   return hints.names_in_query.contains(loader::to_lower(cell));
-                 });
-    start =
-        std::min(hints.skipped_rows.value_or(has_title ? wide : first_with(1)), rows.size() - 1);
+    start = first_with(1);
+    if (const auto skipped = call.option<std::uint64_t>("skip")) {
+      start = *skipped;
+    } else if (const std::size_t wide = first_with(2);
+               start < wide && wide < rows.size() && !call.option<bool>("header")) {
+      // Rows with one cell are a title if they stand apart, and else may be rows that lack values.
+      const bool stands_apart =
+          rows[start].cells.size() != rows[wide].cells.size() || rows[wide - 1].filled() == 0;
+      const std::optional<bool> has_header = starts_with_header(Rows(rows).subspan(wide));
+      const bool is_named = has_header != false && is_named_in_query(call, rows[wide]);
+      if (has_header == true || (stands_apart && is_named)) {
+        is_unclear = !stands_apart && !is_named;
+        start = wide;
+      }
+    }
+    start = std::min(start, rows.size() - 1);
   }
 
   Rows table() const { return Rows(rows).subspan(start); }
@@ -114,69 +142,89 @@ struct Reading {
         table(), [&](const Row& row) { return row.filled() == 0 || row.cells.size() == width(); });
   }
 
+  bool has_space_after_separator() const {
+    const auto is_spaced = [](const Row& row) {
+      return std::all_of(row.cells.begin() + 1, row.cells.end(),
+                         [](const std::string& cell) { return cell.empty() || cell[0] == ' '; });
+    };
+    return width() > 1 && !rows[start].cells[1].empty() && std::ranges::all_of(table(), is_spaced);
+  }
+
   std::vector<Row> rows;
   char separator;
   std::size_t start = 0;
   bool is_unclear = false;
 };
 
-}  // namespace
-
-void refuse_csv(const std::string& path, const std::string& cause, const std::string& option) {
-  std::string quoted;
-  for (const char c : path) quoted.append(c == '\'' || c == '\\' ? 2 : 1, c);
-  throw loader::Error(path + ": " + cause + "; write csv_file('" + quoted + "', " + option + ")");
+bool decide_on_header(const FileCall& call, const Reading& reading) {
+  const Row& first = reading.table()[0];
+  if (const std::optional<bool> given = given_header(call, first)) return *given;
+  const std::optional<bool> has_header = starts_with_header(reading.table());
+  const bool is_named = is_named_in_query(call, first);
+  if (has_header == true || (!has_header && is_named)) return true;
+  if (has_header == false && !is_named) return false;
+  call.refuse({is_named ? "its first row looks like data, but the query names one of its cells, as "
+                          "if it were a header"
+                        : "its first row could be a header or data, and the query names none of "
+                          "its cells",
+               {"header=true", "header=false"}});
 }
 
-CsvLayout find_layout(const std::string& path, std::string_view start, bool is_cut,
-                      const CsvHints& hints) {
+std::string separators_to_try(const FileCall& call, const std::string& path) {
+  if (const auto given = call.option<std::string>("delim")) {
+    if (given->size() != 1) throw loader::Error("delim must be one ASCII character");
+    return *given;
+  }
+  const std::string name = loader::to_lower(path);
+  return name.ends_with(".tsv") || name.ends_with(".tsv.gz") ? "\t" : ",;\t";
+}
+
+}  // namespace
+
+CsvLayout find_layout(const FileCall& call, const std::string& path) {
+  constexpr std::size_t sample_size = 1 << 20;
+  const std::string sample = read_start(call.context, path, sample_size);
+  std::string_view start = sample;
   if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF") ||
       start.substr(0, 4).find('\0') != std::string_view::npos)
     throw loader::Error(path + " is UTF-16, or no text at all; save it as UTF-8");
   if (start.starts_with("\uFEFF")) start.remove_prefix(3);
   if (loader::trim(start).empty()) throw loader::Error(path + " is empty");
-  const bool is_tsv =
-      loader::to_lower(path).find(".tsv", path.size() - std::min<std::size_t>(path.size(), 7)) !=
-      std::string::npos;
-  if (start.substr(0, start.find('\n')).find('\1') != std::string_view::npos && !hints.separator)
+  if (start.substr(0, start.find('\n')).find('\1') != std::string_view::npos &&
+      !call.option<std::string>("delim"))
     throw loader::Error(path +
                         " has Hive's \\001 between its fields; read it with CREATE EXTERNAL TABLE");
 
   const auto has_quotes = [&](char separator) {
-    return hints.has_quotes.value_or(separator != '\t');
+    return call.option<bool>("quotes").value_or(separator != '\t');
   };
   std::vector<Reading> readings;
-  for (const char separator : hints.separator ? std::string{*hints.separator}
-                              : is_tsv        ? "\t"
-                                              : ",;\t")
-    readings.emplace_back(first_rows(start, is_cut, separator, has_quotes(separator)), separator,
-                          hints);
+  Doubt on_separator{"more than one of comma, semicolon and tab could separate its columns", {}};
   const auto fits = [](const Reading& reading) { return reading.width() > 1 && reading.is_even(); };
-  if (std::ranges::count_if(readings, fits) > 1)
-    refuse_csv(path, "more than one of comma, semicolon and tab could separate its columns",
-               "delim=','");
+  for (const char separator : separators_to_try(call, path)) {
+    readings.emplace_back(
+        first_rows(start, sample.size() == sample_size, separator, has_quotes(separator)),
+        separator, call);
+    if (fits(readings.back())) on_separator.options.push_back("delim=" + typed_text({separator}));
+  }
+  if (on_separator.options.size() > 1) call.refuse(on_separator);
   const Reading& best = *std::ranges::max_element(readings, {}, [&](const Reading& reading) {
     return std::pair(fits(reading), reading.width());
   });
-
-  if (best.is_unclear)
-    refuse_csv(path, "its first row could be a title or belong to the table",
-               "skip=ROWS, header=true");
-  const std::optional<bool> has_header =
-      hints.has_header ? hints.has_header : starts_with_header(best.table(), hints);
-  if (!has_header) {
-    refuse_csv(path,
-               "its first row could be a header or data, and the query names none of its cells",
-               "header=true) or csv_file(..., header=false");
+  if (best.is_unclear) {
+    call.refuse({"its first row could be a title above the header, or belong to the table",
+                 {"skip=" + std::to_string(best.start) + ", header=true", "header=false"}});
   }
+
   CsvLayout layout{best.separator,
                    has_quotes(best.separator),
-                   *has_header,
+                   decide_on_header(call, best),
+                   best.has_space_after_separator(),
                    best.start,
                    {},
                    std::ranges::any_of(best.table().subspan(1), &Row::filled)};
   for (const std::string& cell : best.table()[0].cells)
-    layout.names.emplace_back(*has_header ? loader::trim(cell) : "");
+    layout.names.emplace_back(layout.has_header ? loader::trim(cell) : "");
   if (!std::ranges::all_of(layout.names, loader::is_valid_utf8))
     throw loader::Error(path + " is not UTF-8; save it as UTF-8");
   return layout;

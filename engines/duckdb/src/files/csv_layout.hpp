@@ -1,27 +1,19 @@
 // Finds a CSV file's separator, title and header from its first lines, or says why it cannot.
 #pragma once
 
-#include <optional>
-#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
 
-namespace udfkit::duck {
+#include "files/file_call.hpp"
 
-// What the user has said.
-struct CsvHints {
-  std::optional<char> separator;
-  std::optional<bool> has_quotes;
-  std::optional<bool> has_header;
-  std::optional<std::size_t> skipped_rows;
-  std::set<std::string> names_in_query;  // In lower case.
-};
+namespace udfkit::duck {
 
 struct CsvLayout {
   char separator = ',';
   bool has_quotes = true;
   bool has_header = false;
+  bool has_space_after_separator = false;
   std::size_t skipped_rows = 0;
   std::vector<std::string> names;  // Empty for a column that has none.
 
@@ -29,18 +21,16 @@ struct CsvLayout {
   bool has_more_rows = false;
 
   bool is_like(const CsvLayout& other) const {
-    return std::tie(separator, has_quotes, has_header, skipped_rows, names) ==
-           std::tie(other.separator, other.has_quotes, other.has_header, other.skipped_rows,
-                    other.names);
+    const auto tied = [](const CsvLayout& each) {
+      return std::tie(each.separator, each.has_quotes, each.has_header,
+                      each.has_space_after_separator, each.skipped_rows, each.names);
+    };
+    return tied(*this) == tied(other);
   }
 };
 
-// `start` is the whole file, or else `is_cut` off anywhere.
-CsvLayout find_layout(const std::string& path, std::string_view start, bool is_cut,
-                      const CsvHints& hints);
-
-// Throws the Error for a file that could be read in several ways, with the option that settles it.
-[[noreturn]] void refuse_csv(const std::string& path, const std::string& cause,
-                             const std::string& option);
+// The file alone decides which rows are data. Where it does not tell, a query that names a cell of
+// the first row gets that row as the header, and any other query gets an error.
+CsvLayout find_layout(const FileCall& call, const std::string& path);
 
 }  // namespace udfkit::duck

@@ -5,18 +5,23 @@
 #include <duckdb/parser/tableref/subqueryref.hpp>
 
 #include "sql/cursor.hpp"
+#include "sql/tables.hpp"
 
 namespace udfkit::duck {
 
 std::string file_list_sql(const std::vector<std::string>& paths) {
   std::vector<std::string> patterns;
-  for (const std::string& path : paths) {
-    std::string pattern;
-    for (const char c : path)
-      pattern += c == '*' || c == '?' || c == '[' ? std::string{'[', c, ']'} : std::string{c};
-    patterns.push_back(quoted_text(pattern));
-  }
+  patterns.reserve(paths.size());
+  for (const std::string& path : paths) patterns.push_back(quoted_text(pattern_for(path)));
   return "[" + joined(patterns) + "]";
+}
+
+void refuse_other_compression(const std::string& path) {
+  for (const std::string_view ending :
+       {".snappy", ".deflate", ".bz2", ".lzo", ".lz4", ".lzo_deflate", ".xz", ".zst"}) {
+    if (path.ends_with(ending))
+      throw loader::Error(path + " is compressed, and only gzip is supported");
+  }
 }
 
 std::string read_start(duckdb::ClientContext& context, const std::string& path, std::size_t size) {
@@ -27,12 +32,14 @@ std::string read_start(duckdb::ClientContext& context, const std::string& path, 
   return start;
 }
 
-duckdb::unique_ptr<duckdb::TableRef> parse_subquery(const std::string& sql) {
+duckdb::unique_ptr<duckdb::TableRef> as_subquery(const std::function<std::string()>& make_sql) try {
   duckdb::Parser parser;
-  parser.ParseQuery(sql);
+  parser.ParseQuery(make_sql());
   return duckdb::make_uniq<duckdb::SubqueryRef>(
       duckdb::unique_ptr_cast<duckdb::SQLStatement, duckdb::SelectStatement>(
           std::move(parser.statements[0])));
+} catch (const loader::Error& error) {
+  throw duckdb::InvalidInputException(std::string(error.what()));
 }
 
 std::string joined(const std::vector<std::string>& parts, const std::string& separator) {

@@ -151,10 +151,12 @@ class DefinitionParser : Cursor {
     if ((key == "line.delim" && separator_of(value) != '\n') ||
         (key == "skip.footer.line.count" && value != "0") ||
         (key == "serialization.encoding" && word != "utf-8" && word != "utf8") ||
+        (key == "textinputformat.record.delimiter" && value != "\n") ||
         key == "timestamp.formats" ||
         (word == "true" &&
          (key == "transactional" || key == "serialization.last.column.takes.rest" ||
-          key == "parquet.column.index.access")))
+          key == "parquet.column.index.access" || key == "serialization.escape.crlf" ||
+          key == "hive.lazysimple.extended_boolean_literal")))
       refuse("this " + key + " is not supported");
     take_string("a value");
   }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "files/file_sql.hpp"
+#include "files/first_pass.hpp"
 #include "functions/dispatchers.hpp"
 #include "sql/cursor.hpp"
 #include "udfkit/loader/text.hpp"
@@ -14,6 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 using loader::Error;
 using Strings = std::vector<std::string>;
+
+constexpr const char* default_partition = "__HIVE_DEFAULT_PARTITION__";
 
 Strings data_files(const fs::path& location) {
   if (!fs::exists(location)) throw Error("there is no file or folder " + location.string());
@@ -47,11 +50,7 @@ Strings partition_keys(const fs::path& location, const fs::path& file) {
 // Hive would read any of these as rows of NULLs.
 void refuse_other_format(duckdb::ClientContext& context, const std::string& path,
                          const FileFormat& format, std::size_t field_count) {
-  for (const std::string_view ending :
-       {".snappy", ".deflate", ".bz2", ".lzo", ".lz4", ".lzo_deflate"}) {
-    if (!format.is_parquet && path.ends_with(ending))
-      throw Error(path + " is compressed, and only gzip is supported");
-  }
+  if (!format.is_parquet) refuse_other_compression(path);
   const std::string start = read_start(context, path, 1 << 16);
   const bool is_binary = std::ranges::any_of(
       start.substr(0, 64), [](char c) { return c == 0 || c == '\x15' || c == '\x11'; });
@@ -72,8 +71,8 @@ std::string field_sql(const std::string& text, const ColumnDefinition& column,
   const std::string type = loader::to_lower(column.type);
   if (type == "string" || type == "varchar")
     return "nullif(" + text + ", " + quoted_text(null_text) + ")";
-  if (type == "binary" || type == "blob")
-    return "from_base64(nullif(" + text + ", " + quoted_text(null_text) + "))";
+  if (type.starts_with("char("))
+    return "rtrim(nullif(" + text + ", " + quoted_text(null_text) + "), ' ')";
   return std::string(scalar_dispatcher) + "('" + std::string(loader::built_in_prefix) +
          "hive_field', " + text + ", NULL::" + column.type + ", " + quoted_text(null_text) + ", " +
          quoted_text(separators) + ")";
@@ -93,7 +92,24 @@ std::string reader_sql(const Strings& paths, const FileFormat& format) {
          std::to_string(format.header_lines) + "))";
 }
 
+// A table may have gained columns since its files were written.
+std::set<std::string> parquet_columns(duckdb::ClientContext& context, const Strings& paths,
+                                      const FileFormat& format) {
+  const std::string sql = "FROM " + reader_sql(paths, format) + " LIMIT 0";
+  return cached<std::set<std::string>>(context, paths, sql, [&] {
+    std::set<std::string> names;
+    for (const std::string& name : SideConnection(context).stream(sql))
+      names.insert(loader::to_lower(name));
+    return names;
+  });
+}
+
 }  // namespace
+
+std::string partition_value_sql(const std::string& text, const std::string& type) {
+  if (text == default_partition) return "NULL";
+  return "udfkit_cast(" + quoted_text(text) + ", NULL::" + type + ")";
+}
 
 std::string select_from_files(duckdb::ClientContext& context, const std::string& location,
                               std::vector<ColumnDefinition> columns, const FileFormat& format,
@@ -102,6 +118,12 @@ std::string select_from_files(duckdb::ClientContext& context, const std::string&
   const auto lowered = [](const ColumnDefinition& column) { return loader::to_lower(column.name); };
   for (const std::string& key : paths.empty() ? Strings() : partition_keys(location, paths[0])) {
     const auto column = std::ranges::find(columns, key, lowered);
+    // Text has no names, so the fields after that column would land in the wrong ones.
+    if (column != columns.end() && !column->is_partition && !format.is_parquet) {
+      throw Error(paths[0] + " lies in a folder " + key + "=..., but the table has " + key +
+                  " as a field of its files; move it to PARTITIONED BY, or name that folder as the "
+                  "LOCATION");
+    }
     (column != columns.end() ? *column : columns.emplace_back(ColumnDefinition{key, "string"}))
         .is_partition = true;
   }
@@ -118,17 +140,26 @@ std::string select_from_files(duckdb::ClientContext& context, const std::string&
     refuse_other_format(context, path, format, field_count);
   }
 
+  const bool reads_parquet = format.is_parquet && !paths.empty();
+  const std::set<std::string> stored =
+      reads_parquet ? parquet_columns(context, paths, format) : std::set<std::string>();
+  const auto is_stored = [&](const ColumnDefinition& column) {
+    return stored.contains(lowered(column));
+  };
+  if (reads_parquet && std::ranges::none_of(columns, is_stored))
+    throw Error("the Parquet files at " + location + " have none of the table's columns");
+
   Strings outputs;
   std::size_t field = 0;
   for (const ColumnDefinition& column : columns) {
     std::string value = "NULL";
     if (const auto given = fixed.find(lowered(column)); given != fixed.end()) {
-      value = "udfkit_cast(" + quoted_text(given->second) + ", NULL::" + column.type + ")";
+      value = partition_value_sql(given->second, column.type);
     } else if (!paths.empty() && column.is_partition) {
       value = field_sql("url_decode(regexp_extract(udfkit_file, " +
                             quoted_text("(?i).*/" + column.name + "=([^/]*)/") + ", 1))",
-                        column, "__HIVE_DEFAULT_PARTITION__", "");
-    } else if (!paths.empty()) {
+                        column, default_partition, "");
+    } else if (format.is_parquet ? is_stored(column) : !paths.empty()) {
       value = format.is_parquet
                   ? "udfkit_cast(files." + quoted_name(column.name) + ", NULL::" + column.type + ")"
                   : field_sql("files.fields[" + std::to_string(++field) + "]", column,
@@ -147,14 +178,12 @@ duckdb::TableFunction make_table_files_function() {
       table_files_function, {duckdb::LogicalType::VARCHAR, duckdb::LogicalType::VARCHAR}, nullptr);
   function.bind_replace = [](duckdb::ClientContext& context,
                              duckdb::TableFunctionBindInput& input) {
-    try {
+    return as_subquery([&] {
       const auto definition = parse_table_definition(input.inputs[0].ToString());
       if (!definition) throw Error("use CREATE EXTERNAL TABLE");
-      return parse_subquery(select_from_files(context, input.inputs[1].ToString(),
-                                              definition->columns, definition->format));
-    } catch (const Error& error) {
-      throw duckdb::InvalidInputException(std::string(error.what()));
-    }
+      return select_from_files(context, input.inputs[1].ToString(), definition->columns,
+                               definition->format);
+    });
   };
   return function;
 }

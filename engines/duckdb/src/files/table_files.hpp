@@ -7,6 +7,9 @@
 
 namespace udfkit::duck {
 
+// The value that PARTITION (key = text) gives a column. It is NULL if the text does not fit.
+std::string partition_value_sql(const std::string& text, const std::string& type);
+
 // A SELECT of the files that are at the location now. `fixed` gives partition columns their values.
 std::string select_from_files(duckdb::ClientContext& context, const std::string& location,
                               std::vector<ColumnDefinition> columns, const FileFormat& format,

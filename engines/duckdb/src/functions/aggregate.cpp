@@ -231,6 +231,12 @@ struct AggregateData final : duckdb::FunctionData {
   duckdb::shared_ptr<Aggregator> aggregator;
 };
 
+// Null unless it is a call of one of udfkit's aggregates.
+const AggregateData* data_of(const duckdb::Expression& expression) {
+  const auto* call = dynamic_cast<const duckdb::BoundAggregateExpression*>(&expression);
+  return call != nullptr ? dynamic_cast<const AggregateData*>(call->bind_info.get()) : nullptr;
+}
+
 Aggregator& aggregator_of(AggregateInputData& input) {
   return *input.bind_data->Cast<AggregateData>().aggregator;
 }
@@ -335,14 +341,18 @@ void tell_of_distinct(duckdb::ClientContext& context, duckdb::Expression& expres
   }
 }
 
+bool follows_order_of_rows(const duckdb::Expression& expression) {
+  const AggregateData* own = data_of(expression);
+  return own != nullptr && own->aggregator->call().info().has_any_order;
+}
+
 duckdb::Value answer_for_no_rows(duckdb::Expression& expression) {
-  const auto* call = dynamic_cast<duckdb::BoundAggregateExpression*>(&expression);
-  const auto* own = call != nullptr ? dynamic_cast<AggregateData*>(call->bind_info.get()) : nullptr;
+  const AggregateData* own = data_of(expression);
   if (own == nullptr) return duckdb::Value();
   const std::span<const std::byte> empty = own->aggregator->empty_slot();
   std::vector<std::byte> slot(empty.begin(), empty.end());
   Vector slots(duckdb::Value::POINTER(duckdb::CastPointerToValue(slot.data())));
-  Vector answer(call->return_type, 1);
+  Vector answer(expression.return_type, 1);
   try {
     own->aggregator->finalize(slots, answer, 1, 0);
   } catch (const duckdb::InvalidInputException&) {

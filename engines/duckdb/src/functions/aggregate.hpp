@@ -8,6 +8,9 @@ namespace udfkit::duck {
 // are.
 void tell_of_distinct(duckdb::ClientContext& context, duckdb::Expression& expression);
 
+// Whether it is a call of one of udfkit's aggregates whose answer shows the order of its rows.
+bool follows_order_of_rows(const duckdb::Expression& expression);
+
 // NULL unless it is a call of one of udfkit's aggregates that has an answer for no rows.
 duckdb::Value answer_for_no_rows(duckdb::Expression& expression);
 

@@ -39,7 +39,7 @@ struct ScalarData final : duckdb::FunctionData {
       : call(std::move(bound)), only_evaluator(std::move(only)) {}
 
   duckdb::unique_ptr<FunctionData> Copy() const override {
-    return duckdb::make_uniq<ScalarData>(call, only_evaluator);
+    return duckdb::make_uniq<ScalarData>(*this);
   }
 
   bool Equals(const FunctionData& other) const override {
@@ -49,6 +49,7 @@ struct ScalarData final : duckdb::FunctionData {
 
   BoundCall call;
   std::shared_ptr<Evaluator> only_evaluator;  // For a stateful function.
+  bool has_order = false;
 };
 
 struct ScalarState final : duckdb::FunctionLocalState {
@@ -57,6 +58,8 @@ struct ScalarState final : duckdb::FunctionLocalState {
         evaluator(data.only_evaluator ? data.only_evaluator : std::make_shared<Evaluator>(call)) {
     const auto& types = call.column_types;
     const auto is_column = [](const auto& type) { return type.has_value(); };
+    has_nested_column =
+        std::ranges::any_of(types, [](const auto& type) { return type && type->is_nested(); });
     if (call.is_repeatable() && std::ranges::count_if(types, is_column) == 1)
       only_column = static_cast<idx_t>(std::ranges::find_if(types, is_column) - types.begin());
   }
@@ -64,6 +67,7 @@ struct ScalarState final : duckdb::FunctionLocalState {
   BoundCall call;
   std::shared_ptr<Evaluator> evaluator;
   std::optional<idx_t> only_column;  // Set if the result depends on this argument alone.
+  bool has_nested_column = false;
   DictionaryResults dictionary;
 };
 
@@ -81,20 +85,31 @@ duckdb::unique_ptr<duckdb::FunctionLocalState> make_state(duckdb::ExpressionStat
                                                           const duckdb::BoundFunctionExpression&,
                                                           duckdb::FunctionData* data) {
   const auto& scalar = data->Cast<ScalarData>();
+  if (scalar.only_evaluator && !scalar.has_order) {
+    throw duckdb::InvalidInputException(
+        "%s keeps state between rows, so it cannot stand in a join's condition, a lambda, a "
+        "default "
+        "or a constraint; call it in a subquery, and use that column",
+        scalar.call.name);
+  }
   return translating_errors(scalar.call, [&] { return duckdb::make_uniq<ScalarState>(scalar); });
 }
 
 bool evaluate_each_value_once(ScalarState& state, duckdb::DataChunk& arguments,
                               duckdb::Vector& result) {
-  if (!state.only_column) return false;
-  return state.dictionary.answer(
-      arguments.data[*state.only_column], arguments.size(), result,
-      [&](const duckdb::SelectionVector& rows, idx_t count, duckdb::Vector& results) {
-        duckdb::DataChunk chosen;
-        chosen.InitializeEmpty(arguments.GetTypes());
-        chosen.Slice(arguments, rows, count);
-        state.evaluator->evaluate(chosen.data, count, results);
-      });
+  const auto evaluate_rows = [&](const duckdb::SelectionVector& rows, idx_t count,
+                                 duckdb::Vector& results) {
+    duckdb::DataChunk chosen;
+    chosen.InitializeEmpty(arguments.GetTypes());
+    chosen.Slice(arguments, rows, count);
+    state.evaluator->evaluate(chosen.data, count, results);
+  };
+  if (state.only_column &&
+      state.dictionary.answer(arguments.data[*state.only_column], arguments.size(), result,
+                              std::ref(evaluate_rows)))
+    return true;
+  return state.has_nested_column && state.call.is_repeatable() &&
+         answer_each_run_once(arguments, result, std::ref(evaluate_rows));
 }
 
 void evaluate(duckdb::DataChunk& arguments, duckdb::ExpressionState& expression_state,
@@ -127,11 +142,21 @@ duckdb::ScalarFunction make_scalar_dispatcher() {
   return function;
 }
 
-bool is_stateful_call(const duckdb::Expression& expression) {
-  if (expression.GetExpressionClass() != duckdb::ExpressionClass::BOUND_FUNCTION) return false;
+const BoundCall* scalar_call_of(const duckdb::Expression& expression) {
+  if (expression.GetExpressionClass() != duckdb::ExpressionClass::BOUND_FUNCTION) return nullptr;
   const auto* data = dynamic_cast<const ScalarData*>(
       expression.Cast<duckdb::BoundFunctionExpression>().bind_info.get());
-  return data != nullptr && data->call.info().is_stateful;
+  return data != nullptr ? &data->call : nullptr;
+}
+
+bool is_stateful_call(const duckdb::Expression& expression) {
+  const BoundCall* call = scalar_call_of(expression);
+  return call != nullptr && call->info().is_stateful;
+}
+
+void promise_order(duckdb::Expression& stateful_call) {
+  stateful_call.Cast<duckdb::BoundFunctionExpression>().bind_info->Cast<ScalarData>().has_order =
+      true;
 }
 
 }  // namespace udfkit::duck

@@ -1,5 +1,5 @@
+#include <duckdb/optimizer/optimizer.hpp>
 #include <duckdb/planner/expression/bound_function_expression.hpp>
-#include <duckdb/planner/expression_iterator.hpp>
 #include <duckdb/planner/operator/logical_comparison_join.hpp>
 #include <duckdb/planner/operator/logical_extension_operator.hpp>
 #include <duckdb/planner/operator/logical_top_n.hpp>
@@ -7,8 +7,8 @@
 
 #include "functions/aggregate.hpp"
 #include "functions/barrier.hpp"
-#include "functions/scalar.hpp"
 #include "plan/operators.hpp"
+#include "plan/stateful_calls.hpp"
 
 namespace udfkit::duck {
 namespace {
@@ -75,35 +75,22 @@ class LogicalTableCall final : public duckdb::LogicalExtensionOperator {
   duckdb::vector<duckdb::LogicalType> own_types_;
 };
 
-bool calls_stateful_function(LogicalOperator& node) {
-  bool is_found = false;
-  duckdb::LogicalOperatorVisitor::EnumerateExpressions(
-      node, [&](duckdb::unique_ptr<duckdb::Expression>* root) {
-        duckdb::ExpressionIterator::EnumerateExpression(*root, [&](duckdb::Expression& part) {
-          is_found = is_found || is_stateful_call(part);
-        });
-      });
-  return is_found;
+// A common table may be sorted too.
+bool may_be_sorted(const LogicalOperator& node) {
+  using enum LogicalOperatorType;
+  if (node.type == LOGICAL_ORDER_BY || node.type == LOGICAL_TOP_N || node.type == LOGICAL_CTE_REF)
+    return true;
+  return node.type != LOGICAL_AGGREGATE_AND_GROUP_BY &&
+         std::ranges::any_of(node.children,
+                             [](const Plan& child) { return may_be_sorted(*child); });
 }
 
-// So that a filter further out hides no row from a stateful scalar function. Returns whether the
-// plan runs for all rows of an outer query at once.
-bool add_barriers(Plan& plan) {
-  bool is_correlated = plan->type == LogicalOperatorType::LOGICAL_DELIM_GET;
-  for (Plan& child : plan->children) {
-    const bool is_subquery =
-        plan->type == LogicalOperatorType::LOGICAL_DELIM_JOIN && child == plan->children[1];
-    is_correlated = (add_barriers(child) && !is_subquery) || is_correlated;
-  }
-  if (!calls_stateful_function(*plan)) return is_correlated;
-  if (is_correlated)
-    throw duckdb::BinderException(
-        "a function that keeps state between rows cannot stand in a subquery that uses columns of "
-        "an outer query");
-  if (plan->type == LogicalOperatorType::LOGICAL_PROJECTION ||
-      plan->type == LogicalOperatorType::LOGICAL_FILTER)
-    plan = behind_barrier(std::move(plan));
-  return false;
+// As in Hive, collect_list and its like get the rows of a sorted subquery in that order.
+bool collects_sorted_rows(const LogicalOperator& node) {
+  return node.type == LogicalOperatorType::LOGICAL_AGGREGATE_AND_GROUP_BY &&
+         std::ranges::any_of(node.expressions,
+                             [](const auto& call) { return follows_order_of_rows(*call); }) &&
+         may_be_sorted(*node.children[0]);
 }
 
 void find_distinct_calls(duckdb::ClientContext& context, LogicalOperator& node) {
@@ -126,13 +113,12 @@ bool finish(Plan& plan) {
   if (needs_every_row) stop_skipping_rows(*plan);
 
   const TableCall* call = table_call_of(*plan);
-  if ((call != nullptr && call->is_sequential()) || calls_stateful_function(*plan)) {
-    for (Plan& child : plan->children) child = duckdb::make_uniq<LogicalSequence>(std::move(child));
-    needs_every_row = true;
-  }
+  const bool is_sequential = call != nullptr && call->is_sequential();
+  if (is_sequential || collects_sorted_rows(*plan))
+    plan->children[0] = duckdb::make_uniq<LogicalSequence>(std::move(plan->children[0]));
   if (call != nullptr)
     plan = duckdb::make_uniq<LogicalTableCall>(*call, plan->Cast<duckdb::LogicalUnnest>());
-  return needs_every_row;
+  return finish_stateful_call(plan) || is_sequential || needs_every_row;
 }
 
 }  // namespace
@@ -142,7 +128,7 @@ duckdb::OptimizerExtension make_plan_finisher() {
   extension.pre_optimize_function = [](duckdb::OptimizerExtensionInput& input, Plan& plan) {
     find_distinct_calls(input.context, *plan);
     fill_empty_groups(*plan);
-    add_barriers(plan);
+    separate_stateful_calls(input.optimizer.binder, plan);
   };
   extension.optimize_function = [](duckdb::OptimizerExtensionInput&, Plan& plan) { finish(plan); };
   return extension;

@@ -74,14 +74,17 @@ class Spool final : public Serial {
   }
 };
 
-// A LIMIT or a join may end its pipeline early, and DuckDB then closes no operator after it.
+// Only what is known to be so. A join may have several pipelines, or end one early as a LIMIT does,
+// and DuckDB then closes no operator after it.
 bool is_one_whole_pipeline(const PhysicalOperator& node) {
-  using Type = duckdb::PhysicalOperatorType;
-  const auto sources = node.GetSources();
-  if (sources.size() == 1 && &sources[0].get() == &node) return true;
-  const bool passes_rows_on = node.type == Type::PROJECTION || node.type == Type::FILTER ||
-                              node.type == Type::UNNEST || node.type == Type::EXTENSION;
-  return passes_rows_on && is_one_whole_pipeline(node.children[0]);
+  using enum duckdb::PhysicalOperatorType;
+  const std::array sources{TABLE_SCAN, DUMMY_SCAN,    COLUMN_DATA_SCAN,    ORDER_BY,
+                           TOP_N,      HASH_GROUP_BY, UNGROUPED_AGGREGATE, WINDOW};
+  if (dynamic_cast<const Spool*>(&node) != nullptr) return true;
+  if (std::ranges::count(sources, node.type) > 0) return true;
+  const std::array passing_rows_on{PROJECTION, FILTER, UNNEST, EXTENSION};
+  return std::ranges::count(passing_rows_on, node.type) > 0 &&
+         is_one_whole_pipeline(node.children[0]);
 }
 
 }  // namespace

@@ -160,6 +160,12 @@ class TableOperator final : public duckdb::PhysicalOperator {
 
   duckdb::unique_ptr<duckdb::OperatorState> GetOperatorState(
       duckdb::ExecutionContext& context) const override {
+    if (call_.is_sequential() && has_instance_.exchange(true)) {
+      throw duckdb::InvalidInputException(
+          "%s keeps state between rows, so it cannot stand where its rows come in several rounds, "
+          "as in a recursive query",
+          call_.call.name);
+    }
     const Types& input_types = children[0].get().types;
     return translating_errors(call_.call, [&] {
       return duckdb::make_uniq<TableState>(
@@ -190,6 +196,7 @@ class TableOperator final : public duckdb::PhysicalOperator {
  private:
   TableCall call_;
   Expressions arguments_;
+  mutable std::atomic<bool> has_instance_ = false;
 };
 
 }  // namespace

@@ -2,8 +2,10 @@
 
 #include <duckdb/common/exception/binder_exception.hpp>
 #include <duckdb/parser/expression/list.hpp>
+#include <duckdb/parser/parsed_data/alter_table_info.hpp>
 #include <duckdb/parser/parsed_expression_iterator.hpp>
 #include <duckdb/parser/parser.hpp>
+#include <duckdb/parser/statement/alter_statement.hpp>
 
 #include "udfkit/duckdb/hive_names.hpp"
 #include "udfkit/loader/text.hpp"
@@ -42,7 +44,7 @@ void replace(ExpressionPointer& expression, std::string_view pattern, Parts part
 }
 
 void wrap(ExpressionPointer& expression, std::string_view pattern) {
-  if (!expression->HasParameter()) replace(expression, pattern, {});
+  replace(expression, pattern, {});
 }
 
 constexpr std::string_view as_text = "udfkit_cast($0, NULL::VARCHAR)";
@@ -67,13 +69,39 @@ bool apply_to_choice(duckdb::ParsedExpression& choice) {
   return true;
 }
 
+bool is_plain_value(const duckdb::ParsedExpression& expression) {
+  return expression.GetExpressionType() == ExpressionType::COLUMN_REF ||
+         expression.GetExpressionType() == ExpressionType::VALUE_CONSTANT ||
+         expression.GetExpressionType() == ExpressionType::VALUE_PARAMETER;
+}
+
+void evaluate_once(ExpressionPointer& expression, const std::vector<ExpressionPointer*>& copies) {
+  for (ExpressionPointer* copy : copies) wrap(*copy, "udfkit_operand($0)");
+  wrap(expression, "udfkit_once($0)");
+}
+
+// DuckDB's parser has copied the x of CASE x WHEN into each test. Such a test has no place in the
+// text.
+bool apply_to_case(ExpressionPointer& expression) {
+  const bool has_changed = apply_to_choice(*expression);
+  std::vector<ExpressionPointer*> copies;
+  for (duckdb::CaseCheck& check : expression->Cast<duckdb::CaseExpression>().case_checks) {
+    auto* test = dynamic_cast<duckdb::ComparisonExpression*>(check.when_expr.get());
+    if (test == nullptr || test->GetQueryLocation().IsValid()) return has_changed;
+    copies.push_back(&test->left);
+  }
+  if (copies.size() < 2 || is_plain_value(**copies[0]) || !(*copies[0])->Equals(**copies[1]))
+    return has_changed;
+  evaluate_once(expression, copies);
+  return true;
+}
+
 bool apply_to_cast(ExpressionPointer& expression, const Translation& translation) {
   auto& cast = expression->Cast<duckdb::CastExpression>();
   const auto* literal = dynamic_cast<const ConstantExpression*>(cast.child.get());
   const bool is_typed = translation.has_at(cast, "cast") || translation.has_at(cast, "try_cast") ||
                         translation.has_at(cast, "::");
-  if (!is_typed || cast.cast_type.IsNested() || cast.child->HasParameter() ||
-      (literal != nullptr && literal->value.IsNull()))
+  if (!is_typed || cast.cast_type.IsNested() || (literal != nullptr && literal->value.IsNull()))
     return false;
   Parts parts;
   parts.push_back(std::move(cast.child));
@@ -129,6 +157,10 @@ bool apply_to_operator(ExpressionPointer& expression, const Translation& transla
   auto& call = expression->Cast<FunctionExpression>();
   const std::string& name = call.function_name;
   if (call.children.size() != 2) return false;
+  if (name == "nullif" && !is_plain_value(*call.children[0])) {
+    evaluate_once(expression, {call.children.data()});
+    return true;
+  }
   if (name == "&") return regroup_bit_operators(expression, translation);
   // A backslash escapes only _ and %.
   const std::string like =
@@ -137,7 +169,7 @@ bool apply_to_operator(ExpressionPointer& expression, const Translation& transla
   if (name == "date_part" && translation.has_at(call, "extract") &&
       loader::equals_ignoring_case(call.children[0]->ToString(), "'dayofweek'"))
     pattern = "date_part($1, $2) + 1";
-  if (name == "/" && !call.HasParameter()) pattern = "udfkit_divide($1, $2)";
+  if (name == "/") pattern = "udfkit_divide($1, $2)";
   if (name == "^") pattern = "xor($1, $2)";
   if (name == "||") pattern = "udfkit_text($1) || udfkit_text($2)";
   if (name == "~~" || name == "!~~") {
@@ -156,7 +188,7 @@ bool apply_hive_syntax(ExpressionPointer& expression, const Translation& transla
   switch (expression->GetExpressionType()) {
     case ExpressionType::OPERATOR_CAST: return apply_to_cast(expression, translation);
     case ExpressionType::FUNCTION: return apply_to_operator(expression, translation);
-    case ExpressionType::CASE_EXPR:
+    case ExpressionType::CASE_EXPR: return apply_to_case(expression);
     case ExpressionType::OPERATOR_COALESCE: return apply_to_choice(*expression);
     case ExpressionType::ARRAY_EXTRACT:
       replace(expression, "udfkit_subscript($1, $2)",
@@ -169,12 +201,21 @@ bool apply_hive_syntax(ExpressionPointer& expression, const Translation& transla
   }
 }
 
+void apply_hive_conversion(duckdb::SQLStatement& statement) {
+  auto* alter = dynamic_cast<duckdb::AlterStatement*>(&statement);
+  auto* change =
+      alter != nullptr ? dynamic_cast<duckdb::ChangeColumnTypeInfo*>(alter->info.get()) : nullptr;
+  if (change == nullptr || change->target_type != duckdb::LogicalType::VARCHAR) return;
+  if (auto* cast = dynamic_cast<duckdb::CastExpression*>(change->expression.get()))
+    wrap(cast->child, "udfkit_text($0)");
+}
+
 bool apply_hive_printing(ExpressionPointer& output) {
   const auto* call = dynamic_cast<const FunctionExpression*>(output.get());
   const bool may_be_computed = call != nullptr
                                    ? call->function_name != "unnest"
                                    : output->GetExpressionType() == ExpressionType::CASE_EXPR;
-  if (!may_be_computed || !output->IsScalar()) return false;
+  if (!may_be_computed || !output->IsScalar() || output->HasParameter()) return false;
   wrap(output, "udfkit_shortest($0)");
   return true;
 }

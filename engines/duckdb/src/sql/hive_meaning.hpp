@@ -9,6 +9,9 @@ namespace udfkit::duck {
 // For casts, subscripts and operators.
 bool apply_hive_syntax(ExpressionPointer& expression, const Translation& translation);
 
+// For the cast that DuckDB's parser makes of ALTER COLUMN ... TYPE.
+void apply_hive_conversion(duckdb::SQLStatement& statement);
+
 // For a column that is printed.
 bool apply_hive_printing(ExpressionPointer& output);
 

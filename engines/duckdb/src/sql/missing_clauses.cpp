@@ -22,7 +22,9 @@ constexpr Clause clauses[] = {
     {"CLUSTER BY", "use ORDER BY"},
     {"DISTRIBUTE BY", "use PARTITION BY in a window, and elsewhere leave it out"},
     {"SELECT TRANSFORM (", "write a table function", "TRANSFORM"},
-    {"INSERT OVERWRITE", "use CREATE OR REPLACE TABLE ... AS, or COPY ... TO"},
+    {"INSERT OVERWRITE",
+     "put the new rows into a table of their own, and then, between BEGIN and COMMIT, DELETE only "
+     "the rows that they replace and INSERT them; COPY ... TO writes files"},
     {"WITH ROLLUP", "use GROUP BY ROLLUP (...)"},
     {"WITH CUBE", "use GROUP BY CUBE (...)"},
     {"TABLESAMPLE ( BUCKET", "use USING SAMPLE", "TABLESAMPLE (BUCKET ...)"},

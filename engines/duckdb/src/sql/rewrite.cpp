@@ -1,6 +1,5 @@
 #include "sql/rewrite.hpp"
 
-#include <duckdb/parser/expression/columnref_expression.hpp>
 #include <duckdb/parser/expression/constant_expression.hpp>
 #include <duckdb/parser/expression/star_expression.hpp>
 #include <duckdb/parser/expression/window_expression.hpp>
@@ -32,8 +31,12 @@ JoinRef* as_cross_join(duckdb::TableRef& table) {
 class CallRewriter final : public Walker {
  public:
   // In any statement but a plain query, a SELECT may end up inside another.
-  CallRewriter(const Translation& translation, const loader::Session& session, bool is_query)
-      : translation_(translation), session_(session), select_depth_(is_query ? 0 : 1) {}
+  CallRewriter(const Translation& translation, const loader::Session& session,
+               const HasFunction& has_function, bool is_query)
+      : translation_(translation),
+        session_(session),
+        has_function_(has_function),
+        select_depth_(is_query ? 0 : 1) {}
 
  private:
   void visit_output(ExpressionPointer& expression) override {
@@ -167,7 +170,10 @@ class CallRewriter final : public Walker {
       return false;
     }
     const std::optional<loader::Function> function = find(call);
-    if (!function) return false;
+    if (!function) {
+      require_qualified_function(call);
+      return false;
+    }
     if (is_in_index_ && !function->is_built_in)
       throw BinderException(call,
                             "an index cannot call %s, since its keys would not follow a new build",
@@ -186,9 +192,6 @@ class CallRewriter final : public Walker {
     }
     rewritten_names_.emplace_back(call.function_name,
                                   function->name.substr(function->name.find('.') + 1));
-    if (is_column(call.schema))
-      call.children.insert(call.children.begin(),
-                           duckdb::make_uniq<duckdb::ColumnRefExpression>(call.schema));
     call.schema.clear();
     call.function_name = kind == FunctionKind::Scalar ? scalar_dispatcher
                          : call.distinct              ? distinct_dispatcher
@@ -205,8 +208,7 @@ class CallRewriter final : public Walker {
     if (!call.catalog.empty() ||
         !translation_.has_at(call, call.schema.empty() ? call.function_name : call.schema))
       return std::nullopt;
-    if (call.schema.empty() || is_column(call.schema))
-      return session_.find_function(call.function_name);
+    if (call.schema.empty()) return session_.find_function(call.function_name);
     return session_.find_function(database_of(call.schema) + "." + call.function_name);
   }
 
@@ -214,14 +216,19 @@ class CallRewriter final : public Walker {
     return schema == DEFAULT_SCHEMA ? std::string(loader::default_database) : schema;
   }
 
-  // DuckDB reads `s.f(x)` as f(s, x) unless s is a schema.
-  bool is_column(const std::string& qualifier) const {
-    return !qualifier.empty() && !session_.has_database(database_of(qualifier)) &&
-           !loader::equals_ignoring_case(qualifier, engine_schema);
+  // DuckDB would read an `s.f(x)` that it lacks as f(s, x).
+  template <class Call>
+  void require_qualified_function(const Call& call) const {
+    if (call.schema.empty() || has_function_(call.catalog, call.schema, call.function_name) ||
+        !translation_.has_at(call, call.catalog.empty() ? call.schema : call.catalog))
+      return;
+    throw loader::Error(
+        session_.explain_unknown(database_of(call.schema) + "." + call.function_name));
   }
 
   const Translation& translation_;
   const loader::Session& session_;
+  const HasFunction& has_function_;
   int select_depth_;
   std::size_t changes_ = 0;
   bool is_in_index_ = false;
@@ -231,9 +238,11 @@ class CallRewriter final : public Walker {
 }  // namespace
 
 void rewrite_calls(duckdb::SQLStatement& statement, const Translation& translation,
-                   const loader::Session& session) {
-  CallRewriter(translation, session, statement.type == duckdb::StatementType::SELECT_STATEMENT)
+                   const loader::Session& session, const HasFunction& has_function) {
+  CallRewriter(translation, session, has_function,
+               statement.type == duckdb::StatementType::SELECT_STATEMENT)
       .walk(statement);
+  apply_hive_conversion(statement);
 }
 
 }  // namespace udfkit::duck

@@ -15,16 +15,31 @@ namespace {
 
 using duckdb::make_uniq;
 
-bool is_csv_file(const std::string& name) {
+// Null for a file that DuckDB's own reader takes, and for a table.
+const char* reader_of(const std::string& name) {
   std::filesystem::path path = loader::to_lower(name);
-  if (path.extension() == ".gz") path = path.stem();
-  return path.extension() == ".csv" || path.extension() == ".tsv";
+  if (path.extension() == ".gz" || path.extension() == ".zst") path = path.stem();
+  const std::string ending = path.extension();
+  if (ending == ".csv" || ending == ".tsv") return "csv_file";
+  return ending == ".json" || ending == ".jsonl" || ending == ".ndjson" ? "json_file" : nullptr;
+}
+
+void take_literally(duckdb::ParsedExpression& paths) {
+  if (auto* path = dynamic_cast<duckdb::ConstantExpression*>(&paths)) {
+    if (path->value.type() == duckdb::LogicalType::VARCHAR && !path->value.IsNull())
+      path->value = pattern_for(path->value.ToString());
+  } else if (auto* list = dynamic_cast<duckdb::FunctionExpression*>(&paths);
+             list != nullptr && list->function_name == "list_value") {
+    for (ExpressionPointer& item : list->children) take_literally(*item);
+  }
 }
 
 class TableFinder final : public Walker {
  public:
   std::set<std::string> column_names;
+  std::set<std::string> aliases;
   std::set<std::string> subquery_names;
+  std::vector<duckdb::TableFunctionRef*> file_calls;
   std::vector<TablePointer*> tables;
   std::vector<std::pair<std::string*, const std::string*>> targets;  // Each schema, with its name.
 
@@ -35,8 +50,22 @@ class TableFinder final : public Walker {
     Walker::visit_expression(expression);
   }
 
+  // In `max(n) AS n`, n is a column as well.
+  void visit_output(ExpressionPointer& expression) override {
+    const std::string alias = loader::to_lower(expression->GetAlias());
+    walk(expression);
+    if (!column_names.contains(alias)) aliases.insert(alias);
+  }
+
   void visit_table(TablePointer& table) override {
     if (table->type == duckdb::TableReferenceType::BASE_TABLE) tables.push_back(&table);
+    if (auto* call = dynamic_cast<duckdb::TableFunctionRef*>(table.get())) {
+      auto& function = call->function->Cast<duckdb::FunctionExpression>();
+      const std::string& name = function.function_name;
+      if (name == "csv_file" || name == "json_file") file_calls.push_back(call);
+      if ((name.starts_with("read_") || name.starts_with("parquet_")) && !function.children.empty())
+        take_literally(*function.children[0]);
+    }
     if (const auto* join = dynamic_cast<duckdb::JoinRef*>(table.get())) {
       for (const std::string& name : join->using_columns)
         column_names.insert(loader::to_lower(name));
@@ -55,21 +84,28 @@ class TableFinder final : public Walker {
       targets.emplace_back(&drop->info->schema, &drop->info->name);
     if (auto* alter = dynamic_cast<duckdb::AlterStatement*>(&statement))
       targets.emplace_back(&alter->info->schema, &alter->info->name);
-    if (auto* copy = dynamic_cast<duckdb::CopyStatement*>(&statement))
+    if (auto* copy = dynamic_cast<duckdb::CopyStatement*>(&statement)) {
       targets.emplace_back(&copy->info->schema, &copy->info->table);
+      if (copy->info->is_from) copy->info->file_path = pattern_for(copy->info->file_path);
+    }
     Walker::visit_statement(statement);
   }
 };
 
-TablePointer call_csv_file(const duckdb::BaseTableRef& file,
-                           const std::set<std::string>& column_names) {
+void tell_of_names(duckdb::TableFunctionRef& call, const std::set<std::string>& names) {
+  // With names of its own for the columns, the query uses none of the file's.
+  if (!call.column_name_alias.empty()) return;
+  auto& arguments = call.function->Cast<duckdb::FunctionExpression>().children;
+  arguments.push_back(make_uniq<duckdb::ConstantExpression>(
+      duckdb::Value::LIST(duckdb::LogicalType::VARCHAR, {names.begin(), names.end()})));
+  arguments.back()->SetAlias("names_used");
+}
+
+TablePointer call_reader(const duckdb::BaseTableRef& file, const char* reader) {
   duckdb::vector<ExpressionPointer> arguments;
   arguments.push_back(make_uniq<duckdb::ConstantExpression>(file.table_name));
-  arguments.push_back(make_uniq<duckdb::ConstantExpression>(duckdb::Value::LIST(
-      duckdb::LogicalType::VARCHAR, {column_names.begin(), column_names.end()})));
-  arguments.back()->SetAlias("names_in_query");
   auto call = make_uniq<duckdb::TableFunctionRef>();
-  call->function = make_uniq<duckdb::FunctionExpression>("csv_file", std::move(arguments));
+  call->function = make_uniq<duckdb::FunctionExpression>(reader, std::move(arguments));
   const std::string file_name = std::filesystem::path(file.table_name).filename();
   call->alias = file.alias.empty() ? file_name.substr(0, file_name.find('.')) : file.alias;
   call->column_name_alias = file.column_name_alias;
@@ -79,6 +115,14 @@ TablePointer call_csv_file(const duckdb::BaseTableRef& file,
 
 }  // namespace
 
+std::string pattern_for(const std::string& path) {
+  if (std::error_code unreadable; !std::filesystem::exists(path, unreadable)) return path;
+  std::string pattern;
+  for (const char c : path)
+    pattern += c == '*' || c == '?' || c == '[' ? std::string{'[', c, ']'} : std::string{c};
+  return pattern;
+}
+
 void resolve_tables(duckdb::SQLStatement& statement, const Qualifier& qualify) {
   TableFinder finder;
   finder.walk(statement);
@@ -87,15 +131,22 @@ void resolve_tables(duckdb::SQLStatement& statement, const Qualifier& qualify) {
     auto& named = (*table)->Cast<duckdb::BaseTableRef>();
     // Without quotes, songs.csv is parsed as the table csv in the schema songs.
     if (named.catalog_name.empty() && !named.schema_name.empty() &&
-        is_csv_file("x." + named.table_name) &&
+        reader_of("x." + named.table_name) != nullptr &&
         std::filesystem::exists(named.schema_name + "." + named.table_name))
       named.table_name = std::exchange(named.schema_name, "") + "." + named.table_name;
-    if (named.schema_name.empty() && is_csv_file(named.table_name)) {
-      *table = call_csv_file(named, finder.column_names);
+    if (const char* reader = named.schema_name.empty() ? reader_of(named.table_name) : nullptr) {
+      *table = call_reader(named, reader);
+      finder.file_calls.push_back(&(*table)->Cast<duckdb::TableFunctionRef>());
     } else if (!finder.subquery_names.contains(loader::to_lower(named.table_name))) {
+      if (named.table_name.find('.') != std::string::npos)
+        named.table_name = pattern_for(named.table_name);
       qualify(named.schema_name, named.table_name);
     }
   }
+  for (const std::string& alias : finder.aliases) finder.column_names.erase(alias);
+  finder.column_names.erase("");
+  for (duckdb::TableFunctionRef* call : finder.file_calls)
+    tell_of_names(*call, finder.column_names);
 }
 
 }  // namespace udfkit::duck

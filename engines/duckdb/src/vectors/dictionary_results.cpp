@@ -90,4 +90,31 @@ bool DictionaryResults::answer(duckdb::Vector& column, idx_t count, duckdb::Vect
   return true;
 }
 
+bool answer_each_run_once(duckdb::DataChunk& arguments, duckdb::Vector& result,
+                          const DictionaryResults::Evaluate& evaluate) {
+  std::vector<const duckdb::SelectionVector*> selections;
+  for (duckdb::Vector& column : arguments.data) {
+    if (column.GetVectorType() == duckdb::VectorType::CONSTANT_VECTOR) continue;
+    if (column.GetVectorType() != duckdb::VectorType::DICTIONARY_VECTOR) return false;
+    selections.push_back(&duckdb::DictionaryVector::SelVector(column));
+  }
+  const idx_t count = arguments.size();
+  duckdb::SelectionVector first_rows(count);
+  duckdb::SelectionVector runs(count);
+  idx_t run_count = 0;
+  for (idx_t row = 0; row < count; ++row) {
+    const auto moves_on = [&](const duckdb::SelectionVector* selection) {
+      return selection->get_index(row) != selection->get_index(row - 1);
+    };
+    if (row == 0 || std::ranges::any_of(selections, moves_on))
+      first_rows.set_index(run_count++, row);
+    runs.set_index(row, run_count - 1);
+  }
+  if (selections.empty() || run_count > count / 2) return false;
+  duckdb::Vector values(result.GetType(), run_count);
+  evaluate(first_rows, run_count, values);
+  duckdb::VectorOperations::Copy(values, result, runs, count, 0, 0);
+  return true;
+}
+
 }  // namespace udfkit::duck

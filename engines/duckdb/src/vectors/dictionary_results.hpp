@@ -2,7 +2,7 @@
 // DuckDB saves such calls only for functions that cannot fail, since it tries every value.
 #pragma once
 
-#include <duckdb/common/types/vector.hpp>
+#include <duckdb/common/types/data_chunk.hpp>
 #include <functional>
 #include <optional>
 #include <string>
@@ -30,5 +30,10 @@ class DictionaryResults {
   idx_t value_count_ = 0;
   idx_t kept_bytes_ = 0;  // Once they are too many, no more results are kept.
 };
+
+// After a table function or a join, rows repeat the same values, and each would copy a whole array.
+// False, with nothing done, unless most rows repeat the one before.
+bool answer_each_run_once(duckdb::DataChunk& arguments, duckdb::Vector& result,
+                          const DictionaryResults::Evaluate& evaluate);
 
 }  // namespace udfkit::duck

@@ -1,0 +1,57 @@
+// What csv_file and json_file share: their files, their options, and how they ask for one.
+#pragma once
+
+#include <duckdb/function/table_function.hpp>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "udfkit/loader/error.hpp"
+
+namespace udfkit::duck {
+
+// Why a column cannot be read without a word from the user.
+struct Doubt {
+  std::string cause;
+  std::vector<std::string> options;  // Each of these settles it.
+};
+
+class FileCall {
+ public:
+  FileCall(duckdb::ClientContext& client, const duckdb::TableFunctionBindInput& input);
+
+  // The function takes a path, `text`, `names_used` and whatever the caller adds.
+  static duckdb::TableFunction declare(const char* name,
+                                       duckdb::table_function_bind_replace_t bind);
+
+  template <class T>
+  std::optional<T> option(const std::string& name) const {
+    const auto found = options_.find(name);
+    if (found == options_.end() || found->second.IsNull()) return std::nullopt;
+    return found->second.GetValue<T>();
+  }
+  std::vector<std::string> list_option(const std::string& name) const;
+  // Whether the option lists the column.
+  bool lists(const std::string& name, const std::string& column) const;
+  void require_columns(const std::string& name, const std::vector<std::string>& columns) const;
+
+  [[noreturn]] void refuse(const Doubt& doubt) const;
+  // SQL for the column that fails once it is read, so that a query that leaves it out still runs.
+  std::string refuse_when_read(const std::string& column, Doubt doubt) const;
+
+  duckdb::ClientContext& context;
+  const std::string pattern;
+  std::vector<std::string> paths;
+
+ private:
+  std::string message_for(const Doubt& doubt) const;
+
+  const std::string function_;
+  const duckdb::named_parameter_map_t& options_;
+};
+
+// As the user would type it in the shell.
+std::string typed_text(const std::string& text);
+
+}  // namespace udfkit::duck

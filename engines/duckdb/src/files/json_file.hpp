@@ -1,0 +1,11 @@
+// json_file(path, options...), which a bare `FROM 'file.json'` stands for. It gives DuckDB's reader
+// types under which no value changes.
+#pragma once
+
+#include <duckdb/function/table_function.hpp>
+
+namespace udfkit::duck {
+
+duckdb::TableFunction make_json_file_function();
+
+}  // namespace udfkit::duck

@@ -1,0 +1,133 @@
+#include "files/json_shape.hpp"
+
+#include <simdjson.h>
+
+#include <charconv>
+
+#include "files/file_sql.hpp"
+#include "files/number_cells.hpp"
+#include "files/time_cells.hpp"
+#include "sql/cursor.hpp"
+#include "udfkit/loader/limits.hpp"
+#include "udfkit/loader/text.hpp"
+
+namespace udfkit::duck {
+namespace {
+
+namespace ondemand = simdjson::ondemand;
+
+// Past this, the keys of an object are its data, and it is kept as JSON.
+constexpr std::size_t most_fields = 200;
+constexpr std::size_t most_columns = 10'000;
+
+void add_number(JsonShape& shape, std::string_view text) {
+  ++shape.numbers;
+  const bool is_whole = text.find_first_not_of("-0123456789") == std::string_view::npos;
+  std::int64_t value = 0;
+  shape.has_fraction |= !is_whole || text.size() > 38;
+  shape.is_past_bigint |=
+      is_whole && std::from_chars(text.begin(), text.end(), value).ec != std::errc();
+  if (shape.past_double.empty() && !survives_double(text)) shape.past_double = text;
+}
+
+JsonShape* member_for(JsonShape& shape, std::string_view key, std::size_t usual_place, int depth) {
+  if (usual_place < shape.members.size() && shape.members[usual_place].key == key)
+    return &shape.members[usual_place];
+  if (shape.members.size() > (depth == 0 ? most_columns : most_fields)) return nullptr;
+  const auto [entry, is_new] =
+      shape.member_index.try_emplace(loader::to_lower(key), shape.members.size());
+  if (is_new) shape.members.emplace_back().key = key;
+  if (shape.members[entry->second].key != key) shape.twin_key = key;
+  return &shape.members[entry->second];
+}
+
+void add_value(JsonShape& shape, ondemand::value value, int depth) {
+  if (depth > loader::max_type_depth) throw loader::Error("it nests too deeply");
+  const std::string_view token = loader::trim(value.raw_json_token());
+  // Python writes NaN and Infinity, and DuckDB reads them.
+  if (token.find_first_of("-0123456789NI") == 0) return add_number(shape, token);
+  if (token.starts_with('n')) return;
+  if (shape.first_other.empty()) shape.first_other = loader::as_valid_text(token.substr(0, 60));
+  if (token.starts_with('"')) {
+    ++shape.texts;
+    const PlainTime time = plain_time_of(token.substr(1, token.size() - 2));
+    shape.dates += time == PlainTime::Date ? 1 : 0;
+    shape.timestamps += time == PlainTime::Timestamp ? 1 : 0;
+  } else if (token.starts_with('[')) {
+    ++shape.lists;
+    for (const ondemand::value element : value.get_array()) {
+      shape.element.resize(1);
+      add_value(shape.element[0], element, depth + 1);
+    }
+  } else if (token.starts_with('{')) {
+    ++shape.objects;
+    std::size_t place = 0;
+    for (ondemand::field field : value.get_object()) {
+      if (JsonShape* member = member_for(shape, field.unescaped_key(), place++, depth))
+        add_value(*member, field.value(), depth + 1);
+    }
+  } else {
+    ++shape.booleans;
+  }
+}
+
+bool is_kept_as_json(const JsonShape& shape) {
+  return shape.members.empty() || shape.members.size() > most_fields || !shape.twin_key.empty() ||
+         shape.member_index.contains("");
+}
+
+std::int64_t count_values(const JsonShape& shape) {
+  return shape.objects + shape.lists + shape.booleans + shape.numbers + shape.texts;
+}
+
+}  // namespace
+
+void JsonShape::add_record(std::string_view text) try {
+  thread_local ondemand::parser parser;
+  thread_local std::string padded;
+  // Inside a list, a record that is a plain value is read as any other is.
+  padded.assign("[").append(text).append("]").reserve(text.size() + 2 + simdjson::SIMDJSON_PADDING);
+  ondemand::document records = parser.iterate(padded.data(), padded.size(), padded.capacity());
+  for (const ondemand::value record : records.get_array()) add_value(*this, record, 0);
+  if (members.size() > most_columns)
+    throw loader::Error("its records have over 10,000 different keys");
+} catch (const simdjson::simdjson_error&) {
+  throw loader::Error("it is not valid JSON: " + loader::as_valid_text(text.substr(0, 100)));
+}
+
+bool JsonShape::has_only_objects() const {
+  return objects == count_values(*this) && !members.empty();
+}
+
+// As text, a string is itself and any other value is its JSON.
+std::string JsonShape::type() const {
+  const std::int64_t all = count_values(*this);
+  if (all == 0) return "VARCHAR";
+  if (all == booleans) return "BOOLEAN";
+  if (all == dates) return "DATE";
+  if (all == timestamps) return "TIMESTAMP";
+  if (all == numbers) return has_fraction ? "DOUBLE" : is_past_bigint ? "DECIMAL(38,0)" : "BIGINT";
+  if (all == lists) return (element.empty() ? "VARCHAR" : element[0].type()) + "[]";
+  if (all != objects) return "VARCHAR";
+  if (is_kept_as_json(*this)) return "JSON";
+  std::vector<std::string> fields;
+  fields.reserve(members.size());
+  for (const JsonShape& member : members)
+    fields.push_back(quoted_name(member.key) + " " + member.type());
+  return "STRUCT(" + joined(fields) + ")";
+}
+
+std::optional<std::string> JsonShape::doubt() const {
+  const std::int64_t all = count_values(*this);
+  if (numbers > 0 && numbers < all && 2 * numbers >= all)
+    return "has " + first_other + " among numbers";
+  if (has_fraction && !past_double.empty())
+    return "has " + past_double + ", of which a double would lose digits";
+  if (all == objects && is_kept_as_json(*this)) return std::nullopt;
+  for (const JsonShape& part : all == lists ? element : members) {
+    if (auto inner = all == lists || all == objects ? part.doubt() : std::nullopt) return inner;
+  }
+  return std::nullopt;
+}
+
+}  // namespace udfkit::duck

@@ -1,0 +1,41 @@
+// What stands in one place of a JSON file's records, over all records.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace udfkit::duck {
+
+struct JsonShape {
+  // Of a whole record. An Error if it is no JSON.
+  void add_record(std::string_view text);
+
+  // As DuckDB spells it.
+  std::string type() const;
+  // Why that type would change a value, here or further in.
+  std::optional<std::string> doubt() const;
+  bool has_only_objects() const;
+
+  std::string key;
+  std::vector<JsonShape> members;                   // In the order of their first appearance.
+  std::map<std::string, std::size_t> member_index;  // By key in lower case.
+  std::vector<JsonShape> element;                   // One, once a list has had any.
+  std::string twin_key;  // One that differs from a member's only in case.
+
+  std::int64_t objects = 0;
+  std::int64_t lists = 0;
+  std::int64_t booleans = 0;
+  std::int64_t numbers = 0;
+  std::int64_t texts = 0;
+  std::int64_t dates = 0;       // Of the texts.
+  std::int64_t timestamps = 0;  // The same.
+  bool has_fraction = false;
+  bool is_past_bigint = false;
+  std::string past_double;  // A number of which a double would lose a digit.
+  std::string first_other;  // The first value that is no number.
+};
+
+}  // namespace udfkit::duck

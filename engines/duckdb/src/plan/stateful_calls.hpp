@@ -1,0 +1,15 @@
+// The rule for stateful scalar functions: each call moves into an operator of its own, just below
+// the one that it stood in, and there gets every row. A call that cannot be moved does not run.
+#pragma once
+
+#include "functions/barrier.hpp"
+
+namespace udfkit::duck {
+
+// Before the optimizer. While that runs, the new operator is a marked UNNEST behind a barrier.
+void separate_stateful_calls(duckdb::Binder& binder, Plan& plan);
+
+// After it. Returns whether the node is such an UNNEST, and puts the real operator in its place.
+bool finish_stateful_call(Plan& plan);
+
+}  // namespace udfkit::duck
