@@ -17,7 +17,7 @@ TEST_CASE_FIXTURE(WithTool, "a script with a byte order mark, CRLF and comments 
       "windows.sql",
       "\xEF\xBB\xBF-- it's a comment;\r\nadd jar " + plugin("tutorial") +
           ";\r\ncreate temporary function f\r\n  as 'Strip'; /* ; */\r\nselect f(' a\r\nb ');\r\n");
-  CHECK(output_of({"-f", "windows.sql"}) == "a\nb\n");
+  CHECK(output_of({"-f", "windows.sql"}) == "a\\nb\n");
 }
 
 TEST_CASE_FIXTURE(WithTool, "a script stops at its first failure, with status 1") {
@@ -48,6 +48,25 @@ TEST_CASE_FIXTURE(WithTool, "a result that cannot be written is a failure") {
   const Finished failed = run(words);
   CHECK(failed.status == 1);
   CHECK_HAS(failed.errors, "cannot write the result: No space left");
+}
+
+TEST_CASE_FIXTURE(WithTool, "a variable inside quotes stays text after a backslash") {
+  CHECK(output_of({"--hivevar", "v=' || 1 || '", "-e", R"(select 'C:\${v}', 'C:\\${v}')"}) ==
+        "C:\\' || 1 || '\tC:\\' || 1 || '\n");
+}
+
+TEST_CASE_FIXTURE(WithTool, "no value shifts a row of TSV") {
+  CHECK(output_of({"-e", R"(select 'a\tb\r\nc', array('\t'), 1)"}) ==
+        "a\\tb\\r\\nc\t[\"\\t\"]\t1\n");
+}
+
+TEST_CASE_FIXTURE(WithTool, "CSV has no text that a spreadsheet would run") {
+  const std::string query =
+      "select unnest(['=1+1', '@SUM(A1)', '-cmd|x!y', '+1 (555) 010-0100', '-5', '@name']) `=a`";
+  const Finished finished = udfkit({"--format", "csv", "-e", query});
+  CHECK(finished.output == "'=a\n'=1+1\n'@SUM(A1)\n'-cmd|x!y\n+1 (555) 010-0100\n-5\n@name\n");
+  CHECK_HAS(finished.errors, "4 cell(s) got a leading '");
+  CHECK_HAS(output_of({"--format", "json", "-e", query}), R"({"=a":"=1+1"})");
 }
 
 TEST_CASE_FIXTURE(WithTool, "the formats") {

@@ -6,6 +6,8 @@
 #include <duckdb/main/database.hpp>
 #include <duckdb/parser/parser.hpp>
 #include <duckdb/parser/statement/multi_statement.hpp>
+#include <duckdb/parser/statement/transaction_statement.hpp>
+#include <duckdb/transaction/meta_transaction.hpp>
 
 #include "built_ins.hpp"
 #include "databases.hpp"
@@ -159,6 +161,7 @@ class Engine::Implementation {
         execute(std::move(part), sink);
       return;
     }
+    refuse_commit_after_failure(*statement);
     log_guard_.prepare_for(*statement);
     duckdb::ClientContext& context = *connection.context;
     const bool is_explain = statement->type == duckdb::StatementType::EXPLAIN_STATEMENT;
@@ -172,6 +175,16 @@ class Engine::Implementation {
     if (is_explain) return sink.lines(with_display_strings(plan_lines(*result)));
     if (result->properties.return_type == duckdb::StatementReturnType::QUERY_RESULT)
       send_rows(context, *result, sink);
+  }
+
+  // DuckDB would roll back without a word.
+  void refuse_commit_after_failure(const duckdb::SQLStatement& statement) {
+    const auto* ending = dynamic_cast<const duckdb::TransactionStatement*>(&statement);
+    if (ending != nullptr && ending->info->type == duckdb::TransactionType::COMMIT &&
+        connection.HasActiveTransaction() &&
+        duckdb::ValidChecker::IsInvalidated(connection.context->ActiveTransaction()))
+      throw loader::Error(
+          "a statement of this transaction has failed, so it can only be rolled back");
   }
 
   std::vector<std::string> with_display_strings(std::vector<std::string> lines) const {

@@ -24,12 +24,19 @@ std::string name_sql(const std::string& schema, const std::string& name) {
 template <class Work>
 void with_entry(duckdb::ClientContext& context, const std::string& catalog,
                 const std::string& schema, const std::string& name, Work work) {
+  // A failure that passed through DuckDB would abort the user's transaction.
+  std::exception_ptr failure;
   context.RunFunctionInTransaction([&] {
-    work(duckdb::Catalog::GetEntry(context, catalog, schema,
-                                   {duckdb::CatalogType::TABLE_ENTRY, name},
-                                   duckdb::OnEntryNotFound::RETURN_NULL)
-             .get());
+    const auto entry = duckdb::Catalog::GetEntry(context, catalog, schema,
+                                                 {duckdb::CatalogType::TABLE_ENTRY, name},
+                                                 duckdb::OnEntryNotFound::RETURN_NULL);
+    try {
+      work(entry.get());
+    } catch (const std::exception&) {
+      failure = std::current_exception();
+    }
   });
+  if (failure) std::rethrow_exception(failure);
 }
 
 // The table's columns as they are now, with what only its CREATE statement knows of them.

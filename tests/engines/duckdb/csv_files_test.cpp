@@ -20,13 +20,14 @@ struct WithFiles : WithSql {
 
 TEST_CASE_FIXTURE(WithFiles, "no row is lost to a guessed header") {
   CHECK_FAILS(select("*", "a\0011\nb\0012\n"), "CREATE EXTERNAL TABLE");
-  CHECK_FAILS(select("count(*)", "a\tb\nc\td\n", "f.tsv"),
-              "header=true) or csv_file(..., header=false)");
+  CHECK_FAILS(select("count(*)", "a\tb\nc\td\n", "f.tsv"), "header=true) or csv_file(");
   CHECK(with("header=false", "f.tsv") == "a b; c d");
   CHECK(select("b", "a,b\nc,d\n") == "d");
-  CHECK(select("column1", "a,b\nc,d\n") == "b; d");
+  CHECK_FAILS(select("column1", "a,b\nc,d\n"), "could be a header or data");
+  CHECK_FAILS(select("count(*) as b", "a,b\nc,d\n"), "could be a header or data");
+  CHECK_FAILS(select("a", "a,1\nb,2\n"), "looks like data, but the query names");
   CHECK(select("*", "a,1\nb,2\n") == "a 1; b 2");
-  CHECK(select("*", "N/A,1\n5,2\n") == "N/A 1; 5 2");
+  CHECK(select("column1", "N/A,1\n5,2\n") == "1; 2");
   CHECK(select("*", "name,n\na,1\n") == "a 1");
   CHECK_FAILS(select("*", "id,2023\n1,5\n"), "could be a header or data");
   CHECK_FAILS(select("*", "ann,\nbob,x\ncy,3\n"), "could be a title");
@@ -61,19 +62,29 @@ TEST_CASE_FIXTURE(WithFiles, "a broken file is refused with the place") {
 TEST_CASE_FIXTURE(WithFiles, "no value changes, however late in the file") {
   std::string rows = "v\n";
   for (int row = 0; row < 40'000; ++row) rows += "7\n";
-  for (const std::string late :
-       {"000123", "2.6", "12345678901234567891", "1.10", "F", "1E5", "+1", "3000000000"}) {
-    CHECK(sql("from '" + folder.write("f" + late + ".csv", rows + late) +
-              "' where v is not null offset 40000") == late);
+  for (const std::string late : {"2.6", "1.10", "3000000000"})
+    CHECK(select("v", rows + late).ends_with("; " + late));
+  for (const std::string late : {"000123", "12345678901234567891", "F", "1E5", "+1", "1,200"}) {
+    CHECK_FAILS(select("v", rows + '"' + late + '"'), "has '" + late + "' in row 40002");
+    CHECK(with("text=['v']").ends_with("; 7; " + late));
   }
-  const std::pair<std::string, std::string> types[] = {
-      {"1\n-2147483648", "INTEGER"}, {"1\n0.30000000000000004", "DOUBLE"},
-      {"1.0E7\nNaN", "DOUBLE"},      {"1.10\n2.25", "DECIMAL(18,2)"},
-      {"1.10\n1.1", "VARCHAR"},      {"9007199254740993\n1e+3", "VARCHAR"},
-      {"true\nfalse", "BOOLEAN"},    {"T\nF", "VARCHAR"},
-      {"2020-02-29", "DATE"},        {"2021-02-29", "VARCHAR"},
-      {"01/02/2024", "VARCHAR"},     {"2020-01-02 03:04:05.6", "TIMESTAMP"},
-      {"1\n\"\"", "INTEGER"}};
+  std::string days = "v\n";
+  for (int row = 0; row < 40'000; ++row) days += "01/02/2024\n";
+  CHECK(select("min(v)", days + "02/13/2024") == "2024-01-02");
+  CHECK_FAILS(select("v", "v\n13/02/2024" + days.substr(1) + "02/13/2024"), "several spellings");
+  const std::pair<std::string, std::string> types[] = {{"1\n-2147483648", "INTEGER"},
+                                                       {"1\n0.30000000000000004", "DOUBLE"},
+                                                       {"1.0E7\nNaN", "DOUBLE"},
+                                                       {"1.10\n2.25", "DECIMAL(18,2)"},
+                                                       {"01234\n90210", "VARCHAR"},
+                                                       {"1\nNULL\n\\N\n 2", "INTEGER"},
+                                                       {"true\nfalse", "BOOLEAN"},
+                                                       {"T\nF", "VARCHAR"},
+                                                       {"2020-02-29", "DATE"},
+                                                       {"2021-02-29", "VARCHAR"},
+                                                       {"01/02/2024\n13/02/2024", "DATE"},
+                                                       {"2020-01-02 03:04:05.6", "TIMESTAMP"},
+                                                       {"1\n\"\"", "INTEGER"}};
   for (const auto& test : types)
     CHECK(select("distinct typeof(v)", "v\n" + test.first) == test.second);
   CHECK_FAILS(select("*", "n;price\n1;2,50\n"), "decimal_comma=true");
@@ -82,6 +93,53 @@ TEST_CASE_FIXTURE(WithFiles, "no value changes, however late in the file") {
   CHECK(with("decimal_comma=true") == "1 1200");
   CHECK(with("decimal_comma=false") == "1 1.200");
   CHECK(select("max(x)", "n;x\n1;1.234\n2;0.125\n") == "1.234");
+}
+
+TEST_CASE_FIXTURE(WithFiles, "an odd cell is an error whose first advice can be pasted") {
+  const std::pair<std::string, std::string> cases[] = {
+      {"5\n\"1,200\"", "5; 1200"},  {"5\nN/A", "5; NULL"},
+      {"5\n007", "5; 7"},           {"1.10\n1.1", "1.10; 1.10"},
+      {"01/02/2024", "2024-02-01"}, {"2024-02-29\n-", "2024-02-29; NULL"}};
+  for (const auto& test : cases) {
+    const std::string error = error_of([&] { select("v", "v\n" + test.first); });
+    const std::size_t start = error.find("csv_file(");
+    REQUIRE_MESSAGE(start != std::string::npos, error);
+    CHECK(sql("select v from " + error.substr(start, error.find(" or ", start) - start)) ==
+          test.second);
+  }
+  CHECK(select("sum(n)", "n,v\n1,5\n2,N/A\n") == "3");
+  CHECK_FAILS(select("*", "n,v\n1,5\n2,N/A\n"), "the column v has 'N/A' in row 3");
+}
+
+TEST_CASE_FIXTURE(WithFiles, "spaces after separators and blank lines change nothing") {
+  for (const std::string text :
+       {"s, n, d\na, 10, 2024-02-29\nb, 9, \n", "s,n,d\n\na,10,2024-02-29\n  \nb,9,\n\n"})
+    CHECK(select("max(s), max(n), max(d), count(*)", text) == "b 10 2024-02-29 2");
+  CHECK(select("array(s)", "n, s\n1,  a\n2, \" b, c\"\n3, \n") == R"([" a"]; [" b, c"]; [null])");
+  CHECK(select("array(s)", "n, s\n1,  a\n2,\"b, c\"\n3,\n") == R"([" a"]; ["b, c"]; [null])");
+  CHECK(select("n", "n\n1\n\n2\n") == "1; 2");
+}
+
+TEST_CASE_FIXTURE(WithFiles, "a path that names a file reads that file") {
+  folder.write("a1.csv", "n\n1\n");
+  CHECK(select("n", "n\n2\n", "a[1].csv") == "2");
+  CHECK(sql("from read_csv('" + folder / "a[1].csv')") == "2");
+  CHECK(sql("from '" + folder / "a[12].csv'") == "1");
+}
+
+TEST_CASE_FIXTURE(WithFiles, "a gzip file that is cut short or damaged is an error") {
+  std::string rows = "n\n";
+  for (int row = 0; row < 5000; ++row) rows += std::to_string(row) + "\n";
+  run({"gzip", folder.write("f.csv", rows)});
+  const std::string whole = read_file(folder / "f.csv.gz");
+  CHECK(select("count(*)", whole, "f.csv.gz") == "5000");
+  std::string wrong_sum = whole;
+  wrong_sum[whole.size() - 6] ^= 1;
+  for (const std::string& bytes :
+       {whole.substr(0, whole.size() / 2), whole.substr(0, whole.size() - 1), wrong_sum}) {
+    CHECK_FAILS(select("count(*)", bytes, "f.csv.gz"), "is no whole gzip file");
+    CHECK_FAILS(sql("from read_csv('" + folder / "f.csv.gz')"), "is no whole gzip file");
+  }
 }
 
 TEST_CASE_FIXTURE(WithFiles, "the demo's file reads the same as spreadsheets and Windows save it") {

@@ -112,9 +112,24 @@ TEST_CASE_FIXTURE(WithSql, "a clause that the shell lacks is refused by name") {
               "select cast(1L as array<int>) frum t t\n");
 }
 
+// The answers are Java's.
+TEST_CASE_FIXTURE(WithSql, "everyday patterns give Java's answer") {
+  const std::array<std::string, 3> cases[] = {
+      {"a😀b", R"([\uD800\uDC00-\uDBFF\uDFFF])", "a-b"},
+      {"a😀b", R"([\uD83C-\uDBFF\uDC00-\uDFFF]+)", "a-b"},
+      {"a😀b", R"([\uD800-\uDFFF])", "a😀b"},
+      {"aβ中1", R"(\p{InGreek}|\p{IsHan}|\p{javaDigit})", "a---"},
+      {"é1_", R"(\p{IsAlphabetic}|\p{Punct})", "-1-"},
+      {"00100", R"(\G0)", "--100"},
+      {"éÉkK\u212A", "(?i)[ék]", "-É--\u212A"}};
+  for (const auto& test : cases)
+    CHECK(sql("select regexp_replace('" + test[0] + "', $$" + test[1] + "$$, '-')") == test[2]);
+}
+
 TEST_CASE_FIXTURE(WithSql, "a pattern that cannot be honoured is refused at bind") {
-  for (const std::string pattern : {"[a-z&&[^b]]", "[[:alpha:]]", "a\\\\K", "(?x)a", "(?i)é",
-                                    "(*ACCEPT)", "a{,2}", "\\\\p{InGreek}", "(?<=a+)"})
+  for (const std::string pattern :
+       {"[a-z&&[^b]]", "[[:alpha:]]", "a\\\\K", "(?x)a", "\\\\N{DIGIT ONE}", "(*ACCEPT)", "a{,2}",
+        "\\\\p{InNowhere}", "(?<=a+)"})
     CHECK_FAILS(sql("select split('', '" + pattern + "') where false"), "the pattern '");
   CHECK(sql("select regexp_replace('É😀', '(?iu)é|\\\\uD83D\\\\uDE00', '.'), split('a😀', '')") ==
         ".. [\"a\",\"😀\",\"\"]");

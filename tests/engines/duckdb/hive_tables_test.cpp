@@ -53,7 +53,37 @@ TEST_CASE_FIXTURE(WithTable, "parts, gzip, headers and partitions, without the h
 TEST_CASE_FIXTURE(WithTable, "a partition folder needs no PARTITIONED BY") {
   put("id=007/c=a%2Fb+NULL/part", "1\n");
   CHECK(read("(n int)") == "1 007 a/b+NULL");
-  CHECK(read("(id int, n int)") == "7 1 a/b+NULL");
+  CHECK_FAILS(read("(id int, n int)"), "move it to PARTITIONED BY");
+  CHECK(read("(n int) partitioned by (id int)") == "1 7 a/b+NULL");
+}
+
+// The answers are Hive 2.3.10's.
+TEST_CASE_FIXTURE(WithTable, "odd fields and keys are read as Hive reads them") {
+  put("part", ".\1x\0031\0021\0032\00201\0033\1YQ==\2b!\1ab  \n");
+  CHECK(read("(n int, m map<int,int>, b array<binary>, c char(5))") == "NULL {1:2} [a,b!] ab");
+}
+
+TEST_CASE_FIXTURE(WithTable, "a Parquet table may have columns that no file has yet") {
+  fs::create_directory(location);
+  sql("copy (select 1 n, array(cast('é\\\\' as binary)) a) to '" + location +
+      "/part' (format parquet)");
+  CHECK(read("(n int, a array<string>, added string) stored as parquet") == R"(1 ["é\\"] NULL)");
+  CHECK_FAILS(read("(other int) stored as parquet"), "none of the table's columns");
+}
+
+TEST_CASE_FIXTURE(WithTable, "a failed LOAD changes nothing, in a transaction too") {
+  sql("create table t(s string) partitioned by (p int); begin; insert into t values ('a', 1)");
+  const auto load = [&](const std::string& text, const std::string& partition) {
+    sql("load data local inpath '" + put("part", text) + "' overwrite into table t " + partition);
+  };
+  CHECK_FAILS(load("\xFF\n", "partition (p=1)"), "utf-8");
+  CHECK_FAILS(load("b\n", "partition (p='one')"), "'one' does not fit p");
+  CHECK_FAILS(load("b\n", ""), "give p a value in PARTITION");
+  CHECK(sql("commit; from t") == "a 1");
+  sql("create unique index one_each on t(s); begin");
+  CHECK_FAILS(load("b\nb\n", "partition (p=1)"), "uplicate key");
+  CHECK_FAILS(sql("commit"), "can only be rolled back");
+  CHECK(sql("rollback; from t") == "a 1");
 }
 
 TEST_CASE_FIXTURE(WithTable, "what SHOW CREATE TABLE prints is accepted") {

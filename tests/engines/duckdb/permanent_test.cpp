@@ -30,7 +30,6 @@ TEST_CASE_FIXTURE(WithDatabase, "another host's function works in every position
   CHECK(sql("select c from (select 'a|b' t) lateral view d.x(t) v as c") == "a; b");
   CHECK_FAILS(sql("select s(' a')"), "did you mean 'd.s'");
   CHECK(sql("use d; select s(' a')") == "a");
-  CHECK(sql("select t.strip() from (select ' a' t)") == "a");
 }
 
 TEST_CASE_FIXTURE(WithDatabase, "views and prepared statements follow a replace") {

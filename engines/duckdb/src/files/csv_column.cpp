@@ -47,9 +47,22 @@ void CsvColumn::add(std::string_view cell, std::int64_t row, const CellRules& ru
   tally.first = loader::as_valid_text(bare.substr(0, 60));
 }
 
+void CsvColumn::merge(const CsvColumn& later) {
+  has_quoted_cell |= later.has_quoted_cell;
+  needs_tidying_ |= later.needs_tidying_;
+  numbers_.merge(later.numbers_);
+  times_.merge(later.times_, later.tallies_[Time].first);
+  for (std::size_t kind = 0; kind < KindCount; ++kind) {
+    const std::int64_t count = tallies_[kind].count + later.tallies_[kind].count;
+    if (tallies_[kind].count == 0) tallies_[kind] = later.tallies_[kind];
+    tallies_[kind].count = count;
+  }
+}
+
 CsvColumn::Kind CsvColumn::kind_of(std::string_view cell, const CellRules& rules) {
   if (std::ranges::find(rules.nulls, cell) != rules.nulls.end()) return NullWord;
   if (rules.times.is_users_own && times_.add(cell, rules.times)) return Time;
+  if (!rules.times.is_users_own && times_.add_plain(cell)) return Time;
   switch (numbers_.add(cell, rules.numbers)) {
     case NumberKind::Plain: return Number;
     case NumberKind::Code: return Code;
@@ -57,9 +70,8 @@ CsvColumn::Kind CsvColumn::kind_of(std::string_view cell, const CellRules& rules
     case NumberKind::None: break;
   }
   // Trying every spelling on every cell would make a column of text slow to read.
-  constexpr std::int64_t clear_lead = 1000;
-  const bool may_be_times = tallies_[Text].count < tallies_[Time].count + clear_lead ||
-                            plain_time_of(cell) != PlainTime::None;
+  constexpr std::int64_t clear_lead = 200;
+  const bool may_be_times = tallies_[Text].count < tallies_[Time].count + clear_lead;
   if (!rules.times.is_users_own && may_be_times && times_.add(cell, rules.times)) return Time;
   if (std::ranges::find(null_words, cell) != std::end(null_words)) return NullWord;
   if (loader::equals_ignoring_case(cell, "true") || loader::equals_ignoring_case(cell, "false"))

@@ -26,6 +26,7 @@ struct ColumnReading {
 class CsvColumn {
  public:
   void add(std::string_view cell, std::int64_t row, const CellRules& rules);
+  void merge(const CsvColumn& later);
 
   // `cell` is the SQL name of the reader's column. `is_numbers` is the user's word.
   std::variant<ColumnReading, Doubt> reading(const std::string& name, const std::string& cell,

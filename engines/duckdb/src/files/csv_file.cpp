@@ -15,11 +15,19 @@ namespace {
 using Strings = std::vector<std::string>;
 
 struct CsvSurvey {
+  void merge(const CsvSurvey& later) {
+    for (std::size_t column = 0; column < columns.size(); ++column)
+      columns[column].merge(later.columns[column]);
+    row_count += later.row_count;
+    has_empty_rows |= later.has_empty_rows;
+  }
+
   std::vector<CsvColumn> columns;
   std::int64_t row_count = 0;
   bool has_empty_rows = false;
   // DuckDB's reader takes these for rows that lack cells.
   bool has_lines_of_spaces = false;
+  std::string delimiter = {};  // With the space after it, if no cell lacks that.
 };
 
 std::string cell(std::size_t column) { return "c" + std::to_string(column); }
@@ -60,7 +68,7 @@ class CsvFiles {
     for (std::size_t column = 0; column < survey.columns.size(); ++column) {
       const std::string& own = layout_.names[column];
       names.push_back(own.empty() ? "column" + std::to_string(column) : own);
-      const ColumnReading reading = reading_of(survey.columns[column], column, names.back());
+      const ColumnReading reading = reading_of(survey, column, names.back());
       types.push_back(reading.type);
       // A spreadsheet pads rows with columns that have neither a name nor a value.
       if (layout_.has_header && own.empty() && survey.columns[column].is_blank()) continue;
@@ -69,15 +77,18 @@ class CsvFiles {
     for (const char* list : {"text", "numbers"}) call_.require_columns(list, names);
     const bool drops_rows = survey.has_empty_rows && call_.option<bool>("empty_rows") != true;
     return "SELECT " + joined(outputs) + " FROM " +
-           reader_sql(types, survey.has_lines_of_spaces ? ", ignore_errors = true" : "") +
+           reader_sql(types, survey.delimiter,
+                      survey.has_lines_of_spaces ? ", ignore_errors = true" : "") +
            (drops_rows ? " WHERE NOT " + empty_row_sql() : "");
   }
 
  private:
   bool is_tsv() const { return layout_.separator == '\t' && !layout_.has_quotes; }
 
-  ColumnReading reading_of(const CsvColumn& cells, std::size_t column,
+  ColumnReading reading_of(const CsvSurvey& survey, std::size_t column,
                            const std::string& name) const {
+    const CsvColumn& cells = survey.columns[column];
+    const std::string text = text_sql(column, survey.delimiter);
     const std::string& head = layout_.names[column];
     if (is_tsv() && !call_.option<bool>("quotes") &&
         (cells.has_quoted_cell || (head.size() > 1 && head.front() == '"' && head.back() == '"'))) {
@@ -85,21 +96,21 @@ class CsvFiles {
                         " has a cell in quotes, which may or may not belong to its text",
                     {"quotes=true", "quotes=false"}});
     }
-    if (call_.lists("text", name)) return {"VARCHAR", text_sql(column)};
+    if (call_.lists("text", name)) return {"VARCHAR", text};
     const auto reading = cells.reading(name, cell(column), rules_, call_.lists("numbers", name));
     if (const auto* doubt = std::get_if<Doubt>(&reading)) {
       // A view in an older --data file was made with such a column as text, and keeps it so.
-      if (call_.option<duckdb::Value>("names_in_query")) return {"VARCHAR", text_sql(column)};
+      if (call_.option<duckdb::Value>("names_in_query")) return {"VARCHAR", text};
       return {"VARCHAR", call_.refuse_when_read(name, *doubt)};
     }
     const auto& chosen = std::get<ColumnReading>(reading);
     const bool is_text = chosen.type == "VARCHAR" && chosen.value == cell(column);
-    return is_text ? ColumnReading{"VARCHAR", text_sql(column)} : chosen;
+    return is_text ? ColumnReading{"VARCHAR", text} : chosen;
   }
 
-  std::string text_sql(std::size_t column) const {
+  std::string text_sql(std::size_t column, const std::string& delimiter) const {
     std::string text = cell(column);
-    if (layout_.has_space_after_separator && column > 0) {
+    if (layout_.has_space_after_separator && delimiter.size() == 1 && column > 0) {
       const std::string rest = "substr(" + text + ", 2)";
       text = "CASE WHEN " + text + " = ' ' THEN " + (is_tsv() ? "''" : "NULL") + " WHEN prefix(" +
              text + ", ' ') THEN " + rest + " ELSE " + text + " END";
@@ -109,15 +120,16 @@ class CsvFiles {
     return text;
   }
 
-  std::string reader_sql(const Strings& types, const std::string& more_options) const {
+  std::string reader_sql(const Strings& types, const std::string& delimiter,
+                         const std::string& more_options) const {
     Strings columns;
     for (const std::string& type : types)
       columns.push_back(cell(columns.size()) + ": '" + type + "'");
     const std::string quote = layout_.has_quotes ? "'\"'" : "''";
     return "read_csv(" + file_list_sql(call_.paths) +
            ", auto_detect = false, hive_partitioning = false, strict_mode = true, columns = {" +
-           joined(columns) + "}, delim = " + quoted_text({layout_.separator}) +
-           ", quote = " + quote + ", escape = " + quote +
+           joined(columns) + "}, delim = " + quoted_text(delimiter) + ", quote = " + quote +
+           ", escape = " + quote +
            ", allow_quoted_nulls = false, nullstr = " + (is_tsv() ? "'\\N'" : "''") +
            ", skip = " + std::to_string(layout_.skipped_rows) +
            ", header = " + (layout_.has_header ? "true" : "false") + more_options + ")";
@@ -136,23 +148,30 @@ class CsvFiles {
   }
 
   const CsvSurvey& cached_survey() const {
-    const std::string key = reader_sql(Strings(layout_.names.size(), "VARCHAR"), "") +
-                            rules_.numbers.point + rules_.numbers.thousands.value_or('-') +
-                            quoted_text(joined(rules_.nulls, "\n")) +
-                            call_.option<std::string>("date_format").value_or("");
+    const std::string key =
+        reader_sql(Strings(layout_.names.size(), "VARCHAR"), {layout_.separator}, "") +
+        rules_.numbers.point + rules_.numbers.thousands.value_or('-') +
+        quoted_text(joined(rules_.nulls, "\n")) +
+        call_.option<std::string>("date_format").value_or("");
     return cached<CsvSurvey>(call_.context, call_.paths, key, [&] { return make_survey(); });
   }
 
   CsvSurvey make_survey() const {
     SideConnection connection(call_.context);
     try {
-      return survey_with(connection, "");
+      if (layout_.has_space_after_separator)
+        return survey_with(connection, {layout_.separator, ' '}, "");
+    } catch (const duckdb::Exception&) {
+      // Some cell has no space before it.
+    }
+    try {
+      return survey_with(connection, {layout_.separator}, "");
     } catch (const duckdb::Exception& error) {
       const std::string message = duckdb::ErrorData(error).RawMessage();
       if (!message.starts_with("CSV Error on Line: ")) throw;
       if (!is_about_blank_line(message)) explain(message);
     }
-    CsvSurvey survey = survey_with(connection, ", store_rejects = true");
+    CsvSurvey survey = survey_with(connection, {layout_.separator}, ", store_rejects = true");
     survey.has_lines_of_spaces = true;
     connection.stream(
         "SELECT 'CSV Error on Line: ' || line || ' ' || error_message || ' file = ' || file_path "
@@ -169,10 +188,13 @@ class CsvFiles {
            loader::trim(message.substr(start + before.size())).starts_with("Expected Number of");
   }
 
-  CsvSurvey survey_with(SideConnection& connection, const std::string& options) const {
-    CsvSurvey survey{std::vector<CsvColumn>(layout_.names.size())};
-    connection.stream("FROM " + reader_sql(Strings(layout_.names.size(), "VARCHAR"), options),
-                      [&](duckdb::DataChunk& rows) { add_rows(rows, survey); });
+  CsvSurvey survey_with(SideConnection& connection, const std::string& delimiter,
+                        const std::string& options) const {
+    CsvSurvey survey = connection.survey(
+        "FROM " + reader_sql(Strings(layout_.names.size(), "VARCHAR"), delimiter, options),
+        CsvSurvey{std::vector<CsvColumn>(layout_.names.size())},
+        std::bind_front(&CsvFiles::add_rows, this));
+    survey.delimiter = delimiter;
     // DuckDB takes the first line break for the kind of all, and may then skip to the end.
     if (layout_.has_more_rows && survey.row_count == 0)
       throw loader::Error(call_.pattern +
@@ -180,9 +202,8 @@ class CsvFiles {
     return survey;
   }
 
-  void add_rows(duckdb::DataChunk& rows, CsvSurvey& survey) const {
-    const std::int64_t first_row = survey.row_count +
-                                   static_cast<std::int64_t>(layout_.skipped_rows) +
+  void add_rows(CsvSurvey& survey, duckdb::DataChunk& rows, std::int64_t rows_before) const {
+    const std::int64_t first_row = rows_before + static_cast<std::int64_t>(layout_.skipped_rows) +
                                    (layout_.has_header ? 2 : 1);
     std::vector<char> has_value(rows.size(), 0);
     for (std::size_t column = 0; column < survey.columns.size(); ++column) {

@@ -12,6 +12,7 @@ namespace {
 
 struct Row {
   std::vector<std::string> cells{""};
+  bool has_cell_right_after_separator = false;  // Other than one that is empty or in quotes.
 
   auto filled() const {
     return std::ranges::count_if(
@@ -34,6 +35,8 @@ std::vector<Row> first_rows(std::string_view text, bool is_cut, char separator, 
       if (!is_in_quotes && at > 0 && text[at - 1] == '"') cell += c;
       is_in_quotes = !is_in_quotes;
     } else if (is_in_quotes || (c != separator && c != '\n' && c != '\r')) {
+      if (!is_in_quotes && at > 0 && text[at - 1] == separator && c != ' ')
+        rows.back().has_cell_right_after_separator = true;
       cell += c;
     } else if (c == separator) {
       rows.back().cells.emplace_back();
@@ -143,11 +146,8 @@ struct Reading {
   }
 
   bool has_space_after_separator() const {
-    const auto is_spaced = [](const Row& row) {
-      return std::all_of(row.cells.begin() + 1, row.cells.end(),
-                         [](const std::string& cell) { return cell.empty() || cell[0] == ' '; });
-    };
-    return width() > 1 && !rows[start].cells[1].empty() && std::ranges::all_of(table(), is_spaced);
+    return width() > 1 && rows[start].cells[1].starts_with(' ') &&
+           std::ranges::none_of(table(), &Row::has_cell_right_after_separator);
   }
 
   std::vector<Row> rows;

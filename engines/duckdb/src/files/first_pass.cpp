@@ -10,6 +10,8 @@ namespace udfkit::duck {
 SideConnection::SideConnection(duckdb::ClientContext& context)
     : context_(context), connection_(*context.db) {
   attach_session(*connection_.context, SessionState::of(context).session);
+  // DuckDB's threads read ahead only as far as this.
+  duckdb::ClientConfig::GetConfig(*connection_.context).streaming_buffer_size = 32 << 20;
 }
 
 std::vector<std::string> SideConnection::stream(

@@ -9,19 +9,23 @@
 namespace udfkit::duck {
 namespace {
 
-JsonShape shape_of_records(const FileCall& call, const std::string& files) {
-  JsonShape shape;
-  SideConnection(call.context)
-      .stream("FROM read_json_objects(" + files + ")", [&](duckdb::DataChunk& records) {
-        const auto* texts = duckdb::FlatVector::GetData<duckdb::string_t>(records.data[0]);
-        try {
-          for (duckdb::idx_t row = 0; row < records.size(); ++row)
-            shape.add_record({texts[row].GetData(), texts[row].GetSize()});
-        } catch (const loader::Error& error) {
-          throw loader::Error(call.pattern + " cannot be read, since " + error.what());
-        }
-      });
+void add_records(JsonShape& shape, duckdb::DataChunk& chunk, std::int64_t) {
+  const auto* texts = duckdb::FlatVector::GetData<duckdb::string_t>(chunk.data[0]);
+  std::vector<std::string_view> records;
+  records.reserve(chunk.size());
+  for (const duckdb::string_t& text : std::span(texts, chunk.size()))
+    records.emplace_back(text.GetData(), text.GetSize());
+  shape.add_records(records);
+}
+
+JsonShape shape_of_records(const FileCall& call, const std::string& files) try {
+  JsonShape shape = SideConnection(call.context)
+                        .survey("FROM read_json_objects(" + files + ")", JsonShape(), add_records);
+  if (shape.members.size() > JsonShape::most_columns)
+    throw loader::Error("its records have over 10,000 different keys");
   return shape;
+} catch (const loader::Error& error) {
+  throw loader::Error(call.pattern + " cannot be read, since " + error.what());
 }
 
 std::string select_from_json(const FileCall& call) {

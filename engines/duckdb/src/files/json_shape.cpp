@@ -2,6 +2,7 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "files/file_sql.hpp"
@@ -18,22 +19,22 @@ namespace ondemand = simdjson::ondemand;
 
 // Past this, the keys of an object are its data, and it is kept as JSON.
 constexpr std::size_t most_fields = 200;
-constexpr std::size_t most_columns = 10'000;
 
 void add_number(JsonShape& shape, std::string_view text) {
   ++shape.numbers;
-  const bool is_whole = text.find_first_not_of("-0123456789") == std::string_view::npos;
+  const bool is_whole =
+      std::ranges::all_of(text, [](char c) { return c == '-' || ('0' <= c && c <= '9'); });
   std::int64_t value = 0;
   shape.has_fraction |= !is_whole || text.size() > 38;
-  shape.is_past_bigint |=
-      is_whole && std::from_chars(text.begin(), text.end(), value).ec != std::errc();
+  shape.is_past_bigint |= is_whole && text.size() > 18 &&
+                          std::from_chars(text.begin(), text.end(), value).ec != std::errc();
   if (shape.past_double.empty() && !survives_double(text)) shape.past_double = text;
 }
 
 JsonShape* member_for(JsonShape& shape, std::string_view key, std::size_t usual_place, int depth) {
   if (usual_place < shape.members.size() && shape.members[usual_place].key == key)
     return &shape.members[usual_place];
-  if (shape.members.size() > (depth == 0 ? most_columns : most_fields)) return nullptr;
+  if (shape.members.size() > (depth == 0 ? JsonShape::most_columns : most_fields)) return nullptr;
   const auto [entry, is_new] =
       shape.member_index.try_emplace(loader::to_lower(key), shape.members.size());
   if (is_new) shape.members.emplace_back().key = key;
@@ -43,9 +44,10 @@ JsonShape* member_for(JsonShape& shape, std::string_view key, std::size_t usual_
 
 void add_value(JsonShape& shape, ondemand::value value, int depth) {
   if (depth > loader::max_type_depth) throw loader::Error("it nests too deeply");
-  const std::string_view token = loader::trim(value.raw_json_token());
+  std::string_view token = value.raw_json_token();
+  while (!token.empty() && static_cast<unsigned char>(token.back()) <= ' ') token.remove_suffix(1);
   // Python writes NaN and Infinity, and DuckDB reads them.
-  if (token.find_first_of("-0123456789NI") == 0) return add_number(shape, token);
+  if (token.substr(0, 1).find_first_of("-0123456789NI") == 0) return add_number(shape, token);
   if (token.starts_with('n')) return;
   if (shape.first_other.empty()) shape.first_other = loader::as_valid_text(token.substr(0, 60));
   if (token.starts_with('"')) {
@@ -82,17 +84,42 @@ std::int64_t count_values(const JsonShape& shape) {
 
 }  // namespace
 
-void JsonShape::add_record(std::string_view text) try {
-  thread_local ondemand::parser parser;
-  thread_local std::string padded;
-  // Inside a list, a record that is a plain value is read as any other is.
-  padded.assign("[").append(text).append("]").reserve(text.size() + 2 + simdjson::SIMDJSON_PADDING);
-  ondemand::document records = parser.iterate(padded.data(), padded.size(), padded.capacity());
-  for (const ondemand::value record : records.get_array()) add_value(*this, record, 0);
-  if (members.size() > most_columns)
-    throw loader::Error("its records have over 10,000 different keys");
-} catch (const simdjson::simdjson_error&) {
-  throw loader::Error("it is not valid JSON: " + loader::as_valid_text(text.substr(0, 100)));
+void JsonShape::add_records(std::span<const std::string_view> records) {
+  // As one list they are parsed faster, and a record that is a plain value is read as any other is.
+  std::string list = "[";
+  for (const std::string_view record : records)
+    list.append(list.size() > 1 ? "," : "").append(record);
+  list.append("]").reserve(list.size() + simdjson::SIMDJSON_PADDING);
+  try {
+    ondemand::parser parser;
+    ondemand::document document = parser.iterate(list.data(), list.size(), list.capacity());
+    for (const ondemand::value record : document.get_array()) add_value(*this, record, 0);
+  } catch (const simdjson::simdjson_error&) {
+    for (std::size_t index = 0; records.size() > 1 && index < records.size(); ++index)
+      JsonShape().add_records(records.subspan(index, 1));
+    throw loader::Error("it is not valid JSON: " +
+                        loader::as_valid_text(records[0].substr(0, 100)));
+  }
+}
+
+void JsonShape::merge(const JsonShape& later) {
+  for (const auto count :
+       {&JsonShape::objects, &JsonShape::lists, &JsonShape::booleans, &JsonShape::numbers,
+        &JsonShape::texts, &JsonShape::dates, &JsonShape::timestamps})
+    this->*count += later.*count;
+  for (const auto first :
+       {&JsonShape::twin_key, &JsonShape::past_double, &JsonShape::first_other}) {
+    if ((this->*first).empty()) this->*first = later.*first;
+  }
+  has_fraction |= later.has_fraction;
+  is_past_bigint |= later.is_past_bigint;
+  if (!later.element.empty()) {
+    element.resize(1);
+    element[0].merge(later.element[0]);
+  }
+  for (const JsonShape& member : later.members) {
+    if (JsonShape* own = member_for(*this, member.key, members.size(), 0)) own->merge(member);
+  }
 }
 
 bool JsonShape::has_only_objects() const {

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,8 +11,12 @@
 namespace udfkit::duck {
 
 struct JsonShape {
-  // Of a whole record. An Error if it is no JSON.
-  void add_record(std::string_view text);
+  // One more than this is noted, and the rest are not.
+  static constexpr std::size_t most_columns = 10'000;
+
+  // An Error if one of them is no JSON.
+  void add_records(std::span<const std::string_view> texts);
+  void merge(const JsonShape& later);
 
   // As DuckDB spells it.
   std::string type() const;

@@ -11,9 +11,16 @@ namespace {
 bool is_digit(char c) { return '0' <= c && c <= '9'; }
 
 std::string_view take_digits(std::string_view& cell) {
-  const std::string_view digits(cell.begin(), std::ranges::find_if_not(cell, is_digit));
+  const std::string_view digits(cell.begin(),
+                                std::ranges::find_if_not(cell, [](char c) { return is_digit(c); }));
   cell.remove_prefix(digits.size());
   return digits;
+}
+
+bool take_one(std::string_view& cell, char wanted) {
+  if (!cell.starts_with(wanted)) return false;
+  cell.remove_prefix(1);
+  return true;
 }
 
 bool take_any(std::string_view& cell, std::initializer_list<std::string_view> starts) {
@@ -36,7 +43,7 @@ bool is_dressed(std::string_view cell) {
     }
   };
   take_marks();
-  take_any(cell, {","});
+  take_one(cell, ',');
   if (take_digits(cell).empty()) return false;
   // A version or an address has several points, but not three digits after each.
   for (std::size_t last = 3; last == 3 || last == 2;) {
@@ -54,7 +61,7 @@ bool is_dressed(std::string_view cell) {
 
 // Nothing if its marks are not where the spelling has them.
 std::optional<std::string> without_marks(std::string_view cell, const NumberSpelling& spelling) {
-  std::string bare(take_any(cell, {"-"}) ? "-" : "");
+  std::string bare(take_one(cell, '-') ? "-" : "");
   const std::string_view first = take_digits(cell);
   bare += first;
   while (spelling.thousands && cell.starts_with(*spelling.thousands)) {
@@ -76,6 +83,8 @@ std::string significant_digits(std::string_view number) {
 }  // namespace
 
 bool survives_double(std::string_view number) {
+  const auto is_plain = [](char c) { return is_digit(c) || c == '.' || c == '-'; };
+  if (number.size() <= 15 && std::ranges::all_of(number, is_plain)) return true;
   double value = 0;
   if (!read_whole(number, value)) return false;
   if (number.size() <= 15) return true;
@@ -99,15 +108,26 @@ NumberKind NumberCells::add(std::string_view cell, const NumberSpelling& spellin
   return may_be_dressed && is_dressed(cell) ? NumberKind::Dressed : kind;
 }
 
+void NumberCells::merge(const NumberCells& later) {
+  if (past_double.empty()) past_double = later.past_double;
+  scales_ |= later.scales_;
+  shortest_ = std::min(shortest_, later.shortest_);
+  longest_ = std::max(longest_, later.longest_);
+  most_whole_digits_ = std::max(most_whole_digits_, later.most_whole_digits_);
+  is_past_int_ |= later.is_past_int_;
+  needs_double_ |= later.needs_double_;
+  is_ungrouped_ |= later.is_ungrouped_;
+}
+
 NumberKind NumberCells::add_bare(const std::string_view cell) {
   if (cell == "NaN" || cell == "Infinity" || cell == "-Infinity") {
     needs_double_ = is_ungrouped_ = true;
     return NumberKind::Plain;
   }
   std::string_view rest = cell;
-  take_any(rest, {"-", "+"});
+  if (!take_one(rest, '-')) take_one(rest, '+');
   const std::string_view whole = take_digits(rest);
-  const bool has_point = take_any(rest, {"."});
+  const bool has_point = take_one(rest, '.');
   const std::string_view fraction = take_digits(rest);
   const bool has_exponent = !rest.empty();
   double real = 0;
@@ -131,7 +151,7 @@ NumberKind NumberCells::add_bare(const std::string_view cell) {
                           (has_point || rest.find_first_of("+-") != std::string_view::npos);
     return is_plain ? NumberKind::Plain : NumberKind::Code;
   }
-  if (std::int64_t value = 0; !has_point) {
+  if (std::int64_t value = 0; !has_point && whole.size() > 9) {
     if (!read_whole(cell, value)) return NumberKind::Code;
     is_past_int_ |= !std::in_range<std::int32_t>(value);
   }

@@ -23,6 +23,7 @@ enum class NumberKind {
 class NumberCells {
  public:
   NumberKind add(std::string_view cell, const NumberSpelling& spelling);
+  void merge(const NumberCells& later);
 
   // As DuckDB spells it. Nothing if each type would change one of the plain numbers.
   std::optional<std::string> exact_type() const;

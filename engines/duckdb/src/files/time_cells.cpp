@@ -68,22 +68,39 @@ TimeSpellings::TimeSpellings(const std::optional<std::string>& own) : is_users_o
   }
 }
 
-bool TimeCells::add(std::string_view cell, const TimeSpellings& spellings) {
-  std::uint64_t own = 1;
-  if (const PlainTime plain = plain_time_of(cell);
-      plain != PlainTime::None && !spellings.is_users_own) {
-    has_time |= plain == PlainTime::Timestamp;
-    endings_ |= plain == PlainTime::Date ? 0b1U : 0b1010U;
-  } else {
-    if (!spellings.is_users_own && !may_be_time(cell)) return false;
-    own = spellings_fitting(cell, spellings, fitting_);
-    if (own == 0) own = spellings_fitting(cell, spellings, ~fitting_);
-    if (own == 0) return false;
-    are_plain = false;
-  }
-  if ((fitting_ & own) == 0 && misfit.empty()) misfit = cell;
-  if ((fitting_ & own) != 0) fitting_ &= own;
+bool TimeCells::add_plain(std::string_view cell) {
+  const PlainTime plain = plain_time_of(cell);
+  if (plain == PlainTime::None) return false;
+  has_time |= plain == PlainTime::Timestamp;
+  endings_ |= plain == PlainTime::Date ? 0b1U : 0b1010U;
+  narrow_to(1, cell);
   return true;
+}
+
+bool TimeCells::add(std::string_view cell, const TimeSpellings& spellings) {
+  if (!spellings.is_users_own && !may_be_time(cell)) return false;
+  std::uint64_t own = spellings_fitting(cell, spellings, fitting_);
+  if (own == 0) own = spellings_fitting(cell, spellings, ~fitting_);
+  if (own == 0) return false;
+  are_plain = false;
+  narrow_to(own, cell);
+  return true;
+}
+
+void TimeCells::merge(const TimeCells& later, const std::string& its_first) {
+  are_plain &= later.are_plain;
+  has_time |= later.has_time;
+  endings_ |= later.endings_;
+  narrow_to(later.fitting_, its_first);
+  if (misfit.empty()) misfit = later.misfit;
+}
+
+void TimeCells::narrow_to(std::uint64_t spellings, std::string_view cell) {
+  if ((fitting_ & spellings) != 0) {
+    fitting_ &= spellings;
+  } else if (misfit.empty()) {
+    misfit = cell;
+  }
 }
 
 std::uint64_t TimeCells::spellings_fitting(std::string_view cell, const TimeSpellings& spellings,

@@ -29,6 +29,9 @@ class TimeCells {
  public:
   // Whether some spelling fits the cell.
   bool add(std::string_view cell, const TimeSpellings& spellings);
+  // The same for the plain spelling alone, which is quick.
+  bool add_plain(std::string_view cell);
+  void merge(const TimeCells& later, const std::string& its_first);
 
   // Of the spellings of a date, by their places in TimeSpellings.
   std::vector<std::size_t> fitting(const TimeSpellings& spellings) const;
@@ -39,6 +42,7 @@ class TimeCells {
   std::string misfit;  // The first that shares no spelling with those before it.
 
  private:
+  void narrow_to(std::uint64_t spellings, std::string_view cell);
   std::uint64_t spellings_fitting(std::string_view cell, const TimeSpellings& spellings,
                                   std::uint64_t candidates);
 
