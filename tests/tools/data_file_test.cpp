@@ -40,4 +40,11 @@ TEST_CASE_FIXTURE(WithTool, "a data file has all that was committed after a kill
   CHECK(all_steps > 0);
 }
 
+// Release 0.1.0 wrote it. Its log has an ALTER with a cast, and a view over 'codes.csv'.
+TEST_CASE_FIXTURE(WithTool, "a data file that the first release was killed over opens whole") {
+  fs::copy(source_dir / "tests/tools/first_data_file", folder.path());
+  folder.write("codes.csv", "n,s\n1,5\n2,\"1,200\"\n");
+  CHECK(output_of({"--data", "killed.db", "-e", "from t; from v"}) == "7\n8\n1\t5\n2\t1,200\n");
+}
+
 }  // namespace udfkit::suite

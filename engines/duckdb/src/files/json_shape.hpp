@@ -15,7 +15,7 @@ struct JsonShape {
   static constexpr std::size_t most_columns = 10'000;
 
   // An Error if one of them is no JSON.
-  void add_records(std::span<const std::string_view> texts);
+  void add_records(std::span<const std::string_view> records);
   void merge(const JsonShape& later);
 
   // As DuckDB spells it.
