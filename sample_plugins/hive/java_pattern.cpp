@@ -10,7 +10,12 @@
 
 #define LINE_END R"(\n\r\x{85}\x{2028}\x{2029})"
 #define NOT_INSIDE_CRLF R"((?!(?<=\r)\n))"
-#define WORD R"([\p{L}\p{Nd}\p{Mn}_])"
+#define LETTER R"([\p{L}\p{Nd}])"
+// A mark belongs to a word only after a letter. PCRE2 cannot look back over any number of marks.
+#define AFTER_LETTER \
+  "(?<=" LETTER "|" LETTER R"(\p{Mn}|)" LETTER R"(\p{Mn}{2}|)" LETTER R"(\p{Mn}{3}|\p{Mn}{4}))"
+#define AFTER_WORD "(?=(?<=_)|" AFTER_LETTER ")"
+#define WORD_NEXT R"([\p{L}\p{Nd}_]|(?=\p{Mn}))" AFTER_LETTER
 
 namespace hive {
 namespace {
@@ -93,8 +98,12 @@ class Translator {
     } else if (!translate_assertion() && !translate_reference()) {
       const Member member = take_member();
       const auto* code = std::get_if<char32_t>(&member);
-      out += code != nullptr ? folded("[" + range_of(*code, *code) + "]")
-                             : class_of(std::get<CharacterSet>(member));
+      if (code == nullptr) {
+        out += class_of(std::get<CharacterSet>(member));
+      } else {
+        const std::string atom = "[" + range_of(*code, *code) + "]";
+        out += *code == U'ß' ? atom : folded(atom);  // In Java it has no capital.
+      }
     }
   }
 
@@ -132,9 +141,13 @@ class Translator {
     std::string& out = result_.text;
     if (rest_.starts_with("\\b{g}")) refuse("\\b{g}");
     if (accept("\\b")) {
-      out += "(?:(?<=" WORD ")(?!" WORD ")|(?<!" WORD ")(?=" WORD "))";
+      out += "(?(?=" WORD_NEXT ")(?!" AFTER_WORD ")|" AFTER_WORD ")";
     } else if (accept("\\B")) {
-      out += "(?:(?<=" WORD ")(?=" WORD ")|(?<!" WORD ")(?!" WORD "))";
+      out += "(?(?=" WORD_NEXT ")" AFTER_WORD "|(?!" AFTER_WORD "))";
+    } else if (rest_.starts_with("\\R") && rest_.substr(2, 1).find_first_of("*+?{") != 0) {
+      // Unless it is repeated, Java's may give back the \n of a pair.
+      rest_.remove_prefix(2);
+      out += R"((?:\r\n|\v))";
     } else if (accept("\\Z")) {
       out += "(?:" + std::string(last_line_end) + ")";
     } else if (rest_.size() > 1 && rest_[0] == '\\' && is_one_of(rest_[1], "AGRXz")) {
@@ -213,6 +226,12 @@ class Translator {
       const char32_t to = std::min<char32_t>(last, start + 25);
       if (folds_ascii() && from <= to) members += code_range(from ^ 0x20, to ^ 0x20);
     }
+    // To Java, Turkish's dotted and dotless letters are cases of i.
+    constexpr std::u32string_view cases_of_i = U"iI\u0130\u0131";
+    if (has_flag('i') && has_flag('u') && std::ranges::any_of(cases_of_i, [&](char32_t code) {
+          return first <= code && code <= last;
+        }))
+      members += R"(iI\x{130}\x{131})";
     return members;
   }
 

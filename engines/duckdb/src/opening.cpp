@@ -44,6 +44,7 @@ duckdb::DuckDB open_as_it_is(const std::string& path) {
   }
   functions.RegisterFunction(make_csv_file_function());
   functions.RegisterFunction(make_json_file_function());
+  functions.RegisterFunction(make_json_member_function());
   functions.RegisterFunction(make_table_files_function());
   return database;
 }

@@ -58,7 +58,8 @@ std::size_t unescape(std::string_view text, std::string& out) {
     const bool is_pair = low && (*low & 0xFC00) == 0xDC00;
     if (is_pair) code = 0x10000 + ((*code & 0x3FF) << 10 | (*low & 0x3FF));
     if (!utf8proc_codepoint_valid(*code))
-      fail("the escape {} is half of a character", text.substr(0, 6));
+      fail("the escape {} is half of a character; in a regular expression, write two backslashes",
+           text.substr(0, 6));
     utf8proc_uint8_t bytes[4];
     out.append(bytes, bytes + utf8proc_encode_char(*code, bytes));
     return is_pair ? 12 : 6;

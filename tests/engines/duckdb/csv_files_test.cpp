@@ -26,6 +26,12 @@ TEST_CASE_FIXTURE(WithFiles, "no row is lost to a guessed header") {
   CHECK_FAILS(select("column1", "a,b\nc,d\n"), "could be a header or data");
   CHECK_FAILS(select("count(*) as b", "a,b\nc,d\n"), "could be a header or data");
   CHECK_FAILS(select("a", "a,1\nb,2\n"), "looks like data, but the query names");
+  const std::string people = "'" + folder.write("h.csv", "ann,rome\nbob,oslo\n") + "'";
+  sql("create table s(ann int)");
+  for (const std::string& query : {"select ann, (select count(*) from " + people + ") from s",
+                                   "select s.ann, h.* from " + people + " h, s"})
+    CHECK_FAILS(sql(query), "could be a header or data");
+  CHECK(sql("with c as (from " + people + ") select c.ann from c") == "bob");
   CHECK(select("*", "a,1\nb,2\n") == "a 1; b 2");
   CHECK(select("column1", "N/A,1\n5,2\n") == "1; 2");
   CHECK(select("*", "name,n\na,1\n") == "a 1");
@@ -43,6 +49,7 @@ TEST_CASE_FIXTURE(WithFiles, "cells are cut only where they end") {
         R"([null]; [""]; ["\"x"]; ["y"])");
   CHECK_FAILS(select("*", "n\ts\n1\t\"a,b\"\n", "f.tsv"), "quotes=true");
   CHECK(with("quotes=true", "f.tsv") == "1 a,b");
+  CHECK_FAILS(select("*", "n|s\n1|a\n"), "delim='|'");
   CHECK_FAILS(select("*", "1,a;b\n2,c;d\n"), "delim=','");
 }
 
@@ -72,23 +79,26 @@ TEST_CASE_FIXTURE(WithFiles, "no value changes, however late in the file") {
   for (int row = 0; row < 40'000; ++row) days += "01/02/2024\n";
   CHECK(select("min(v)", days + "02/13/2024") == "2024-01-02");
   CHECK_FAILS(select("v", "v\n13/02/2024" + days.substr(1) + "02/13/2024"), "several spellings");
-  const std::pair<std::string, std::string> types[] = {{"1\n-2147483648", "INTEGER"},
-                                                       {"1\n0.30000000000000004", "DOUBLE"},
-                                                       {"1.0E7\nNaN", "DOUBLE"},
-                                                       {"1.10\n2.25", "DECIMAL(18,2)"},
-                                                       {"01234\n90210", "VARCHAR"},
-                                                       {"1\nNULL\n\\N\n 2", "INTEGER"},
-                                                       {"true\nfalse", "BOOLEAN"},
-                                                       {"T\nF", "VARCHAR"},
-                                                       {"2020-02-29", "DATE"},
-                                                       {"2021-02-29", "VARCHAR"},
-                                                       {"01/02/2024\n13/02/2024", "DATE"},
-                                                       {"2020-01-02 03:04:05.6", "TIMESTAMP"},
-                                                       {"1\n\"\"", "INTEGER"}};
+  const std::pair<std::string, std::string> types[] = {
+      {"1\n-2147483648", "INTEGER"},
+      {"1\n0.30000000000000004", "DOUBLE"},
+      {"1.0E7\nNaN", "DOUBLE"},
+      {"1.10\n2.25", "DECIMAL(18,2)"},
+      {"01234\n90210", "VARCHAR"},
+      {"0.00020164295512421895\n1e-05\n-inf", "DOUBLE"},
+      {"1\nNULL\n\\N\n 2", "INTEGER"},
+      {"true\nfalse", "BOOLEAN"},
+      {"T\nF", "VARCHAR"},
+      {"2020-02-29", "DATE"},
+      {"2021-02-29", "VARCHAR"},
+      {"01/02/2024\n13/02/2024", "DATE"},
+      {"2020-01-02 03:04:05.6", "TIMESTAMP"},
+      {"1\n\"\"", "INTEGER"}};
   for (const auto& test : types)
     CHECK(select("distinct typeof(v)", "v\n" + test.first) == test.second);
   CHECK_FAILS(select("*", "n;price\n1;2,50\n"), "decimal_comma=true");
   CHECK(with("decimal_comma=true") == "1 2.50");
+  CHECK_FAILS(select("x", "n;x\n1;1,5E-05\n"), "decimal_comma=true");
   CHECK_FAILS(select("*", "n;plays\n1;1.200\n"), "may set off thousands");
   CHECK(with("decimal_comma=true") == "1 1200");
   CHECK(with("decimal_comma=false") == "1 1.200");
@@ -98,7 +108,8 @@ TEST_CASE_FIXTURE(WithFiles, "no value changes, however late in the file") {
 TEST_CASE_FIXTURE(WithFiles, "an odd cell is an error whose first advice can be pasted") {
   const std::pair<std::string, std::string> cases[] = {
       {"5\n\"1,200\"", "5; 1200"},  {"5\nN/A", "5; NULL"},
-      {"5\n007", "5; 7"},           {"1.10\n1.1", "1.10; 1.10"},
+      {"5\n007", "5; 7"},           {"+5\n-3", "5; -3"},
+      {"9\n.\n.", "9; NULL; NULL"}, {"1.10\n1.1", "1.10; 1.10"},
       {"01/02/2024", "2024-02-01"}, {"2024-02-29\n-", "2024-02-29; NULL"}};
   for (const auto& test : cases) {
     const std::string error = error_of([&] { select("v", "v\n" + test.first); });

@@ -69,6 +69,9 @@ TEST_CASE_FIXTURE(WithTable, "a Parquet table may have columns that no file has 
       "/part' (format parquet)");
   CHECK(read("(n int, a array<string>, added string) stored as parquet") == R"(1 ["é\\"] NULL)");
   CHECK_FAILS(read("(other int) stored as parquet"), "none of the table's columns");
+  sql("copy (select 9007199254740993 n) to '" + location + "/part' (format parquet)");
+  sql("copy (select 1.5d n, 'x' added) to '" + location + "/part2' (format parquet)");
+  CHECK(read("(n bigint, added string) stored as parquet") == "9007199254740993 NULL; 1 x");
 }
 
 TEST_CASE_FIXTURE(WithTable, "a failed LOAD changes nothing, in a transaction too") {

@@ -26,6 +26,11 @@ TEST_CASE_FIXTURE(WithJson, "a JSON number loses no digit, however late in the f
   CHECK(select("max(v)", rows + R"({"v": 12345678901234567891})") == "12345678901234567891");
   CHECK(select("max(late)", rows + R"({"late": true})") == "true");
   CHECK_FAILS(select("v", R"({"v": 0.5} {"v": 9007199254740993})"), "a double would lose digits");
+  CHECK_FAILS(select("v", R"({"v": 0.12345678901234567890, "": [1], "s": "a\tb"} {"v": null})"),
+              "text=['v']");
+  CHECK(sql("from json_file('" + folder / "f.jsonl', text=['v'])") ==
+        "0.12345678901234567890 [1] a\tb; NULL NULL NULL");
+  CHECK_FAILS(select("v", R"({"v": 1} {"v": "-"} {"v": "-"})"), "among numbers");
   CHECK_FAILS(select("sum(v)", rows + R"({"v": "N/A"})"), "has \"N/A\" among numbers");
   CHECK(sql("select max(v) from json_file('" + folder / "f.jsonl', text=['v'])") == "N/A");
 }
@@ -34,9 +39,13 @@ TEST_CASE_FIXTURE(WithJson, "JSON reads the same however it is laid out") {
   for (const std::string text :
        {"{\"a\":1,\"s\":{\"x\":[2]}}\n{\"a\":3}\n", "{\"a\":1,\"s\":{\"x\":[2]}}\r\n\r\n{\"a\":3}",
         "\uFEFF{\"a\":1,\"s\":{\"x\":[2]}}\n{\"a\":3}\n",
+        "\uFEFF[{\"a\":1,\"s\":{\"x\":[2]}},\r\n{\"a\":3}]\r\n",
         "[\n {\"a\": 1,\n  \"s\": {\"x\": [2]}},\n {\"s\": null, \"a\": 3}\n]"})
     CHECK(select("*", text) == R"(1 {"x":[2]}; 3 NULL)");
   CHECK_FAILS(select("*", "{\"a\":1}\n{\"a\":"), "Malformed JSON");
+  CHECK_FAILS(select("*", "[{\"a\":1},\n"), "is cut short");
+  fs::create_directory(folder / "y=2024");
+  CHECK(sql("from '" + folder.write("y=2024/f.json", R"({"a": 1})") + "'") == "1 2024");
   CHECK_FAILS(select("*", R"({"a": 1} {"A": 2})"), "differ only in case");
 }
 

@@ -41,7 +41,10 @@ void CsvColumn::add(std::string_view cell, std::int64_t row, const CellRules& ru
   const std::string_view bare = without_spaces(cell);
   needs_tidying_ |= bare.size() != cell.size() || bare.empty();
   if (bare.empty()) return;
-  Tally& tally = tallies_[kind_of(bare, rules)];
+  const Kind kind = kind_of(bare, rules);
+  Tally& tally = tallies_[kind];
+  if (kind == Text && tally.count > 0 && !has_several_texts_)
+    has_several_texts_ = bare != tally.first;
   if (tally.count++ > 0) return;
   tally.first_row = row;
   tally.first = loader::as_valid_text(bare.substr(0, 60));
@@ -50,6 +53,9 @@ void CsvColumn::add(std::string_view cell, std::int64_t row, const CellRules& ru
 void CsvColumn::merge(const CsvColumn& later) {
   has_quoted_cell |= later.has_quoted_cell;
   needs_tidying_ |= later.needs_tidying_;
+  has_several_texts_ |=
+      later.has_several_texts_ || (count_of({Text}) > 0 && later.count_of({Text}) > 0 &&
+                                   tallies_[Text].first != later.tallies_[Text].first);
   numbers_.merge(later.numbers_);
   times_.merge(later.times_, later.tallies_[Time].first);
   for (std::size_t kind = 0; kind < KindCount; ++kind) {
@@ -110,14 +116,16 @@ ColumnReading CsvColumn::typed(const std::string& type, const std::string& cell,
   return {"VARCHAR", "CAST(" + tidied_sql(cell, rules) + " AS " + type + ")"};
 }
 
-// A column is of numbers, or of dates, if at least half of its cells are.
+// A column is of numbers, or of dates, if at least half of its cells are. One word, however often
+// it comes, may stand for a missing number.
 std::variant<ColumnReading, Doubt> CsvColumn::reading(const std::string& name,
                                                       const std::string& cell,
                                                       const CellRules& rules,
                                                       bool is_numbers) const {
   const std::int64_t numbers = count_of({Number, Code, Dressed});
   const std::int64_t others = count_of({Boolean, Time, Text});
-  if (is_numbers || (numbers > 0 && numbers >= others))
+  const bool has_one_word = !has_several_texts_ && others == count_of({Text});
+  if (is_numbers || (numbers > 0 && (numbers >= others || has_one_word)))
     return as_numbers(name, cell, rules, is_numbers);
   if (const std::int64_t times = count_of({Time}); times > 0 && 2 * times >= numbers + others)
     return as_times(cell, rules);
@@ -196,8 +204,10 @@ std::variant<ColumnReading, Doubt> CsvColumn::as_times(const std::string& cell,
   }
   std::vector<std::string> formats = times_.formats_of(rules.times, dates[0]);
   for (std::string& format : formats) format = quoted_text(format);
-  return ColumnReading{"VARCHAR", "CAST(strptime(" + tidied_sql(cell, rules) + ", [" +
-                                      joined(formats) + "]) AS " + type + ")"};
+  return ColumnReading{
+      "VARCHAR",
+      "CAST(strptime(" + tidied_sql(cell, rules) + ", [" + joined(formats) + "]) AS " + type + ")",
+      true};
 }
 
 }  // namespace udfkit::duck

@@ -21,6 +21,7 @@ struct CellRules {
 struct ColumnReading {
   std::string type;   // In which DuckDB's reader is to give the cell.
   std::string value;  // SQL that makes the column's value of that.
+  bool parses_dates = false;
 };
 
 class CsvColumn {
@@ -59,6 +60,7 @@ class CsvColumn {
   NumberCells numbers_;
   TimeCells times_;
   bool needs_tidying_ = false;
+  bool has_several_texts_ = false;
 };
 
 // Whether it is one of the words that people write for a missing value.

@@ -83,6 +83,9 @@ class CsvFiles {
   }
 
  private:
+  // Such a view was made with odd cells and other spellings of dates as text, and keeps them so.
+  bool is_in_older_view() const { return !call_.option<duckdb::Value>("names_used"); }
+
   bool is_tsv() const { return layout_.separator == '\t' && !layout_.has_quotes; }
 
   ColumnReading reading_of(const CsvSurvey& survey, std::size_t column,
@@ -99,12 +102,12 @@ class CsvFiles {
     if (call_.lists("text", name)) return {"VARCHAR", text};
     const auto reading = cells.reading(name, cell(column), rules_, call_.lists("numbers", name));
     if (const auto* doubt = std::get_if<Doubt>(&reading)) {
-      // A view in an older --data file was made with such a column as text, and keeps it so.
-      if (call_.option<duckdb::Value>("names_in_query")) return {"VARCHAR", text};
+      if (is_in_older_view()) return {"VARCHAR", text};
       return {"VARCHAR", call_.refuse_when_read(name, *doubt)};
     }
     const auto& chosen = std::get<ColumnReading>(reading);
-    const bool is_text = chosen.type == "VARCHAR" && chosen.value == cell(column);
+    const bool is_text = (chosen.type == "VARCHAR" && chosen.value == cell(column)) ||
+                         (chosen.parses_dates && is_in_older_view());
     return is_text ? ColumnReading{"VARCHAR", text} : chosen;
   }
 
@@ -237,10 +240,13 @@ class CsvFiles {
            {"quotes=false"}});
     }
     if (!says("Expected Number of Columns")) throw loader::Error(message);
-    call_.refuse({row + " does not have the " + std::to_string(layout_.names.size()) +
-                      " cell(s) of the first. Mend that row, unless the first is a title or the "
-                      "separator is another",
-                  {"skip=ROWS", "delim='|'"}});
+    Doubt doubt{row + " does not have the " + std::to_string(layout_.names.size()) +
+                    " cell(s) of the first. Mend that row, unless the first is a title or the "
+                    "cells are set apart in another way",
+                {"skip=ROWS", "delim='CHARACTER'"}};
+    if (!layout_.has_quotes && !call_.option<bool>("quotes"))
+      doubt.options.insert(doubt.options.begin(), "quotes=true");
+    call_.refuse(doubt);
   }
 
   const FileCall& call_;

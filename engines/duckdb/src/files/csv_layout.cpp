@@ -211,6 +211,12 @@ CsvLayout find_layout(const FileCall& call, const std::string& path) {
   const Reading& best = *std::ranges::max_element(readings, {}, [&](const Reading& reading) {
     return std::pair(fits(reading), reading.width());
   });
+  if (best.width() == 1 && !call.option<std::string>("delim") &&
+      call.option<duckdb::Value>("names_used") &&
+      fits(Reading(first_rows(start, sample.size() == sample_size, '|', true), '|', call)) &&
+      best.table()[0].cells[0].find('|') != std::string::npos)
+    call.refuse({"a | could separate its columns, or belong to its one column",
+                 {"delim='|'", "delim=" + typed_text({best.separator})}});
   if (best.is_unclear) {
     call.refuse({"its first row could be a title above the header, or belong to the table",
                  {"skip=" + std::to_string(best.start) + ", header=true", "header=false"}});

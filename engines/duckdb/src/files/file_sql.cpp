@@ -8,6 +8,15 @@
 #include "sql/tables.hpp"
 
 namespace udfkit::duck {
+namespace {
+
+duckdb::unique_ptr<duckdb::FileHandle> open_file(duckdb::ClientContext& context,
+                                                 const std::string& path) {
+  return duckdb::FileSystem::GetFileSystem(context).OpenFile(
+      path, duckdb::FileFlags::FILE_FLAGS_READ | duckdb::FileCompressionType::AUTO_DETECT);
+}
+
+}  // namespace
 
 std::string file_list_sql(const std::vector<std::string>& paths) {
   std::vector<std::string> patterns;
@@ -25,11 +34,25 @@ void refuse_other_compression(const std::string& path) {
 }
 
 std::string read_start(duckdb::ClientContext& context, const std::string& path, std::size_t size) {
-  const auto file = duckdb::FileSystem::GetFileSystem(context).OpenFile(
-      path, duckdb::FileFlags::FILE_FLAGS_READ | duckdb::FileCompressionType::AUTO_DETECT);
+  const auto file = open_file(context, path);
   std::string start(size, '\0');
   start.resize(static_cast<std::size_t>(file->Read(start.data(), size)));
+  if (start.starts_with("\x1F\x8B"))
+    throw loader::Error(path + " is compressed, so its name must end in .gz");
   return start;
+}
+
+char last_mark_of(duckdb::ClientContext& context, const std::string& path) {
+  const auto file = open_file(context, path);
+  std::string part(1 << 16, '\0');
+  if (file->CanSeek() && file->GetFileSize() > part.size())
+    file->Seek(file->GetFileSize() - part.size());
+  char last = ' ';
+  for (std::int64_t count = 0; (count = file->Read(part.data(), part.size())) > 0;) {
+    const std::size_t at = part.find_last_not_of(" \t\r\n", static_cast<std::size_t>(count) - 1);
+    if (at != std::string::npos) last = part[at];
+  }
+  return last;
 }
 
 duckdb::unique_ptr<duckdb::TableRef> as_subquery(const std::function<std::string()>& make_sql) try {

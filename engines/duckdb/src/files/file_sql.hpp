@@ -17,6 +17,9 @@ void refuse_other_compression(const std::string& path);
 // At most `size` bytes, after gzip if the name ends in .gz.
 std::string read_start(duckdb::ClientContext& context, const std::string& path, std::size_t size);
 
+// The last character that is no white space.
+char last_mark_of(duckdb::ClientContext& context, const std::string& path);
+
 // For the bind of a table function. It turns an Error into one of DuckDB's.
 duckdb::unique_ptr<duckdb::TableRef> as_subquery(const std::function<std::string()>& make_sql);
 

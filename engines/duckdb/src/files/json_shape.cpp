@@ -31,15 +31,16 @@ void add_number(JsonShape& shape, std::string_view text) {
   if (shape.past_double.empty() && !survives_double(text)) shape.past_double = text;
 }
 
-JsonShape* member_for(JsonShape& shape, std::string_view key, std::size_t usual_place, int depth) {
+JsonShape& member_for(JsonShape& shape, std::string_view key, std::size_t usual_place, int depth) {
   if (usual_place < shape.members.size() && shape.members[usual_place].key == key)
-    return &shape.members[usual_place];
-  if (shape.members.size() > (depth == 0 ? JsonShape::most_columns : most_fields)) return nullptr;
+    return shape.members[usual_place];
+  if (shape.members.size() > (depth == 0 ? JsonShape::most_columns : most_fields))
+    return shape.members.back();
   const auto [entry, is_new] =
       shape.member_index.try_emplace(loader::to_lower(key), shape.members.size());
   if (is_new) shape.members.emplace_back().key = key;
   if (shape.members[entry->second].key != key) shape.twin_key = key;
-  return &shape.members[entry->second];
+  return shape.members[entry->second];
 }
 
 void add_value(JsonShape& shape, ondemand::value value, int depth) {
@@ -50,6 +51,7 @@ void add_value(JsonShape& shape, ondemand::value value, int depth) {
   if (token.substr(0, 1).find_first_of("-0123456789NI") == 0) return add_number(shape, token);
   if (token.starts_with('n')) return;
   if (shape.first_other.empty()) shape.first_other = loader::as_valid_text(token.substr(0, 60));
+  if (!shape.has_several_others) shape.has_several_others = token != shape.first_other;
   if (token.starts_with('"')) {
     ++shape.texts;
     const PlainTime time = plain_time_of(token.substr(1, token.size() - 2));
@@ -65,8 +67,8 @@ void add_value(JsonShape& shape, ondemand::value value, int depth) {
     ++shape.objects;
     std::size_t place = 0;
     for (ondemand::field field : value.get_object()) {
-      if (JsonShape* member = member_for(shape, field.unescaped_key(), place++, depth))
-        add_value(*member, field.value(), depth + 1);
+      JsonShape& member = member_for(shape, field.unescaped_key(), place++, depth);
+      add_value(member, field.value(), depth + 1);
     }
   } else {
     ++shape.booleans;
@@ -107,6 +109,9 @@ void JsonShape::merge(const JsonShape& later) {
        {&JsonShape::objects, &JsonShape::lists, &JsonShape::booleans, &JsonShape::numbers,
         &JsonShape::texts, &JsonShape::dates, &JsonShape::timestamps})
     this->*count += later.*count;
+  has_several_others |=
+      later.has_several_others ||
+      (!first_other.empty() && !later.first_other.empty() && first_other != later.first_other);
   for (const auto first :
        {&JsonShape::twin_key, &JsonShape::past_double, &JsonShape::first_other}) {
     if ((this->*first).empty()) this->*first = later.*first;
@@ -117,9 +122,8 @@ void JsonShape::merge(const JsonShape& later) {
     element.resize(1);
     element[0].merge(later.element[0]);
   }
-  for (const JsonShape& member : later.members) {
-    if (JsonShape* own = member_for(*this, member.key, members.size(), 0)) own->merge(member);
-  }
+  for (const JsonShape& member : later.members)
+    member_for(*this, member.key, members.size(), 0).merge(member);
 }
 
 bool JsonShape::has_only_objects() const {
@@ -144,12 +148,35 @@ std::string JsonShape::type() const {
   return "STRUCT(" + joined(fields) + ")";
 }
 
+std::string JsonShape::long_number() const {
+  std::string number = has_fraction ? past_double : "";
+  for (const auto* parts : {&members, &element}) {
+    for (const JsonShape& part : *parts) {
+      if (number.empty()) number = part.long_number();
+    }
+  }
+  return number;
+}
+
+std::optional<std::string> raw_member(std::string_view record, std::string_view key) {
+  const simdjson::padded_string padded(record);
+  ondemand::parser parser;
+  ondemand::document document = parser.iterate(padded);
+  if (document.type() != ondemand::json_type::object) return std::nullopt;
+  for (ondemand::field field : document.get_object()) {
+    if (field.unescaped_key().value() == key)
+      return std::string(loader::trim(simdjson::to_json_string(field.value()).value()));
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> JsonShape::doubt() const {
   const std::int64_t all = count_values(*this);
-  if (numbers > 0 && numbers < all && 2 * numbers >= all)
+  const bool has_one_word = !has_several_others && numbers + texts == all;
+  if (numbers > 0 && numbers < all && (2 * numbers >= all || has_one_word))
     return "has " + first_other + " among numbers";
-  if (has_fraction && !past_double.empty())
-    return "has " + past_double + ", of which a double would lose digits";
+  if (const std::string number = long_number(); !number.empty())
+    return "has " + number + ", of which a double would lose digits";
   if (all == objects && is_kept_as_json(*this)) return std::nullopt;
   for (const JsonShape& part : all == lists ? element : members) {
     if (auto inner = all == lists || all == objects ? part.doubt() : std::nullopt) return inner;

@@ -11,7 +11,7 @@
 namespace udfkit::duck {
 
 struct JsonShape {
-  // One more than this is noted, and the rest are not.
+  // The keys after these share one more member.
   static constexpr std::size_t most_columns = 10'000;
 
   // An Error if one of them is no JSON.
@@ -22,6 +22,8 @@ struct JsonShape {
   std::string type() const;
   // Why that type would change a value, here or further in.
   std::optional<std::string> doubt() const;
+  // A number, here or further in, of which a double would lose a digit. Else empty.
+  std::string long_number() const;
   bool has_only_objects() const;
 
   std::string key;
@@ -37,10 +39,14 @@ struct JsonShape {
   std::int64_t texts = 0;
   std::int64_t dates = 0;       // Of the texts.
   std::int64_t timestamps = 0;  // The same.
+  bool has_several_others = false;
   bool has_fraction = false;
   bool is_past_bigint = false;
   std::string past_double;  // A number of which a double would lose a digit.
   std::string first_other;  // The first value that is no number.
 };
+
+// The value of a record's key just as it is written, or nothing.
+std::optional<std::string> raw_member(std::string_view record, std::string_view key);
 
 }  // namespace udfkit::duck

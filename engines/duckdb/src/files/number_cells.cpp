@@ -36,6 +36,13 @@ bool read_whole(std::string_view cell, T& value) {
   return end == cell.end() && error == std::errc();
 }
 
+// As Java, Python and R write them.
+bool is_special(std::string_view cell) {
+  if (cell == "NaN") return true;
+  take_one(cell, '-');
+  return cell == "Infinity" || cell == "inf" || cell == "Inf";
+}
+
 bool is_dressed(std::string_view cell) {
   const auto take_marks = [&] {
     while (
@@ -55,6 +62,7 @@ bool is_dressed(std::string_view cell) {
     last = take_digits(rest).size();
     if (last > 0) cell = rest;
   }
+  if (take_any(cell, {"E+", "E-", "e+", "e-"}) && take_digits(cell).empty()) return false;
   take_marks();
   return cell.empty();
 }
@@ -91,6 +99,9 @@ bool survives_double(std::string_view number) {
   const std::string digits = significant_digits(number);
   char printed[32];
   if (digits.size() > 17) return false;
+  const auto shortest =
+      std::to_chars(printed, std::end(printed), value, std::chars_format::scientific);
+  if (significant_digits({printed, shortest.ptr}) == digits) return true;
   const auto end = std::to_chars(printed, std::end(printed), value, std::chars_format::scientific,
                                  std::max(static_cast<int>(digits.size()) - 1, 0));
   return significant_digits({printed, end.ptr}) == digits;
@@ -100,7 +111,8 @@ NumberKind NumberCells::add(std::string_view cell, const NumberSpelling& spellin
   NumberKind kind = NumberKind::None;
   if (spelling.point == '.' && !spelling.thousands) {
     kind = add_bare(cell);
-  } else if (const std::optional<std::string> bare = without_marks(cell, spelling)) {
+  } else if (const std::optional<std::string> bare = without_marks(cell, spelling);
+             bare && !bare->empty()) {
     kind = add_bare(*bare);
   }
   const bool may_be_dressed = kind == NumberKind::None && cell.size() < 40 &&
@@ -116,11 +128,12 @@ void NumberCells::merge(const NumberCells& later) {
   most_whole_digits_ = std::max(most_whole_digits_, later.most_whole_digits_);
   is_past_int_ |= later.is_past_int_;
   needs_double_ |= later.needs_double_;
+  has_negative_ |= later.has_negative_;
   is_ungrouped_ |= later.is_ungrouped_;
 }
 
 NumberKind NumberCells::add_bare(const std::string_view cell) {
-  if (cell == "NaN" || cell == "Infinity" || cell == "-Infinity") {
+  if (!is_digit(cell.back()) && is_special(cell)) {
     needs_double_ = is_ungrouped_ = true;
     return NumberKind::Plain;
   }
@@ -138,12 +151,14 @@ NumberKind NumberCells::add_bare(const std::string_view cell) {
   shortest_ = std::min(shortest_, cell.size());
   longest_ = std::max(longest_, cell.size());
   most_whole_digits_ = std::max(most_whole_digits_, whole.size());
-  needs_double_ |= has_exponent;
+  needs_double_ |= has_exponent || (fraction.size() > 19 && survives_double(cell));
+  has_negative_ |= cell[0] == '-';
   if (has_point && !has_exponent) scales_ |= 1U << std::min<std::size_t>(fraction.size(), 31);
   is_ungrouped_ |=
       whole.size() > 3 || has_exponent || (has_point && (fraction.size() != 3 || whole == "0"));
   if (whole.empty() || (whole.size() > 1 && whole[0] == '0') || cell[0] == '+' || cell == "-0" ||
-      (has_point && fraction.empty()) || whole.size() > 19 || fraction.size() > 19)
+      (has_point && fraction.empty()) || whole.size() > 19 ||
+      (fraction.size() > 19 && !survives_double(cell)))
     return NumberKind::Code;
   if (has_exponent) {
     // An id such as 1E5 has neither a point nor a sign.

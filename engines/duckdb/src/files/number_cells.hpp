@@ -32,7 +32,9 @@ class NumberCells {
   // Whether all are like 1.200, whose point may set off thousands.
   bool may_have_thousands_points() const { return has_fraction() && !is_ungrouped_; }
   // Whether all are whole and equally long, and so compare alike as text.
-  bool are_of_one_width() const { return !has_fraction() && shortest_ == longest_; }
+  bool are_of_one_width() const {
+    return !has_fraction() && !has_negative_ && shortest_ == longest_;
+  }
 
   std::string past_double;  // One that a double would print otherwise, such as 1.10.
 
@@ -44,6 +46,7 @@ class NumberCells {
   std::size_t shortest_ = SIZE_MAX;
   std::size_t longest_ = 0;
   std::size_t most_whole_digits_ = 0;
+  bool has_negative_ = false;
   bool is_past_int_ = false;
   bool needs_double_ = false;
   bool is_ungrouped_ = false;

@@ -83,7 +83,7 @@ std::string field_sql(const std::string& text, const ColumnDefinition& column,
 std::string reader_sql(const Strings& paths, const FileFormat& format) {
   const std::string files =
       file_list_sql(paths) + ", hive_partitioning = false, filename = 'udfkit_file'";
-  if (format.is_parquet) return "read_parquet(" + files + ", union_by_name = true)";
+  if (format.is_parquet) return "read_parquet(" + files + ")";
   return "(SELECT udfkit_file, string_split(line, " + quoted_text({format.separators[0]}) +
          ") AS fields FROM read_csv(" + files +
          ", auto_detect = false, columns = {line: 'VARCHAR'}, delim = '\uFDD0', quote = '', escape "
@@ -92,16 +92,67 @@ std::string reader_sql(const Strings& paths, const FileFormat& format) {
          std::to_string(format.header_lines) + "))";
 }
 
-// A table may have gained columns since its files were written.
-std::set<std::string> parquet_columns(duckdb::ClientContext& context, const Strings& paths,
+// Files of one schema, with the names of their columns in lower case.
+struct FileGroup {
+  Strings paths;
+  std::set<std::string> columns = {};
+};
+
+// A table may have changed since some files were written. DuckDB would bring their values into one
+// common type, which may not hold them.
+std::vector<FileGroup> parquet_groups(duckdb::ClientContext& context, const Strings& paths,
                                       const FileFormat& format) {
-  const std::string sql = "FROM " + reader_sql(paths, format) + " LIMIT 0";
-  return cached<std::set<std::string>>(context, paths, sql, [&] {
-    std::set<std::string> names;
-    for (const std::string& name : SideConnection(context).stream(sql))
-      names.insert(loader::to_lower(name));
-    return names;
+  const std::string sql =
+      "SELECT file_name, concat_ws(' ', name, type, type_length, repetition_type, num_children, "
+      "converted_type, scale, precision, logical_type) FROM parquet_schema(" +
+      file_list_sql(paths) + ")";
+  return cached<std::vector<FileGroup>>(context, paths, sql, [&] {
+    SideConnection connection(context);
+    std::map<std::string, std::string> schemas;
+    connection.stream(sql, [&](duckdb::DataChunk& fields) {
+      for (duckdb::idx_t row = 0; row < fields.size(); ++row)
+        schemas[fields.GetValue(0, row).ToString()] += fields.GetValue(1, row).ToString() + "\n";
+    });
+    std::vector<FileGroup> groups;
+    std::map<std::string, std::size_t> places;
+    for (const auto& [path, schema] : schemas) {
+      const auto [place, is_new] = places.try_emplace(schema, groups.size());
+      if (is_new) groups.emplace_back();
+      groups[place->second].paths.push_back(path);
+      if (!is_new) continue;
+      for (const std::string& name :
+           connection.stream("FROM " + reader_sql({path}, format) + " LIMIT 0"))
+        groups.back().columns.insert(loader::to_lower(name));
+    }
+    return groups;
   });
+}
+
+std::string select_from_group(const FileGroup& group, const std::vector<ColumnDefinition>& columns,
+                              const FileFormat& format,
+                              const std::map<std::string, std::string>& fixed) {
+  const Strings& paths = group.paths;
+  Strings outputs;
+  std::size_t field = 0;
+  for (const ColumnDefinition& column : columns) {
+    const std::string name = loader::to_lower(column.name);
+    std::string value = "NULL";
+    if (const auto given = fixed.find(name); given != fixed.end()) {
+      value = partition_value_sql(given->second, column.type);
+    } else if (!paths.empty() && column.is_partition) {
+      value = field_sql("url_decode(regexp_extract(udfkit_file, " +
+                            quoted_text("(?i).*/" + column.name + "=([^/]*)/") + ", 1))",
+                        column, default_partition, "");
+    } else if (group.columns.contains(name)) {
+      value = "udfkit_cast(files." + quoted_name(column.name) + ", NULL::" + column.type + ")";
+    } else if (!format.is_parquet && !paths.empty()) {
+      value = field_sql("files.fields[" + std::to_string(++field) + "]", column, format.null_text,
+                        format.separators.substr(1));
+    }
+    outputs.push_back("CAST(" + value + " AS " + column.type + ") AS " + quoted_name(column.name));
+  }
+  return "SELECT " + joined(outputs) +
+         (paths.empty() ? " WHERE false" : " FROM " + reader_sql(paths, format) + " files");
 }
 
 }  // namespace
@@ -140,35 +191,19 @@ std::string select_from_files(duckdb::ClientContext& context, const std::string&
     refuse_other_format(context, path, format, field_count);
   }
 
-  const bool reads_parquet = format.is_parquet && !paths.empty();
-  const std::set<std::string> stored =
-      reads_parquet ? parquet_columns(context, paths, format) : std::set<std::string>();
-  const auto is_stored = [&](const ColumnDefinition& column) {
-    return stored.contains(lowered(column));
-  };
-  if (reads_parquet && std::ranges::none_of(columns, is_stored))
-    throw Error("the Parquet files at " + location + " have none of the table's columns");
+  if (!format.is_parquet || paths.empty())
+    return select_from_group({paths}, columns, format, fixed);
 
-  Strings outputs;
-  std::size_t field = 0;
-  for (const ColumnDefinition& column : columns) {
-    std::string value = "NULL";
-    if (const auto given = fixed.find(lowered(column)); given != fixed.end()) {
-      value = partition_value_sql(given->second, column.type);
-    } else if (!paths.empty() && column.is_partition) {
-      value = field_sql("url_decode(regexp_extract(udfkit_file, " +
-                            quoted_text("(?i).*/" + column.name + "=([^/]*)/") + ", 1))",
-                        column, default_partition, "");
-    } else if (format.is_parquet ? is_stored(column) : !paths.empty()) {
-      value = format.is_parquet
-                  ? "udfkit_cast(files." + quoted_name(column.name) + ", NULL::" + column.type + ")"
-                  : field_sql("files.fields[" + std::to_string(++field) + "]", column,
-                              format.null_text, format.separators.substr(1));
-    }
-    outputs.push_back("CAST(" + value + " AS " + column.type + ") AS " + quoted_name(column.name));
+  Strings selects;
+  bool has_column = false;
+  for (const FileGroup& group : parquet_groups(context, paths, format)) {
+    selects.push_back(select_from_group(group, columns, format, fixed));
+    for (const ColumnDefinition& column : columns)
+      has_column |= group.columns.contains(lowered(column));
   }
-  return "SELECT " + joined(outputs) +
-         (paths.empty() ? " WHERE false" : " FROM " + reader_sql(paths, format) + " files");
+  if (!has_column)
+    throw Error("the Parquet files at " + location + " have none of the table's columns");
+  return joined(selects, " UNION ALL ");
 } catch (const fs::filesystem_error& error) {
   throw Error("cannot read " + error.path1().string() + ": " + error.code().message());
 }

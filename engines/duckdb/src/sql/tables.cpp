@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <set>
 
-#include "sql/walker.hpp"
+#include "sql/used_names.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::duck {
@@ -36,39 +36,18 @@ void take_literally(duckdb::ParsedExpression& paths) {
 
 class TableFinder final : public Walker {
  public:
-  std::set<std::string> column_names;
-  std::set<std::string> aliases;
   std::set<std::string> subquery_names;
-  std::vector<duckdb::TableFunctionRef*> file_calls;
   std::vector<TablePointer*> tables;
   std::vector<std::pair<std::string*, const std::string*>> targets;  // Each schema, with its name.
 
  private:
-  void visit_expression(ExpressionPointer& expression) override {
-    if (const auto* column = dynamic_cast<duckdb::ColumnRefExpression*>(expression.get()))
-      column_names.insert(loader::to_lower(column->GetColumnName()));
-    Walker::visit_expression(expression);
-  }
-
-  // In `max(n) AS n`, n is a column as well.
-  void visit_output(ExpressionPointer& expression) override {
-    const std::string alias = loader::to_lower(expression->GetAlias());
-    walk(expression);
-    if (!column_names.contains(alias)) aliases.insert(alias);
-  }
-
   void visit_table(TablePointer& table) override {
     if (table->type == duckdb::TableReferenceType::BASE_TABLE) tables.push_back(&table);
     if (auto* call = dynamic_cast<duckdb::TableFunctionRef*>(table.get())) {
       auto& function = call->function->Cast<duckdb::FunctionExpression>();
       const std::string& name = function.function_name;
-      if (name == "csv_file" || name == "json_file") file_calls.push_back(call);
       if ((name.starts_with("read_") || name.starts_with("parquet_")) && !function.children.empty())
         take_literally(*function.children[0]);
-    }
-    if (const auto* join = dynamic_cast<duckdb::JoinRef*>(table.get())) {
-      for (const std::string& name : join->using_columns)
-        column_names.insert(loader::to_lower(name));
     }
     Walker::visit_table(table);
   }
@@ -91,15 +70,6 @@ class TableFinder final : public Walker {
     Walker::visit_statement(statement);
   }
 };
-
-void tell_of_names(duckdb::TableFunctionRef& call, const std::set<std::string>& names) {
-  // With names of its own for the columns, the query uses none of the file's.
-  if (!call.column_name_alias.empty()) return;
-  auto& arguments = call.function->Cast<duckdb::FunctionExpression>().children;
-  arguments.push_back(make_uniq<duckdb::ConstantExpression>(
-      duckdb::Value::LIST(duckdb::LogicalType::VARCHAR, {names.begin(), names.end()})));
-  arguments.back()->SetAlias("names_used");
-}
 
 TablePointer call_reader(const duckdb::BaseTableRef& file, const char* reader) {
   duckdb::vector<ExpressionPointer> arguments;
@@ -136,17 +106,13 @@ void resolve_tables(duckdb::SQLStatement& statement, const Qualifier& qualify) {
       named.table_name = std::exchange(named.schema_name, "") + "." + named.table_name;
     if (const char* reader = named.schema_name.empty() ? reader_of(named.table_name) : nullptr) {
       *table = call_reader(named, reader);
-      finder.file_calls.push_back(&(*table)->Cast<duckdb::TableFunctionRef>());
     } else if (!finder.subquery_names.contains(loader::to_lower(named.table_name))) {
       if (named.table_name.find('.') != std::string::npos)
         named.table_name = pattern_for(named.table_name);
       qualify(named.schema_name, named.table_name);
     }
   }
-  for (const std::string& alias : finder.aliases) finder.column_names.erase(alias);
-  finder.column_names.erase("");
-  for (duckdb::TableFunctionRef* call : finder.file_calls)
-    tell_of_names(*call, finder.column_names);
+  tell_readers_of_names(statement);
 }
 
 }  // namespace udfkit::duck
