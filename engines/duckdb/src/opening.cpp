@@ -30,8 +30,6 @@ duckdb::DuckDB open_as_it_is(const std::string& path) {
   instance.config.optimizer_extensions.push_back(make_implicit_cast_rules());
   instance.config.optimizer_extensions.push_back(make_evaluation_rules());
   instance.config.optimizer_extensions.push_back(make_plan_finisher());
-  register_truncating_casts(instance.config.GetCastFunctions());
-  read_integers_as_decimals(instance);
   check_gzip_files(instance.GetFileSystem());
   duckdb::ExtensionLoader functions(instance, "udfkit");
   functions.RegisterFunction(make_scalar_dispatcher());
@@ -46,6 +44,13 @@ duckdb::DuckDB open_as_it_is(const std::string& path) {
   functions.RegisterFunction(make_json_file_function());
   functions.RegisterFunction(make_json_member_function());
   functions.RegisterFunction(make_table_files_function());
+  return database;
+}
+
+// Not for a log, whose ALTER must give the values that it gave when it was written.
+duckdb::DuckDB with_hive_casts(duckdb::DuckDB database) {
+  register_truncating_casts(database.instance->config.GetCastFunctions());
+  copy_integers_as_text(*database.instance);
   return database;
 }
 
@@ -68,7 +73,11 @@ void replay_log(const loader::Host& host, const std::string& path) {
   duckdb::Connection connection(database);
   for (const std::string& step :
        {"ATTACH " + quoted_text(path) + " AS file", std::string("CHECKPOINT file")}) {
-    if (const auto result = connection.Query(step); result->HasError()) result->ThrowError();
+    const auto result = connection.Query(step);
+    if (!result->HasError()) continue;
+    if (result->GetError().find("there is no function") == std::string::npos) result->ThrowError();
+    throw loader::Error(result->GetErrorObject().RawMessage() +
+                        "; start without --data, make that a permanent function, and try again");
   }
 }
 
@@ -81,12 +90,12 @@ duckdb::DuckDB open_database(const loader::Host& host, const std::filesystem::pa
   }
   const std::string path = data_file.empty() ? "" : std::filesystem::absolute(data_file).string();
   try {
-    return open_as_it_is(path);
+    return with_hive_casts(open_as_it_is(path));
   } catch (const std::exception& error) {
     if (!duckdb::ErrorData(error).RawMessage().starts_with("Failure while replaying WAL")) throw;
   }
   replay_log(host, path);
-  return open_as_it_is(path);
+  return with_hive_casts(open_as_it_is(path));
 }
 
 }  // namespace udfkit::duck

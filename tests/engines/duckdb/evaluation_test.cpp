@@ -19,6 +19,41 @@ TEST_CASE_FIXTURE(WithSql, "an operand is evaluated once") {
   CHECK(sql("select count(*) from range(100) where sequence_number() between 11 and 30") == "20");
 }
 
+TEST_CASE_FIXTURE(WithSql, "two draws of a random number are two") {
+  const std::string share = "select round(count(*) / 25000) from range(100000) t(i) where ";
+  CHECK(sql(share + "rand() < 0.5 and rand() < 0.5") == "1.0");
+  CHECK(sql(share + "(rand() < 0.5 and i >= 0) or (rand() < 0.5 and i >= -1)") == "3.0");
+  CHECK_FAILS(sql("select cast(rand() * 2 as int) k, count(*) from range(9) group by all"),
+              "would leave out k");
+}
+
+TEST_CASE_FIXTURE(WithSql, "a stateful call in WHERE sees the joined rows") {
+  const std::string joined = "select count(*) from range(50000) a(i), range(50000) b(j) where ";
+  CHECK(sql(joined + "sequence_number() <= 2 and i = j") == "2");
+  CHECK(sql(joined + "i = j and rand(1) < 2") == "50000");
+  // The first number of this seed is 0.73, and the second 0.41.
+  CHECK(sql("from range(3) t(i) where i > 0 and rand(1) > 0.5") == "1");
+}
+
+TEST_CASE_FIXTURE(WithSql,
+                  "a join does not shuffle a sorted subquery for a call that sees its order") {
+  const std::string sorted = "(from range(4) t(i) order by i desc)";
+  for (const std::string& rows :
+       {sorted + " where i in (from range(100))", sorted + " left join (select 2 j) on i = j",
+        "range(100) u(j) join " + sorted + " on i = j",
+        sorted + " where exists (from range(9) u(j) where j = i)",
+        "(select i, rank() over (order by i) r from " + sorted + ") where r > 0"}) {
+    INFO(rows);
+    CHECK(sql("select collect_list(i) from " + rows) == "[3,2,1,0]");
+    CHECK(sql("select i, sequence_number() from " + rows + " order by 2") == "3 1; 2 2; 1 3; 0 4");
+    CHECK(sql("select t from (select i from " + rows + ") lateral view running(i) v as t") ==
+          "3; 5; 6; 6");
+  }
+  CHECK(sql("with c as (from range(600000) t(i) order by i desc) select a = list_reverse_sort(a) "
+            "from "
+            "(select collect_list(i) a from c) where (select count(*) from c) > 0") == "true");
+}
+
 TEST_CASE_FIXTURE(WithSql, "a call that Hive would skip is skipped") {
   sql("create table t as from (values ('error', 1), ('fine', null)) v(s, n)");
   for (const std::string value :
@@ -78,7 +113,9 @@ TEST_CASE_FIXTURE(WithSql, "Hive's casts hold on every path into a table") {
            "insert into t values (0); update t set a = 2.7",
            "prepare p as insert into t values (?); execute p(2.7)",
            "merge into t using (select 2.7 v) on false when not matched then insert values (v)",
-           "copy t from '" + csv + "'", "copy t(a) from '" + json + "'",
+           "copy t from '" + csv + "'", "copy t from '" + folder.write("h.csv", "n\n2.7\n") + "'",
+           "copy t from '" + folder.write("b.csv", "2.7\nx\n") + "' (ignore_errors, header false)",
+           "copy t(a) from '" + json + "'",
            "create or replace table t as select 2.7 a; alter table t alter a type int",
            "create or replace table t as select '2.7' a; alter table t alter a type int"}) {
     INFO(path);
@@ -89,6 +126,8 @@ TEST_CASE_FIXTURE(WithSql, "Hive's casts hold on every path into a table") {
       "select array('-2.7'), map('k', 2.7), array(1e7, null), 1e7; alter table n alter d type "
       "string");
   CHECK(sql("from n") == R"([-2] {"k":2} ["1.0E7",null] 1.0E7)");
+  CHECK_FAILS(sql("create table words(word string); copy words from '" + csv + "'"),
+              "HEADER true or false");
   CHECK_FAILS(sql("insert into t values ('1e3')"), "the text '1e3' is no INTEGER");
 }
 

@@ -1,5 +1,6 @@
 #include "dialect/casts.hpp"
 
+#include <bit>
 #include <cmath>
 #include <duckdb/common/exception/conversion_exception.hpp>
 #include <duckdb/common/operator/cast_operators.hpp>
@@ -30,6 +31,14 @@ void drop_fractions(duckdb::Vector& source, duckdb::Vector& whole, duckdb::idx_t
   if constexpr (std::is_floating_point_v<Number>) {
     duckdb::UnaryExecutor::Execute<Number, Number>(source, whole, count,
                                                    [](Number value) { return std::trunc(value); });
+  } else if constexpr (std::is_same_v<Number, duckdb::hugeint_t>) {
+    // DuckDB's own remainder of these goes bit by bit.
+    __extension__ using Wide = __int128;
+    const auto one = std::bit_cast<Wide>(
+        duckdb::Hugeint::POWERS_OF_TEN[duckdb::DecimalType::GetScale(source.GetType())]);
+    duckdb::UnaryExecutor::Execute<Number, Number>(source, whole, count, [one](Number value) {
+      return std::bit_cast<Number>(std::bit_cast<Wide>(value) / one * one);
+    });
   } else {
     const auto one = duckdb::Hugeint::Cast<Number>(
         duckdb::Hugeint::POWERS_OF_TEN[duckdb::DecimalType::GetScale(source.GetType())]);

@@ -14,17 +14,21 @@ namespace {
 constexpr idx_t operand_index = duckdb::DConstants::INVALID_INDEX;
 
 struct ClosureData final : duckdb::FunctionData {
-  explicit ClosureData(Bound expression) : body(std::move(expression)) {}
+  explicit ClosureData(Bound expression,
+                       std::shared_ptr<const void> its_origin = std::make_shared<char>())
+      : body(std::move(expression)), origin(std::move(its_origin)) {}
 
   duckdb::unique_ptr<FunctionData> Copy() const override {
-    return duckdb::make_uniq<ClosureData>(body->Copy());
+    return duckdb::make_uniq<ClosureData>(body->Copy(), origin);
   }
   bool Equals(const FunctionData& other) const override {
     const auto* closure = dynamic_cast<const ClosureData*>(&other);
-    return closure != nullptr && body->Equals(*closure->body);
+    return closure != nullptr &&
+           (body->IsVolatile() ? origin == closure->origin : body->Equals(*closure->body));
   }
 
   Bound body;
+  std::shared_ptr<const void> origin;  // Two random draws are not one, but a copy is the same draw.
 };
 
 struct ClosureState final : duckdb::FunctionLocalState {

@@ -1,5 +1,5 @@
 // DuckDB's readers of text round a fraction into an integer column. So COPY ... FROM reads such a
-// column as a decimal, which is then cast as any other value is.
+// column as text, which is then cast as any other value is.
 #pragma once
 
 #include <duckdb/main/database.hpp>
@@ -7,7 +7,7 @@
 
 namespace udfkit::duck {
 
-void read_integers_as_decimals(duckdb::DatabaseInstance& database);
+void copy_integers_as_text(duckdb::DatabaseInstance& database);
 
 // Before the optimizer. It leaves any other INSERT as it is.
 void cast_copied_columns(duckdb::Binder& binder, duckdb::LogicalInsert& insert);

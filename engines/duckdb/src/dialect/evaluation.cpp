@@ -53,6 +53,13 @@ bool has_call(duckdb::Expression& expression, Calls calls) {
   return is_found;
 }
 
+// The optimizer takes two equal tests of a random number for one.
+void hide_random_draws(Bound& condition) {
+  if (condition->IsVolatile() && !has_stateful_call(*condition) &&
+      body_of_closure(*condition) == nullptr)
+    condition = make_closure(std::move(condition));
+}
+
 Bound only_if(Bound condition, Bound value) {
   Bound none = make_uniq<duckdb::BoundConstantExpression>(duckdb::Value(value->return_type));
   return make_uniq<duckdb::BoundCaseExpression>(std::move(condition), std::move(value),
@@ -119,7 +126,10 @@ void apply_rules(Bound& expression, Calls calls, bool is_conditional) {
   if (Bound* body = body_of_closure(*expression)) apply_rules(*body, calls, false);
 
   if (is_nvl) return skip_fallback(expression);
-  if (is_conjunction) return short_circuit(expression, calls);
+  if (is_conjunction) {
+    short_circuit(expression, calls);
+    return hide_random_draws(expression);
+  }
   if (type == ExpressionType::OPERATOR_COALESCE) {
     // The optimizer would compute a call that two of them share for all rows.
     if (has_call(*expression, Calls::UsersOnly)) expression = make_closure(std::move(expression));
@@ -164,6 +174,7 @@ void apply_rules(duckdb::LogicalOperator& node) {
   const Calls calls = is_filter || node.children.size() > 1 ? Calls::UsersOnly : Calls::All;
   duckdb::LogicalOperatorVisitor::EnumerateExpressions(node, [&](Bound* root) {
     apply_rules(*root, calls, is_filter && root != node.expressions.data());
+    if (is_filter) hide_random_draws(*root);
   });
   // From the last on, so that no guard is copied with guards of its own.
   for (std::size_t index = node.expressions.size(); is_filter && index-- > 1;)

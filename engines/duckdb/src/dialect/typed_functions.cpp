@@ -148,6 +148,7 @@ Bound cast_as_hive(ClientContext& context, Bound value, const LogicalType& targe
     value = call(context, "epoch", std::move(value));
     if (target.IsIntegral()) value = call(context, "floor", std::move(value));
   }
+  if (has_fraction(source) && target.IsIntegral()) value = call(context, "trunc", std::move(value));
   if (source.IsNested() && target.IsNested() && source != target) {
     return duckdb::make_uniq<BoundCastExpression>(std::move(value), target,
                                                   nested_cast(context, source, target), is_try);

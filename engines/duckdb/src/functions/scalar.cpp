@@ -3,6 +3,7 @@
 #include <duckdb/execution/expression_executor_state.hpp>
 #include <duckdb/function/scalar_function.hpp>
 #include <duckdb/planner/expression/bound_function_expression.hpp>
+#include <duckdb/planner/expression_iterator.hpp>
 #include <mutex>
 
 #include "functions/call.hpp"
@@ -152,6 +153,14 @@ const BoundCall* scalar_call_of(const duckdb::Expression& expression) {
 bool is_stateful_call(const duckdb::Expression& expression) {
   const BoundCall* call = scalar_call_of(expression);
   return call != nullptr && call->info().is_stateful;
+}
+
+bool has_stateful_call(const duckdb::Expression& expression) {
+  bool is_found = is_stateful_call(expression);
+  duckdb::ExpressionIterator::EnumerateChildren(expression, [&](const duckdb::Expression& child) {
+    is_found = is_found || has_stateful_call(child);
+  });
+  return is_found;
 }
 
 void promise_order(duckdb::Expression& stateful_call) {

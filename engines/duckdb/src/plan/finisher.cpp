@@ -8,6 +8,7 @@
 #include "functions/aggregate.hpp"
 #include "functions/barrier.hpp"
 #include "plan/operators.hpp"
+#include "plan/sorted_rows.hpp"
 #include "plan/stateful_calls.hpp"
 
 namespace udfkit::duck {
@@ -93,6 +94,13 @@ bool collects_sorted_rows(const LogicalOperator& node) {
          may_be_sorted(*node.children[0]);
 }
 
+// For a finished plan, where each such call has one of our operators at or below it.
+bool has_call_that_sees_order(const LogicalOperator& node) {
+  return node.type == LogicalOperatorType::LOGICAL_EXTENSION_OPERATOR ||
+         std::ranges::any_of(node.children,
+                             [](const Plan& child) { return has_call_that_sees_order(*child); });
+}
+
 void find_distinct_calls(duckdb::ClientContext& context, LogicalOperator& node) {
   for (Plan& child : node.children) find_distinct_calls(context, *child);
   for (auto& expression : node.expressions) tell_of_distinct(context, *expression);
@@ -114,7 +122,11 @@ bool finish(Plan& plan) {
 
   const TableCall* call = table_call_of(*plan);
   const bool is_sequential = call != nullptr && call->is_sequential();
-  if (is_sequential || collects_sorted_rows(*plan))
+  // Several threads would store a common table's rows in any order.
+  const bool stores_sorted_rows = plan->type == LogicalOperatorType::LOGICAL_MATERIALIZED_CTE &&
+                                  may_be_sorted(*plan->children[0]) &&
+                                  has_call_that_sees_order(*plan->children[1]);
+  if (is_sequential || collects_sorted_rows(*plan) || stores_sorted_rows)
     plan->children[0] = duckdb::make_uniq<LogicalSequence>(std::move(plan->children[0]));
   if (call != nullptr)
     plan = duckdb::make_uniq<LogicalTableCall>(*call, plan->Cast<duckdb::LogicalUnnest>());
@@ -128,6 +140,8 @@ duckdb::OptimizerExtension make_plan_finisher() {
   extension.pre_optimize_function = [](duckdb::OptimizerExtensionInput& input, Plan& plan) {
     find_distinct_calls(input.context, *plan);
     fill_empty_groups(*plan);
+    run_conditions_before_stateful_calls(*plan);
+    restore_sorted_order(input.optimizer.binder, *plan);
     separate_stateful_calls(input.optimizer.binder, plan);
   };
   extension.optimize_function = [](duckdb::OptimizerExtensionInput&, Plan& plan) { finish(plan); };

@@ -7,6 +7,8 @@
 #include <duckdb/planner/expression/bound_reference_expression.hpp>
 #include <duckdb/planner/expression_iterator.hpp>
 #include <duckdb/planner/operator/logical_extension_operator.hpp>
+#include <duckdb/planner/operator/logical_filter.hpp>
+#include <duckdb/planner/operator/logical_join.hpp>
 #include <duckdb/planner/operator/logical_unnest.hpp>
 
 #include "functions/scalar.hpp"
@@ -137,7 +139,45 @@ bool separate_calls_below(duckdb::Binder& binder, duckdb::LogicalOperator& node)
   return is_correlated;
 }
 
+bool has_users_stateful_call(const duckdb::Expression& expression) {
+  bool is_found = is_stateful_call(expression) && !scalar_call_of(expression)->found->is_built_in;
+  ExpressionIterator::EnumerateChildren(expression, [&](const duckdb::Expression& child) {
+    is_found = is_found || has_users_stateful_call(child);
+  });
+  return is_found;
+}
+
+bool has_cross_product(const duckdb::LogicalOperator& node) {
+  return node.type == duckdb::LogicalOperatorType::LOGICAL_CROSS_PRODUCT ||
+         (node.children.size() == 2 && has_cross_product(*node.children[0]));
+}
+
+bool joins_tables(duckdb::Expression& condition) {
+  std::unordered_set<idx_t> tables;
+  duckdb::LogicalJoin::GetExpressionBindings(condition, tables);
+  return tables.size() > 1 && !condition.IsVolatile();
+}
+
 }  // namespace
+
+void run_conditions_before_stateful_calls(duckdb::LogicalOperator& plan) {
+  for (Plan& child : plan.children) run_conditions_before_stateful_calls(*child);
+  const auto has_any = [&](bool (*test)(const duckdb::Expression&)) {
+    return std::ranges::any_of(plan.expressions, [&](const Part& each) { return test(*each); });
+  };
+  if (plan.type != duckdb::LogicalOperatorType::LOGICAL_FILTER || !has_any(has_stateful_call))
+    return;
+  bool is_before_calls = !has_any(has_users_stateful_call);
+  Plan earlier = duckdb::make_uniq<duckdb::LogicalFilter>();
+  for (Part& condition : plan.expressions) {
+    is_before_calls = is_before_calls && !has_stateful_call(*condition);
+    if (is_before_calls || (has_cross_product(*plan.children[0]) && joins_tables(*condition)))
+      earlier->expressions.push_back(std::move(condition));
+  }
+  if (std::erase(plan.expressions, nullptr) == 0) return;
+  earlier->AddChild(std::move(plan.children[0]));
+  plan.children[0] = std::move(earlier);
+}
 
 void separate_stateful_calls(duckdb::Binder& binder, Plan& plan) {
   separate_calls_below(binder, *plan);

@@ -6,6 +6,10 @@
 
 namespace udfkit::duck {
 
+// The conditions of a WHERE that such a call must not overtake get a filter of their own below it:
+// those that join tables, and those that stand before a rand(seed).
+void run_conditions_before_stateful_calls(duckdb::LogicalOperator& plan);
+
 // Before the optimizer. While that runs, the new operator is a marked UNNEST behind a barrier.
 void separate_stateful_calls(duckdb::Binder& binder, Plan& plan);
 

@@ -101,9 +101,32 @@ class CallRewriter final : public Walker {
       if (const auto name = table_function_name(*select.select_list[0]))
         move_into_from_clause(select, *name);
     }
+    if (select.aggregate_handling == duckdb::AggregateHandling::FORCE_AGGREGATES) {
+      for (const ExpressionPointer& output : select.select_list) refuse_dropped_key(*output);
+    }
     ++select_depth_;
     Walker::visit_select(select);
     --select_depth_;
+  }
+
+  bool changes_by_row(const duckdb::ParsedExpression& expression) const {
+    bool changes = false;
+    if (const auto* call = dynamic_cast<const FunctionExpression*>(&expression)) {
+      const auto function = find(*call);
+      changes = call->function_name == "random" ||
+                (function && (function->info->is_stateful || !function->info->is_deterministic));
+    }
+    duckdb::ParsedExpressionIterator::EnumerateChildren(
+        expression,
+        [&](const duckdb::ParsedExpression& child) { changes = changes || changes_by_row(child); });
+    return changes;
+  }
+
+  // To GROUP BY ALL, an expression without a column is a constant.
+  void refuse_dropped_key(const duckdb::ParsedExpression& output) const {
+    if (output.IsScalar() && changes_by_row(output))
+      throw loader::Error("GROUP BY ALL would leave out " + output.GetName() +
+                          ", which uses no column; list the keys");
   }
 
   void visit_table(TablePointer& table) override {
