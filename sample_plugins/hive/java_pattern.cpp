@@ -194,7 +194,9 @@ class Translator {
     for (bool is_first = true; is_first || !accept("]"); is_first = false) {
       if (rest_.empty()) throw Error("cannot be used: a [ is not closed");
       if (rest_.starts_with('[') || rest_.starts_with("&&")) refuse("a [ or && inside a class");
-      const Member member = take_member();
+      // At the start of a range, Java's \v is the vertical tab alone.
+      const Member member =
+          rest_.starts_with("\\v-") && accept("\\v") ? Member(U'\v') : take_member();
       if (const auto* first = std::get_if<char32_t>(&member)) {
         characters += range_of(*first, take_end_of_range(*first));
       } else if (const auto& set = std::get<CharacterSet>(member); set.is_negated) {

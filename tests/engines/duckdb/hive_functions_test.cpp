@@ -122,6 +122,7 @@ TEST_CASE_FIXTURE(WithSql, "everyday patterns give Java's answer") {
       {"é1_", R"(\p{IsAlphabetic}|\p{Punct})", "-1-"},
       {"☀\uFE0Fe\u0301 a", R"(\b)", "☀\uFE0F-e\u0301- -a-"},
       {"İıx", "(?iu)i", "--x"},
+      {"\n\r", R"([\v-\r])", "\n-"},
       {"00100", R"(\G0)", "--100"},
       {"éÉkK\u212A", "(?i)[ék]", "-É--\u212A"}};
   for (const auto& test : cases)

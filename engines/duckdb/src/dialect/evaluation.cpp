@@ -53,6 +53,11 @@ bool has_call(duckdb::Expression& expression, Calls calls) {
   return is_found;
 }
 
+bool has_several_draws(const Expressions& conditions) {
+  return std::ranges::count_if(conditions, [](const Bound& each) { return each->IsVolatile(); }) >
+         1;
+}
+
 // The optimizer takes two equal tests of a random number for one.
 void hide_random_draws(Bound& condition) {
   if (condition->IsVolatile() && !has_stateful_call(*condition) &&
@@ -127,8 +132,11 @@ void apply_rules(Bound& expression, Calls calls, bool is_conditional) {
 
   if (is_nvl) return skip_fallback(expression);
   if (is_conjunction) {
+    const bool must_hide =
+        has_several_draws(expression->Cast<duckdb::BoundConjunctionExpression>().children);
     short_circuit(expression, calls);
-    return hide_random_draws(expression);
+    if (must_hide) hide_random_draws(expression);
+    return;
   }
   if (type == ExpressionType::OPERATOR_COALESCE) {
     // The optimizer would compute a call that two of them share for all rows.
@@ -174,7 +182,7 @@ void apply_rules(duckdb::LogicalOperator& node) {
   const Calls calls = is_filter || node.children.size() > 1 ? Calls::UsersOnly : Calls::All;
   duckdb::LogicalOperatorVisitor::EnumerateExpressions(node, [&](Bound* root) {
     apply_rules(*root, calls, is_filter && root != node.expressions.data());
-    if (is_filter) hide_random_draws(*root);
+    if (is_filter && has_several_draws(node.expressions)) hide_random_draws(*root);
   });
   // From the last on, so that no guard is copied with guards of its own.
   for (std::size_t index = node.expressions.size(); is_filter && index-- > 1;)
