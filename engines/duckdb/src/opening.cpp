@@ -48,7 +48,8 @@ duckdb::DuckDB open_as_it_is(const std::string& path) {
 }
 
 // Not for a log, whose ALTER must give the values that it gave when it was written.
-duckdb::DuckDB with_hive_casts(duckdb::DuckDB database) {
+duckdb::DuckDB open_with_hive_casts(const std::string& path) {
+  duckdb::DuckDB database = open_as_it_is(path);
   register_truncating_casts(database.instance->config.GetCastFunctions());
   copy_integers_as_text(*database.instance);
   return database;
@@ -90,12 +91,12 @@ duckdb::DuckDB open_database(const loader::Host& host, const std::filesystem::pa
   }
   const std::string path = data_file.empty() ? "" : std::filesystem::absolute(data_file).string();
   try {
-    return with_hive_casts(open_as_it_is(path));
+    return open_with_hive_casts(path);
   } catch (const std::exception& error) {
     if (!duckdb::ErrorData(error).RawMessage().starts_with("Failure while replaying WAL")) throw;
   }
   replay_log(host, path);
-  return with_hive_casts(open_as_it_is(path));
+  return open_with_hive_casts(path);
 }
 
 }  // namespace udfkit::duck
