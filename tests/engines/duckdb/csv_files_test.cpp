@@ -128,6 +128,7 @@ TEST_CASE_FIXTURE(WithFiles, "spaces after separators and blank lines change not
     CHECK(select("max(s), max(n), max(d), count(*)", text) == "b 10 2024-02-29 2");
   CHECK(select("array(s)", "n, s\n1,  a\n2, \" b, c\"\n3, \n") == R"([" a"]; [" b, c"]; [null])");
   CHECK(select("array(s)", "n, s\n1,  a\n2,\"b, c\"\n3,\n") == R"([" a"]; ["b, c"]; [null])");
+  CHECK(select("b", "a, b\nx,\"y, z\"\n") == "y, z");
   CHECK(select("n", "n\n1\n\n2\n") == "1; 2");
 }
 

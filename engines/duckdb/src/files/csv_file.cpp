@@ -20,11 +20,13 @@ struct CsvSurvey {
       columns[column].merge(later.columns[column]);
     row_count += later.row_count;
     has_empty_rows |= later.has_empty_rows;
+    has_quote_after_separator |= later.has_quote_after_separator;
   }
 
   std::vector<CsvColumn> columns;
   std::int64_t row_count = 0;
   bool has_empty_rows = false;
+  bool has_quote_after_separator = false;  // Inside what was read as one cell.
   // DuckDB's reader takes these for rows that lack cells.
   bool has_lines_of_spaces = false;
   std::string delimiter = {};  // With the space after it, if no cell lacks that.
@@ -162,8 +164,10 @@ class CsvFiles {
   CsvSurvey make_survey() const {
     SideConnection connection(call_.context);
     try {
-      if (layout_.has_space_after_separator)
-        return survey_with(connection, {layout_.separator, ' '}, "");
+      if (layout_.has_space_after_separator) {
+        CsvSurvey survey = survey_with(connection, {layout_.separator, ' '}, "");
+        if (!survey.has_quote_after_separator) return survey;
+      }
     } catch (const duckdb::Exception&) {
       // Some cell has no space before it.
     }
@@ -208,6 +212,7 @@ class CsvFiles {
   void add_rows(CsvSurvey& survey, duckdb::DataChunk& rows, std::int64_t rows_before) const {
     const std::int64_t first_row = rows_before + static_cast<std::int64_t>(layout_.skipped_rows) +
                                    (layout_.has_header ? 2 : 1);
+    const std::string quote_after_separator{layout_.separator, '"'};
     std::vector<char> has_value(rows.size(), 0);
     for (std::size_t column = 0; column < survey.columns.size(); ++column) {
       duckdb::Vector& cells = rows.data[column];
@@ -216,6 +221,9 @@ class CsvFiles {
         if (duckdb::FlatVector::IsNull(cells, row)) continue;
         const std::string_view text(texts[row].GetData(), texts[row].GetSize());
         survey.columns[column].add(text, first_row + static_cast<std::int64_t>(row), rules_);
+        if (layout_.has_space_after_separator &&
+            text.find(quote_after_separator) != std::string_view::npos)
+          survey.has_quote_after_separator = true;
         if (has_value[row] == 0 && text.find_first_not_of(' ') != std::string_view::npos)
           has_value[row] = 1;
       }
