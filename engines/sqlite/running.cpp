@@ -184,9 +184,13 @@ void require_one_instance(sqlite3* database, const std::string& name) {
   }
 }
 
-void require_one_cursor(sqlite3* database, const std::string& name, const sqlite3_vtab* table) {
-  for (const std::string& sql : running_statements(database))
+void require_one_cursor(sqlite3* database, const std::string& name, const sqlite3_vtab* table,
+                        std::vector<std::string>& checked) {
+  std::vector<std::string> running = running_statements(database);
+  if (running == checked) return;
+  for (const std::string& sql : running)
     stateful_uses(program_of(database, sql), name, "VOpen", operand_for(table));
+  checked = std::move(running);
 }
 
 void require_no_call_from(sqlite3* database, const std::string& name, const sqlite3_vtab* table,

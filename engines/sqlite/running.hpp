@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "cells.hpp"
 
@@ -21,7 +22,9 @@ void require_direct_call(sqlite3* database);
 
 // An Error where SQLite would split the rows of a stateful function among several instances.
 void require_one_instance(sqlite3* database, const std::string& name);
-void require_one_cursor(sqlite3* database, const std::string& name, const sqlite3_vtab* table);
+// `checked` keeps the statements that have passed, so that a second call need not explain them.
+void require_one_cursor(sqlite3* database, const std::string& name, const sqlite3_vtab* table,
+                        std::vector<std::string>& checked);
 
 // An Error if SQLite calls a function anew to compare it with this column of the table, or with a
 // later one. Another result would make it drop rows.

@@ -24,7 +24,7 @@ std::vector<std::string_view> tokens_of(std::string_view sql) {
       continue;
     }
     length = static_cast<std::size_t>(std::ranges::find_if_not(sql, is_in_word) - sql.begin());
-    if (sql.find_first_of("'\"`[") == 0)
+    if (sql.substr(0, 1).find_first_of("'\"`[") == 0)
       length = length_until(sql[0] == '[' ? "]" : sql.substr(0, 1), 1);
     length = std::max<std::size_t>(length, 1);
     if (sql[0] > ' ' || length > 1) tokens.push_back(sql.substr(0, length));

@@ -21,6 +21,7 @@ struct Table : sqlite3_vtab {
   Trampoline trampoline;
   std::vector<std::string> columns;
   Cursor* unstarted = nullptr;  // The cursor that was opened last, until it starts.
+  std::vector<std::string> checked_statements = {};  // For as long as cursors succeed each other.
 };
 
 bool has_fixed_columns(const loader::ClassInfo& info) {
@@ -79,6 +80,7 @@ class Cursor final : public sqlite3_vtab_cursor, Site {
     old.leave_row();
     target_ = old.target_;
     callers_ = std::exchange(old.callers_, {});
+    compared_ = std::move(old.compared_);  // So the statement is not checked again.
   }
 
   void close() {
@@ -189,7 +191,8 @@ int open(sqlite3_vtab* base, sqlite3_vtab_cursor** made) {
                           " now has other columns; run udfkit('reload functions'), and prepare the "
                           "statement again");
     if (target->info().is_stateful)
-      require_one_cursor(table.trampoline.connection().database(), target->name(), base);
+      require_one_cursor(table.trampoline.connection().database(), target->name(), base,
+                         table.checked_statements);
     *made = table.unstarted = new Cursor(target);
   });
 }
@@ -198,9 +201,12 @@ Cursor& cursor_of(sqlite3_vtab_cursor* base) { return *static_cast<Cursor*>(base
 
 int close(sqlite3_vtab_cursor* base) {
   const std::unique_ptr<Cursor> cursor(&cursor_of(base));
-  Cursor* const successor = std::exchange(static_cast<Table*>(base->pVtab)->unstarted, nullptr);
+  Table& table = *static_cast<Table*>(base->pVtab);
+  Cursor* const successor = std::exchange(table.unstarted, nullptr);
+  const bool is_succeeded = successor != nullptr && successor != cursor.get();
+  if (!is_succeeded) table.checked_statements.clear();
   try {
-    if (successor != nullptr && successor != cursor.get()) successor->take_over_from(*cursor);
+    if (is_succeeded) successor->take_over_from(*cursor);
     cursor->close();
   } catch (const std::exception& error) {
     sqlite3_log(SQLITE_WARNING, "%s", error.what());  // SQLite takes no failure from here.

@@ -302,6 +302,12 @@ TEST_CASE_FIXTURE(WithSqlite, "a stateful function sees all rows, or is refused"
         rows + "; end");
     CHECK_FAILS(sql("insert into t values (4), (5)"), "each time that the trigger fires");
   }
+  // A statement that has passed once is checked again, since its triggers may have changed.
+  const std::string insert = "insert into t select (select total from running(i)) from t";
+  sql("drop trigger r");
+  sql(insert);
+  sql("create trigger r after insert on t begin select total from running(new.i); end");
+  CHECK_FAILS(sql(insert), "each time that the trigger fires");
 }
 
 TEST_CASE_FIXTURE(WithSqlite, "sqlite3_interrupt ends a fenced call") {
