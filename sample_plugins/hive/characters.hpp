@@ -1,6 +1,8 @@
 // UTF-8 text by its characters. Where Java counts an emoji as two, these count one.
 #pragma once
 
+#include <unistr.h>
+
 #include <algorithm>
 
 #include "hive/declare.hpp"
@@ -11,6 +13,13 @@ inline bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
 
 inline std::int64_t count_characters(Text text) {
   return std::ranges::count_if(text, starts_character);
+}
+
+// Of the first character, which must be there.
+inline char32_t code_point_of(Text text) {
+  ucs4_t code = 0;
+  u8_mbtouc(&code, reinterpret_cast<const std::uint8_t*>(text.data()), text.size());
+  return code;
 }
 
 // At most `count` of them.

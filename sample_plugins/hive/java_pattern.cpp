@@ -1,7 +1,5 @@
 #include "hive/java_pattern.hpp"
 
-#include <unistr.h>
-
 #include <charconv>
 #include <variant>
 
@@ -297,9 +295,7 @@ class Translator {
   char32_t take_code_point() {
     const Text character = take_characters(rest_);
     if (character.empty()) refuse("an escape that is cut short");
-    ucs4_t code = 0;
-    u8_mbtouc(&code, reinterpret_cast<const std::uint8_t*>(character.data()), character.size());
-    return code;
+    return code_point_of(character);
   }
 
   const std::string pattern_;

@@ -1,7 +1,6 @@
 #include "hive/matcher.hpp"
 
 #include <unicase.h>
-#include <unistr.h>
 
 #include "hive/characters.hpp"
 #include "hive/java_pattern.hpp"
@@ -96,8 +95,7 @@ void Matcher::require_ascii_case() const {
   for (std::size_t number = 1; number <= group_count(); ++number) {
     for (Text rest = group(number).value_or(""); !rest.empty();) {
       const Text character = take_characters(rest);
-      ucs4_t code = 0;
-      u8_mbtouc(&code, units_of(character), character.size());
+      const char32_t code = code_point_of(character);
       if (code < 0x80 || uc_toupper(code) == uc_tolower(code)) continue;
       throw Error("the pattern '" + *pattern_ +
                   "' has a back reference under (?i), which is not supported on the letter " +

@@ -16,6 +16,7 @@
 #include "log_guard.hpp"
 #include "opening.hpp"
 #include "results.hpp"
+#include "sql/cursor.hpp"
 #include "sql/missing_clauses.hpp"
 #include "sql/rewrite.hpp"
 #include "sql/tables.hpp"
@@ -122,9 +123,7 @@ class Engine::Implementation {
   // The value stays text: DuckDB converts it to the setting's type.
   static std::string duckdb_set(const loader::Set& set) {
     if (set.value->find_first_of("'\"[") == 0) return "SET " + set.key + " = " + *set.value;
-    std::string escaped;
-    for (const char c : *set.value) escaped.append(c == '\'' || c == '\\' ? 2 : 1, c);
-    return "SET " + set.key + " = '" + escaped + "'";
+    return "SET " + set.key + " = " + typed_text(*set.value);
   }
 
   void run_sql(const std::string& text, ResultSink& sink) {

@@ -46,8 +46,6 @@ std::size_t start_of_parameters(std::string_view place) {
   return place.find('=', semicolon) != none ? semicolon : none;
 }
 
-}  // namespace
-
 UriParts split_uri(std::string_view after_scheme) {
   const std::size_t at = end_of_login(after_scheme);
 
@@ -57,6 +55,8 @@ UriParts split_uri(std::string_view after_scheme) {
   return {after_scheme.substr(0, at == none ? 0 : at), rest.substr(0, end),
           rest.substr(std::min(end + 1, rest.size()))};
 }
+
+}  // namespace
 
 UriParts split_after_colon(std::string_view scheme, std::string_view after_colon) {
   const std::size_t slashes = std::min(after_colon.find_first_not_of("/\\"), after_colon.size());

@@ -12,12 +12,10 @@ struct UriParts {
   std::string_view query;  // With any fragment.
 };
 
-// Where it is unclear, more counts as secret rather than less.
-UriParts split_uri(std::string_view after_scheme);
-
 // Of all that follows the colon of a scheme in lower case. However many slashes people type, and of
 // whichever kind, a fetcher may take what comes next for a user and a host. If the URI names no
-// host, as hdfs:///a does, the place starts with a slash.
+// host, as hdfs:///a does, the place starts with a slash. Where it is unclear, more counts as
+// secret rather than less.
 UriParts split_after_colon(std::string_view scheme, std::string_view after_colon);
 
 }  // namespace udfkit::loader

@@ -20,7 +20,8 @@ struct WithFiles : WithSql {
 
 TEST_CASE_FIXTURE(WithFiles, "no row is lost to a guessed header") {
   CHECK_FAILS(select("*", "a\0011\nb\0012\n"), "CREATE EXTERNAL TABLE");
-  CHECK_FAILS(select("count(*)", "a\tb\nc\td\n", "f.tsv"), "header=true) or csv_file(");
+  CHECK_FAILS(select("count(*)", "a\tb\nc\td\n", "f.tsv"),
+              "header=true) or csv_file('" + folder / "f.tsv" + "', header=false)");
   CHECK(with("header=false", "f.tsv") == "a b; c d");
   CHECK(select("b", "a,b\nc,d\n") == "d");
   CHECK_FAILS(select("column1", "a,b\nc,d\n"), "could be a header or data");

@@ -76,7 +76,7 @@ duckdb::BoundCastInfo bind_truncation(duckdb::BindCastInput& input,
 // What stands before the point, or nothing for a spelling that only DuckDB takes, such as 1e3.
 std::optional<std::string_view> whole_part(std::string_view text) {
   const std::size_t point = std::min(text.find('.'), text.size());
-  if (text.find_first_of("eExXbB_") != std::string_view::npos ||
+  if (has_duckdb_spelling(text) ||
       text.find_first_not_of("0123456789 ", point + 1) != std::string_view::npos)
     return std::nullopt;
   const std::string_view whole = text.substr(0, point);

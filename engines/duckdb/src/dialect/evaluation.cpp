@@ -3,9 +3,9 @@
 #include <duckdb/planner/expression/list.hpp>
 #include <duckdb/planner/expression_iterator.hpp>
 #include <duckdb/planner/logical_operator_visitor.hpp>
-#include <duckdb/planner/operator/logical_join.hpp>
 
 #include "dialect/closure.hpp"
+#include "functions/expressions.hpp"
 #include "functions/scalar.hpp"
 
 namespace udfkit::duck {
@@ -45,12 +45,10 @@ bool is_call(const duckdb::Expression& expression, Calls calls) {
 }
 
 bool has_call(duckdb::Expression& expression, Calls calls) {
-  const Bound* body = body_of_closure(expression);
-  bool is_found = is_call(expression, calls) || (body != nullptr && has_call(**body, calls));
-  ExpressionIterator::EnumerateChildren(expression, [&](duckdb::Expression& child) {
-    is_found = is_found || has_call(child, calls);
+  return has_part(expression, [&](duckdb::Expression& part) {
+    const Bound* body = body_of_closure(part);
+    return is_call(part, calls) || (body != nullptr && has_call(**body, calls));
   });
-  return is_found;
 }
 
 bool has_several_draws(const Expressions& conditions) {
@@ -148,12 +146,6 @@ void apply_rules(Bound& expression, Calls calls, bool is_conditional) {
     if (parts[0]->IsVolatile() || (is_conditional && has_call(*parts[0], Calls::UsersOnly)))
       close_over_first(expression, parts);
   }
-}
-
-std::unordered_set<idx_t> tables_of(duckdb::Expression& expression) {
-  std::unordered_set<idx_t> tables;
-  duckdb::LogicalJoin::GetExpressionBindings(expression, tables);
-  return tables;
 }
 
 // The optimizer moves each condition of a WHERE by itself, so a call gets a copy of those before

@@ -7,6 +7,7 @@
 #include <duckdb/planner/logical_operator_visitor.hpp>
 #include <set>
 
+#include "dialect/casts.hpp"
 #include "dialect/copy_from.hpp"
 #include "dialect/typed_functions.hpp"
 
@@ -30,7 +31,7 @@ bool cast_text_exactly(duckdb::Vector& source, duckdb::Vector& result, idx_t cou
     const duckdb::string_t& stored = format.GetData<duckdb::string_t>()[index];
     const std::string_view text(stored.GetData(), stored.GetSize());
     const std::size_t point = text.find('.');
-    if (text.find_first_of("eExXbB_") != std::string_view::npos ||
+    if (has_duckdb_spelling(text) ||
         (point != std::string_view::npos && text.find_last_not_of("0 ") > point + scale)) {
       throw duckdb::ConversionException(
           "the text '%s' is used as %s, but is not exactly one; cast it, as in cast(x as double)",

@@ -85,9 +85,6 @@ class CsvFiles {
   }
 
  private:
-  // Such a view was made with odd cells and other spellings of dates as text, and keeps them so.
-  bool is_in_older_view() const { return !call_.option<duckdb::Value>("names_used"); }
-
   bool is_tsv() const { return layout_.separator == '\t' && !layout_.has_quotes; }
 
   ColumnReading reading_of(const CsvSurvey& survey, std::size_t column,
@@ -104,12 +101,12 @@ class CsvFiles {
     if (call_.lists("text", name)) return {"VARCHAR", text};
     const auto reading = cells.reading(name, cell(column), rules_, call_.lists("numbers", name));
     if (const auto* doubt = std::get_if<Doubt>(&reading)) {
-      if (is_in_older_view()) return {"VARCHAR", text};
+      if (call_.is_in_older_view()) return {"VARCHAR", text};
       return {"VARCHAR", call_.refuse_when_read(name, *doubt)};
     }
     const auto& chosen = std::get<ColumnReading>(reading);
     const bool is_text = (chosen.type == "VARCHAR" && chosen.value == cell(column)) ||
-                         (chosen.parses_dates && is_in_older_view());
+                         (chosen.parses_dates && call_.is_in_older_view());
     return is_text ? ColumnReading{"VARCHAR", text} : chosen;
   }
 

@@ -5,6 +5,7 @@
 
 #include "files/csv_column.hpp"
 #include "files/file_sql.hpp"
+#include "sql/cursor.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::duck {
@@ -211,8 +212,7 @@ CsvLayout find_layout(const FileCall& call, const std::string& path) {
   const Reading& best = *std::ranges::max_element(readings, {}, [&](const Reading& reading) {
     return std::pair(fits(reading), reading.width());
   });
-  if (best.width() == 1 && !call.option<std::string>("delim") &&
-      call.option<duckdb::Value>("names_used") &&
+  if (best.width() == 1 && !call.option<std::string>("delim") && !call.is_in_older_view() &&
       fits(Reading(first_rows(start, sample.size() == sample_size, '|', true), '|', call)) &&
       best.table()[0].cells[0].find('|') != std::string::npos)
     call.refuse({"a | could separate its columns, or belong to its one column",

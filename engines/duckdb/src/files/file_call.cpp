@@ -93,16 +93,4 @@ std::string FileCall::refuse_when_read(const std::string& column, Doubt doubt) c
   return "CAST(error(" + quoted_text(message_for(doubt)) + ") AS VARCHAR)";
 }
 
-std::string typed_text(const std::string& text) {
-  std::string typed = "'";
-  for (const char c : text) {
-    if (c == '\t') {
-      typed += "\\t";
-    } else {
-      typed.append(c == '\'' || c == '\\' ? 2 : 1, c);
-    }
-  }
-  return typed + "'";
-}
-
 }  // namespace udfkit::duck

@@ -3,7 +3,6 @@
 
 #include <duckdb/function/table_function.hpp>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -32,6 +31,9 @@ class FileCall {
     return found->second.GetValue<T>();
   }
   std::vector<std::string> list_option(const std::string& name) const;
+  // Such a view was made before odd cells, other spellings of dates and `|` had a meaning, and
+  // keeps them as text.
+  bool is_in_older_view() const { return !option<duckdb::Value>("names_used"); }
   // Whether the option lists the column.
   bool lists(const std::string& name, const std::string& column) const;
   void require_columns(const std::string& name, const std::vector<std::string>& columns) const;
@@ -50,8 +52,5 @@ class FileCall {
   const std::string function_;
   const duckdb::named_parameter_map_t& options_;
 };
-
-// As the user would type it in the shell.
-std::string typed_text(const std::string& text);
 
 }  // namespace udfkit::duck

@@ -6,6 +6,7 @@
 #include <duckdb/optimizer/optimizer.hpp>
 #include <duckdb/planner/expression/bound_cast_expression.hpp>
 #include <duckdb/planner/expression/bound_constant_expression.hpp>
+#include <duckdb/planner/expression/bound_function_expression.hpp>
 #include <list>
 
 #include "functions/dispatchers.hpp"
@@ -119,6 +120,18 @@ void adopt_call(const BoundCall& call, const Expressions& arguments,
   // The code may be replaced between queries, so no index may rest on it.
   dispatcher.stability = call.is_repeatable() ? duckdb::FunctionStability::CONSISTENT_WITHIN_QUERY
                                               : duckdb::FunctionStability::VOLATILE;
+}
+
+duckdb::unique_ptr<duckdb::Expression> make_marker(const std::string& name,
+                                                   const duckdb::LogicalType& type,
+                                                   Expressions arguments,
+                                                   duckdb::unique_ptr<duckdb::FunctionData> data) {
+  duckdb::ScalarFunction marker(name, {}, type, nullptr);
+  marker.stability = duckdb::FunctionStability::VOLATILE;
+  marker.null_handling = duckdb::FunctionNullHandling::SPECIAL_HANDLING;
+  forbid_serialization(marker);
+  return duckdb::make_uniq<duckdb::BoundFunctionExpression>(type, std::move(marker),
+                                                            std::move(arguments), std::move(data));
 }
 
 BatchReader::BatchReader(const BoundCall& call) : inputs_(call.column_types.size()) {

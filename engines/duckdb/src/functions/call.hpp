@@ -47,6 +47,12 @@ void require_optimizer(duckdb::ClientContext& context, const std::string& name);
 void adopt_call(const BoundCall& call, const Expressions& arguments,
                 duckdb::BaseScalarFunction& dispatcher);
 
+// A call that never runs. It carries its arguments through the optimizer in an UNNEST, which plan/
+// then replaces.
+duckdb::unique_ptr<duckdb::Expression> make_marker(
+    const std::string& name, const duckdb::LogicalType& type, Expressions arguments,
+    duckdb::unique_ptr<duckdb::FunctionData> data = nullptr);
+
 // A plan that is copied through its serialised form would lose its bind. DuckDB then makes no copy.
 template <class Function>
 void forbid_serialization(Function& function) {

@@ -3,11 +3,11 @@
 #include <duckdb/execution/expression_executor_state.hpp>
 #include <duckdb/function/scalar_function.hpp>
 #include <duckdb/planner/expression/bound_function_expression.hpp>
-#include <duckdb/planner/expression_iterator.hpp>
 #include <mutex>
 
 #include "functions/call.hpp"
 #include "functions/dispatchers.hpp"
+#include "functions/expressions.hpp"
 #include "vectors/dictionary_results.hpp"
 #include "vectors/vector_writer.hpp"
 
@@ -89,8 +89,7 @@ duckdb::unique_ptr<duckdb::FunctionLocalState> make_state(duckdb::ExpressionStat
   if (scalar.only_evaluator && !scalar.has_order) {
     throw duckdb::InvalidInputException(
         "%s keeps state between rows, so it cannot stand in a join's condition, a lambda, a "
-        "default "
-        "or a constraint; call it in a subquery, and use that column",
+        "default or a constraint; call it in a subquery, and use that column",
         scalar.call.name);
   }
   return translating_errors(scalar.call, [&] { return duckdb::make_uniq<ScalarState>(scalar); });
@@ -156,11 +155,7 @@ bool is_stateful_call(const duckdb::Expression& expression) {
 }
 
 bool has_stateful_call(const duckdb::Expression& expression) {
-  bool is_found = is_stateful_call(expression);
-  duckdb::ExpressionIterator::EnumerateChildren(expression, [&](const duckdb::Expression& child) {
-    is_found = is_found || has_stateful_call(child);
-  });
-  return is_found;
+  return has_part(expression, is_stateful_call);
 }
 
 void promise_order(duckdb::Expression& stateful_call) {

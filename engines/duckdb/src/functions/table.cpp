@@ -63,17 +63,6 @@ duckdb::vector<std::string> column_names(const BoundCall& call,
   return names;
 }
 
-duckdb::unique_ptr<duckdb::Expression> make_marker(const TableCall& table_call,
-                                                   const duckdb::LogicalType& type,
-                                                   Expressions arguments) {
-  duckdb::ScalarFunction marker(table_call.call.name, {}, type, nullptr);
-  marker.stability = duckdb::FunctionStability::VOLATILE;
-  marker.null_handling = duckdb::FunctionNullHandling::SPECIAL_HANDLING;
-  forbid_serialization(marker);
-  return make_uniq<duckdb::BoundFunctionExpression>(type, std::move(marker), std::move(arguments),
-                                                    make_uniq<TableData>(table_call));
-}
-
 // When DuckDB undoes a correlation it drops a bare dummy scan, but still counts its column.
 Plan plan_input(duckdb::Binder& binder, duckdb::BoundTableRef& rows) {
   Plan input = binder.CreatePlan(rows);
@@ -111,8 +100,9 @@ duckdb::unique_ptr<duckdb::TableRef> bind(duckdb::ClientContext& context,
   duckdb::vector<duckdb::LogicalType> types;
   for (const loader::Type& column : table_call.call.function->result_type().children()) {
     types.push_back(to_duckdb_type(column));
-    plan->expressions.push_back(
-        make_marker(table_call, types.back(), std::exchange(arguments, {})));
+    plan->expressions.push_back(make_marker(table_call.call.name, types.back(),
+                                            std::exchange(arguments, {}),
+                                            make_uniq<TableData>(table_call)));
   }
   Plan input_rows = plan_input(*binder, *rows);
   // Without any input, the rows from close stand beside NULLs.

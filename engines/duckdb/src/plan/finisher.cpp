@@ -1,5 +1,4 @@
 #include <duckdb/optimizer/optimizer.hpp>
-#include <duckdb/planner/expression/bound_function_expression.hpp>
 #include <duckdb/planner/operator/logical_comparison_join.hpp>
 #include <duckdb/planner/operator/logical_extension_operator.hpp>
 #include <duckdb/planner/operator/logical_top_n.hpp>
@@ -7,6 +6,7 @@
 
 #include "functions/aggregate.hpp"
 #include "functions/barrier.hpp"
+#include "plan/added_columns.hpp"
 #include "plan/operators.hpp"
 #include "plan/sorted_rows.hpp"
 #include "plan/stateful_calls.hpp"
@@ -38,26 +38,12 @@ class LogicalSequence final : public duckdb::LogicalExtensionOperator {
   void ResolveTypes() override { types = children[0]->types; }
 };
 
-class LogicalTableCall final : public duckdb::LogicalExtensionOperator {
+class LogicalTableCall final : public LogicalAddedColumns {
  public:
-  LogicalTableCall(TableCall call, duckdb::LogicalUnnest& marker)
-      : call_(std::move(call)), table_index_(marker.unnest_index) {
-    for (const auto& column : marker.expressions) own_types_.push_back(column->return_type);
-    expressions =
-        std::move(marker.expressions[0]->Cast<duckdb::BoundFunctionExpression>().children);
-    children = std::move(marker.children);
-    SetEstimatedCardinality(marker.estimated_cardinality);
-  }
+  LogicalTableCall(TableCall call, duckdb::LogicalUnnest& unnest)
+      : LogicalAddedColumns(unnest), call_(std::move(call)) {}
 
   std::string GetName() const override { return "LATERAL_VIEW"; }
-  duckdb::vector<idx_t> GetTableIndex() const override { return {table_index_}; }
-
-  duckdb::vector<duckdb::ColumnBinding> GetColumnBindings() override {
-    auto bindings = children[0]->GetColumnBindings();
-    for (idx_t column = 0; column < own_types_.size(); ++column)
-      bindings.emplace_back(table_index_, column);
-    return bindings;
-  }
 
   duckdb::PhysicalOperator& CreatePlan(duckdb::ClientContext&,
                                        duckdb::PhysicalPlanGenerator& planner) override {
@@ -66,14 +52,7 @@ class LogicalTableCall final : public duckdb::LogicalExtensionOperator {
   }
 
  private:
-  void ResolveTypes() override {
-    types = children[0]->types;
-    types.insert(types.end(), own_types_.begin(), own_types_.end());
-  }
-
   TableCall call_;
-  idx_t table_index_;
-  duckdb::vector<duckdb::LogicalType> own_types_;
 };
 
 // A common table may be sorted too.
@@ -142,7 +121,7 @@ duckdb::OptimizerExtension make_plan_finisher() {
     fill_empty_groups(*plan);
     run_conditions_before_stateful_calls(*plan);
     restore_sorted_order(input.optimizer.binder, *plan);
-    separate_stateful_calls(input.optimizer.binder, plan);
+    separate_stateful_calls(input.optimizer.binder, *plan);
   };
   extension.optimize_function = [](duckdb::OptimizerExtensionInput&, Plan& plan) { finish(plan); };
   return extension;

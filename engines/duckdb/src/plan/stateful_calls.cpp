@@ -6,12 +6,12 @@
 #include <duckdb/planner/expression/bound_function_expression.hpp>
 #include <duckdb/planner/expression/bound_reference_expression.hpp>
 #include <duckdb/planner/expression_iterator.hpp>
-#include <duckdb/planner/operator/logical_extension_operator.hpp>
 #include <duckdb/planner/operator/logical_filter.hpp>
-#include <duckdb/planner/operator/logical_join.hpp>
 #include <duckdb/planner/operator/logical_unnest.hpp>
 
+#include "functions/expressions.hpp"
 #include "functions/scalar.hpp"
+#include "plan/added_columns.hpp"
 #include "plan/operators.hpp"
 
 namespace udfkit::duck {
@@ -23,23 +23,11 @@ using Part = duckdb::unique_ptr<duckdb::Expression>;
 constexpr const char* in_order_mark = "udfkit:in order";
 
 // The input's columns, and then the value of one expression.
-class LogicalInOrder final : public duckdb::LogicalExtensionOperator {
+class LogicalInOrder final : public LogicalAddedColumns {
  public:
-  explicit LogicalInOrder(duckdb::LogicalUnnest& marker) : table_index_(marker.unnest_index) {
-    expressions =
-        std::move(marker.expressions[0]->Cast<duckdb::BoundFunctionExpression>().children);
-    children = std::move(marker.children);
-    SetEstimatedCardinality(marker.estimated_cardinality);
-  }
+  using LogicalAddedColumns::LogicalAddedColumns;
 
   std::string GetName() const override { return "STATEFUL_CALL"; }
-  duckdb::vector<idx_t> GetTableIndex() const override { return {table_index_}; }
-
-  duckdb::vector<duckdb::ColumnBinding> GetColumnBindings() override {
-    auto bindings = children[0]->GetColumnBindings();
-    bindings.emplace_back(table_index_, 0);
-    return bindings;
-  }
 
   duckdb::PhysicalOperator& CreatePlan(duckdb::ClientContext&,
                                        duckdb::PhysicalPlanGenerator& planner) override {
@@ -53,14 +41,6 @@ class LogicalInOrder final : public duckdb::LogicalExtensionOperator {
     projection.children.push_back(input);
     return projection;
   }
-
- private:
-  void ResolveTypes() override {
-    types = children[0]->types;
-    types.push_back(expressions[0]->return_type);
-  }
-
-  idx_t table_index_;
 };
 
 class CallMover {
@@ -103,13 +83,8 @@ class CallMover {
         part->GetName(), type, duckdb::ColumnBinding(table_index, 0));
     Expressions moved;
     moved.push_back(std::exchange(part, std::move(column)));
-    duckdb::ScalarFunction marker(in_order_mark, {}, type, nullptr);
-    marker.stability = duckdb::FunctionStability::VOLATILE;
-    marker.null_handling = duckdb::FunctionNullHandling::SPECIAL_HANDLING;
-    forbid_serialization(marker);
     Plan unnest = duckdb::make_uniq<duckdb::LogicalUnnest>(table_index);
-    unnest->expressions.push_back(duckdb::make_uniq<duckdb::BoundFunctionExpression>(
-        type, std::move(marker), std::move(moved), nullptr));
+    unnest->expressions.push_back(make_marker(in_order_mark, type, std::move(moved)));
     unnest->AddChild(std::move(node_.children[0]));
     node_.children[0] = behind_barrier(std::move(unnest));
     has_moved_ = true;
@@ -140,11 +115,9 @@ bool separate_calls_below(duckdb::Binder& binder, duckdb::LogicalOperator& node)
 }
 
 bool has_users_stateful_call(const duckdb::Expression& expression) {
-  bool is_found = is_stateful_call(expression) && !scalar_call_of(expression)->found->is_built_in;
-  ExpressionIterator::EnumerateChildren(expression, [&](const duckdb::Expression& child) {
-    is_found = is_found || has_users_stateful_call(child);
+  return has_part(expression, [](const duckdb::Expression& part) {
+    return is_stateful_call(part) && !scalar_call_of(part)->found->is_built_in;
   });
-  return is_found;
 }
 
 bool has_cross_product(const duckdb::LogicalOperator& node) {
@@ -153,9 +126,7 @@ bool has_cross_product(const duckdb::LogicalOperator& node) {
 }
 
 bool joins_tables(duckdb::Expression& condition) {
-  std::unordered_set<idx_t> tables;
-  duckdb::LogicalJoin::GetExpressionBindings(condition, tables);
-  return tables.size() > 1 && !condition.IsVolatile();
+  return tables_of(condition).size() > 1 && !condition.IsVolatile();
 }
 
 }  // namespace
@@ -179,8 +150,8 @@ void run_conditions_before_stateful_calls(duckdb::LogicalOperator& plan) {
   plan.children[0] = std::move(earlier);
 }
 
-void separate_stateful_calls(duckdb::Binder& binder, Plan& plan) {
-  separate_calls_below(binder, *plan);
+void separate_stateful_calls(duckdb::Binder& binder, duckdb::LogicalOperator& plan) {
+  separate_calls_below(binder, plan);
 }
 
 bool finish_stateful_call(Plan& plan) {

@@ -11,7 +11,7 @@ namespace udfkit::duck {
 void run_conditions_before_stateful_calls(duckdb::LogicalOperator& plan);
 
 // Before the optimizer. While that runs, the new operator is a marked UNNEST behind a barrier.
-void separate_stateful_calls(duckdb::Binder& binder, Plan& plan);
+void separate_stateful_calls(duckdb::Binder& binder, duckdb::LogicalOperator& plan);
 
 // After it. Returns whether the node is such an UNNEST, and puts the real operator in its place.
 bool finish_stateful_call(Plan& plan);

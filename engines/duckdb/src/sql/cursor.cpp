@@ -61,6 +61,18 @@ std::string quoted_text(const std::string& text) {
   return joined + ")";
 }
 
+std::string typed_text(const std::string& text) {
+  std::string typed = "'";
+  for (const char c : text) {
+    if (c == '\t') {
+      typed += "\\t";
+    } else {
+      typed.append(c == '\'' || c == '\\' ? 2 : 1, c);
+    }
+  }
+  return typed + "'";
+}
+
 bool Cursor::sees(std::string_view words, std::size_t ahead) const {
   const std::size_t space = words.find(' ');
   return peek(ahead).is(words.substr(0, space)) &&

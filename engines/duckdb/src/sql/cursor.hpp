@@ -11,6 +11,8 @@ namespace udfkit::duck {
 // In DuckDB's SQL.
 std::string quoted_name(const std::string& name);
 std::string quoted_text(const std::string& text);
+// In the shell's SQL, as the user would type it.
+std::string typed_text(const std::string& text);
 
 struct Cursor {
   using Token = loader::Token;
