@@ -6,7 +6,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/UdfkitAddPlugin.cmake)
 
 if(CMAKE_CXX_COMPILER_LOADED AND (NOT udfkit_FIND_COMPONENTS OR "loader" IN_LIST udfkit_FIND_COMPONENTS))
   set(udfkit_missing "")
-  foreach(udfkit_package fmt OpenSSL simdjson spdlog PkgConfig ZLIB)
+  foreach(udfkit_package fmt OpenSSL simdjson spdlog PkgConfig)
     find_package(${udfkit_package} QUIET)
     if(NOT ${udfkit_package}_FOUND)
       list(APPEND udfkit_missing ${udfkit_package})

@@ -1,13 +1,16 @@
 find_package(DuckDB REQUIRED)
-find_package(simdjson REQUIRED)
-find_package(ZLIB REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(udfkit_duckdb STATIC ${sources})
 add_library(udfkit::duckdb ALIAS udfkit_duckdb)
 target_include_directories(udfkit_duckdb PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
-target_link_libraries(udfkit_duckdb PUBLIC udfkit::loader PRIVATE $<BUILD_INTERFACE:DuckDB::DuckDB> simdjson::simdjson ZLIB::ZLIB)
+target_link_libraries(udfkit_duckdb PUBLIC udfkit::loader PRIVATE $<BUILD_INTERFACE:DuckDB::DuckDB>)
 udfkit_unity_by_folder(udfkit_duckdb)
+
+# The private headers, for the shell, which builds its own SQL on this adapter.
+add_library(udfkit_duckdb_private INTERFACE)
+target_include_directories(udfkit_duckdb_private INTERFACE src)
+target_link_libraries(udfkit_duckdb_private INTERFACE udfkit::duckdb DuckDB::DuckDB)
 
 add_library(udfkit_duckdb_extension MODULE extension/extension.cpp)
 target_link_libraries(udfkit_duckdb_extension PRIVATE udfkit::duckdb DuckDB::DuckDB)

@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "handles.hpp"
-#include "process/fork.hpp"
+#include "support/fork.hpp"
 
 namespace udfkit::capi {
 namespace {
@@ -165,8 +165,8 @@ const UdfkitFailure* udfkit_find(UdfkitSession* session, const char* name,
     const loader::Function& function = own->function =
         loader::require_function(*session->session, name);
     own->plugin_file = function.plugin_file();
-    own->file_list = list_of(function.environment->file_paths);
-    own->setting_list = list_of(function.environment->settings);
+    own->file_list = list_of(function.file_paths());
+    own->setting_list = list_of(function.settings());
     static_cast<UdfkitFound&>(*own) = {.size = sizeof(UdfkitFound),
                                        .name = function.name.c_str(),
                                        .class_name = function.info->class_name.c_str(),

@@ -1,7 +1,7 @@
-#include "conditional/condition.hpp"
+#include "condition.hpp"
 
-#include "common/numbers.hpp"
-#include "common/time_text.hpp"
+#include <udfkit/extras/numbers.hpp>
+#include <udfkit/extras/time_text.hpp>
 
 namespace conditional {
 namespace {
@@ -19,10 +19,10 @@ std::optional<T> read_as(Value value) {
 std::optional<udfkit::Int128> read_moment(Value value) {
   if (value.is_null()) return std::nullopt;
   if (value.type().is<udfkit::Date>())
-    return udfkit::Int128{value.as<udfkit::Date>().days} * common::microseconds_per_day;
+    return udfkit::Int128{value.as<udfkit::Date>().days} * udfkit::extras::microseconds_per_day;
   const auto moment = value.type().is<udfkit::Timestamp>()
                           ? value.as<udfkit::Timestamp>()
-                          : common::parse_timestamp(value.as<std::string_view>());
+                          : udfkit::extras::parse_timestamp(value.as<std::string_view>());
   if (!moment) return std::nullopt;
   return moment->microseconds;
 }
@@ -58,14 +58,14 @@ void Condition::initialize(const udfkit::Call& call, std::size_t first_argument)
     for (const std::size_t argument : compared) require_moment(call, argument);
     return choose_test<read_moment>(call, first_argument);
   }
-  common::convert_for_comparison(call, compared);
+  udfkit::extras::convert_for_comparison(call, compared);
   udfkit::visit_type(call.type(first_argument), [&]<class T>(std::type_identity<T>) {
     choose_test<read_as<T>>(call, first_argument);
   });
 }
 
 void Condition::read_operator(const udfkit::Call& call, std::size_t argument) {
-  std::string name(common::trimmed(call.constant<std::string_view>(argument)));
+  std::string name(udfkit::extras::trimmed(call.constant<std::string_view>(argument)));
   for (char& c : name) c = 'A' <= c && c <= 'Z' ? static_cast<char>(c | 0x20) : c;
   if (name == "=" || name == "in") shape_ = Shape::In;
   if (name == "!=" || name == "not in") shape_ = Shape::NotIn;
@@ -119,7 +119,7 @@ void Condition::choose_test(const udfkit::Call& call, std::size_t first_argument
 }
 
 bool Condition::compare(const auto& value, std::size_t operand_count, auto operand_at) const {
-  using common::is_less;
+  using udfkit::extras::is_less;
   if (!value) return false;
   if (shape_ == Shape::Bounds) {
     const auto is_ordered = [](const auto& low, const auto& high, Bound bound) {

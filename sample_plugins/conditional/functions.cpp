@@ -1,8 +1,8 @@
 // Generic aggregates that choose their state by the call: a plain one, or a set under DISTINCT.
 #include <set>
 
-#include "common/numbers.hpp"
-#include "conditional/condition.hpp"
+#include <udfkit/extras/numbers.hpp>
+#include "condition.hpp"
 
 namespace conditional {
 namespace {
@@ -16,7 +16,7 @@ using udfkit::Value;
 template <class T>
 struct Sum {
   struct State {
-    std::conditional_t<std::is_same_v<T, double>, double, common::WideSum> sum{};
+    std::conditional_t<std::is_same_v<T, double>, double, udfkit::extras::WideSum> sum{};
     bool has_terms = false;
   };
 

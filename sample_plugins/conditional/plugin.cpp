@@ -1,12 +1,12 @@
 #include <udfkit/udfkit.hpp>
 
-#include "common/url_coding.hpp"
+#include <udfkit/extras/url_coding.hpp>
 
 namespace conditional {
 
 struct DecodeUtf8 {
   std::optional<std::string_view> evaluate(std::string_view text) { return coder.decode(text); }
-  common::UrlCoder coder;
+  udfkit::extras::UrlCoder coder;
 };
 
 struct DecodeCharset {
@@ -16,7 +16,7 @@ struct DecodeCharset {
                                   "is '" + std::string(charset) + "', which is no known charset");
     return coder.decode(text);
   }
-  common::UrlCoder coder;
+  udfkit::extras::UrlCoder coder;
 };
 
 using UrlDecode = udfkit::Overloads<DecodeUtf8, DecodeCharset>;

@@ -1,6 +1,8 @@
 # Only the parsers are built again, so that the rest of the loader need not compile with clang.
 set(loader ${PROJECT_SOURCE_DIR}/loader)
-file(GLOB parsers ${loader}/src/manifest/*.cpp ${loader}/src/statements/*.cpp ${loader}/src/text/*.cpp ${loader}/src/types/*.cpp)
+set(parsers catalog/scanner.cpp catalog/statement_parser.cpp catalog/token_cursor.cpp catalog/tokens.cpp catalog/variables.cpp
+  data/type.cpp data/type_parser.cpp plugins/elf_file.cpp plugins/manifest.cpp plugins/notes.cpp support/credentials.cpp support/text.cpp)
+list(TRANSFORM parsers PREPEND ${loader}/src/)
 add_library(udfkit_parsers STATIC ${parsers})
 target_include_directories(udfkit_parsers PUBLIC ${loader}/include ${loader}/src)
 target_compile_options(udfkit_parsers PUBLIC -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)

@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "manifest/elf_file.hpp"
-#include "manifest/notes.hpp"
+#include "plugins/elf_file.hpp"
+#include "plugins/notes.hpp"
 #include "udfkit/loader/statement.hpp"
 #include "udfkit/loader/text.hpp"
 #include "udfkit/loader/tokens.hpp"

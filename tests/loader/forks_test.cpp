@@ -108,7 +108,7 @@ TEST_CASE_FIXTURE(WithVersions, "a child that uses a file has a lease of its own
   run("add file " + folder.write("words.txt", "a"));
   run("create " + creation());
   const loader::Function found = function("v");
-  const std::string stored = found.environment->file_paths.at("words.txt");
+  const std::string stored = found.file_paths().at("words.txt");
   const auto is_leased = [&] {
     return read_file("/proc/self/maps").find(stored) != std::string::npos;
   };

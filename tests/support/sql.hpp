@@ -1,16 +1,16 @@
 // The shell's engine in this process.
 #pragma once
 
+#include "shell/engine.hpp"
 #include "support/checks.hpp"
 #include "support/files.hpp"
-#include "udfkit/duckdb/engine.hpp"
 #include "udfkit/loader/format.hpp"
 #include "udfkit/loader/tokens.hpp"
 
 namespace udfkit::suite {
 
 // Writes rows as "a b; c d".
-class Collector final : public duck::ResultSink {
+class Collector final : public shell::ResultSink {
  public:
   explicit Collector(const char* between_cells = " ", const char* between_rows = "; ")
       : between_cells_(between_cells), between_rows_(between_rows) {}
@@ -72,7 +72,7 @@ struct WithSql {
 
   TemporaryFolder folder;
   loader::Host host;
-  duck::Engine engine{host};
+  shell::Engine engine{host};
 };
 
 }  // namespace udfkit::suite

@@ -8,7 +8,7 @@ add_executable(udfkit_bench c_api.cpp main.cpp metastore.cpp native.cpp queries.
 target_include_directories(udfkit_bench PRIVATE ${PROJECT_SOURCE_DIR}/sample_plugins)
 target_compile_definitions(udfkit_bench PRIVATE UDFKIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   UDFKIT_BINARY_DIR="${PROJECT_BINARY_DIR}")
-target_link_libraries(udfkit_bench PRIVATE udfkit::duckdb udfkit::host DuckDB::DuckDB CLI11::CLI11
+target_link_libraries(udfkit_bench PRIVATE udfkit_shell udfkit_loader_private udfkit::host DuckDB::DuckDB CLI11::CLI11
   nlohmann_json::nlohmann_json SQLite::SQLite3)
 target_compile_options(udfkit_bench PRIVATE -falign-loops=32)
 add_dependencies(udfkit_bench bench_plugin conditional tutorial udfkit udfkit_sqlite)

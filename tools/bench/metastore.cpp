@@ -36,7 +36,7 @@ struct Times {
 
 void measure(const fs::path& home, Times& times) {
   constexpr int statements = 100;
-  std::optional<duck::Engine> engine;
+  std::optional<shell::Engine> engine;
   const auto query = [&] {
     if (run(*engine, "SELECT f(' a ')") != "a")
       throw loader::Error("the permanent function gave a wrong answer");

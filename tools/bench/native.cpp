@@ -74,7 +74,7 @@ void halves(DataChunk& arguments, ExpressionState&, Vector& result) {
 
 }  // namespace
 
-void add_native_functions(duck::Engine& engine) {
+void add_native_functions(shell::Engine& engine) {
   duckdb::ExtensionLoader functions(*engine.connection().context->db, "native");
   const auto add_scalar = [&](const char* name, const duckdb::vector<LogicalType>& parameters,
                               const duckdb::scalar_function_t& code) {

@@ -1,4 +1,5 @@
 // Whole queries in the shell's engine.
+#include "catalog/tool_access.hpp"
 #include "native.hpp"
 #include "shell.hpp"
 
@@ -75,8 +76,8 @@ const std::vector<Data> all_data = {
        "SELECT sum(strlen(tag)) FROM t LATERAL VIEW csm_explode(s) v",
        "SELECT sum(strlen(tag)) FROM (SELECT unnest(string_split(s, '|')) AS tag FROM t)"}}}};
 
-void compare_queries(Report& report, duck::Engine& engine, const Data& data,
-                     const std::string& variant) {
+void compare_queries(Report& report, shell::Engine& engine, loader::ToolHooks& hooks,
+                     const Data& data, const std::string& variant) {
   for (const Query& query : data.queries) {
     for (int threads = 1;
          threads <= (report.has_variants ? 2 : 1) && report.wants(query.pairing.work); ++threads) {
@@ -84,7 +85,7 @@ void compare_queries(Report& report, duck::Engine& engine, const Data& data,
       Pairing pairing = query.pairing;
       pairing.variant = fmt::format("{}, {} thread{}", variant, threads, threads > 1 ? "s" : "");
       const auto side = [&](const std::string& sql, bool has_views) {
-        run(engine, fmt::format("SET udfkit.views={}", has_views));
+        hooks.forbids_views = !has_views;
         return run(engine, sql);
       };
       report.compare(
@@ -97,7 +98,8 @@ void compare_queries(Report& report, duck::Engine& engine, const Data& data,
 }  // namespace
 
 void time_queries(Report& report) {
-  duck::Engine engine{loader::Host(host_options())};
+  const loader::Host host(host_options());
+  shell::Engine engine(host);
   add_native_functions(engine);
   for (const auto& [name, class_name] : {std::pair{"strip", "Strip"},
                                          {"urldecode", "UrlDecode"},
@@ -126,7 +128,7 @@ void time_queries(Report& report) {
       if (data.is_parquet) run(engine, fmt::format("COPY ({}) TO '{}'", rows, file));
       run(engine, data.is_parquet ? fmt::format("CREATE VIEW t AS FROM '{}'", file)
                                   : "CREATE TABLE t AS " + rows);
-      compare_queries(report, engine, data,
+      compare_queries(report, engine, hooks_of(host), data,
                       fmt::format("{}{} NULLs",
                                   !has_text    ? ""
                                   : is_chinese ? "Chinese, "

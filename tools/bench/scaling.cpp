@@ -40,7 +40,7 @@ double milliseconds_to_load(loader::Session& session) {
 
 void time_scaling(Report& report) {
   const auto stream = [&](const std::string& work, const std::string& query) {
-    duck::Engine engine{loader::Host(host_options())};
+    shell::Engine engine{loader::Host(host_options())};
     std::ofstream("/proc/self/clear_refs") << 5;  // Forgets the peak so far.
     report.add(work, milliseconds_of([&] { run(engine, query); }), "ms");
     report.add(work + ", peak memory", peak_megabytes(), "MB");

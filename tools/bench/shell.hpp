@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "report.hpp"
-#include "udfkit/duckdb/engine.hpp"
+#include "shell/engine.hpp"
 #include "udfkit/loader/error.hpp"
 #include "udfkit/loader/format.hpp"
 
@@ -23,8 +23,8 @@ inline loader::HostOptions host_options(const std::filesystem::path& home = scra
 }
 
 // The first cell of the last part of a statement's result.
-inline std::string run(duck::Engine& engine, const std::string& sql) {
-  struct Answer final : duck::ResultSink {
+inline std::string run(shell::Engine& engine, const std::string& sql) {
+  struct Answer final : shell::ResultSink {
     void begin(std::span<const std::string>, std::span<const loader::Type>) override {}
     void rows(std::span<const loader::ColumnView> columns) override {
       text.clear();

@@ -24,10 +24,19 @@ std::string_view effect_of(loader::FunctionKind kind) {
   }
 }
 
+// The checks choose the size of each batch themselves.
+void send_whole_batches(loader::Environment& environment) {
+  environment.hooks.sends_whole_batches = true;
+}
+
 class ClassCheck {
  public:
-  ClassCheck(loader::Function function, unsigned seed)
-      : function_(std::move(function)), seed_(seed), random_(seed) {
+  ClassCheck(loader::Function function, std::shared_ptr<loader::SessionWorkers> stress_workers,
+             unsigned seed)
+      : function_(with_environment(std::move(function), send_whole_batches)),
+        stress_workers_(std::move(stress_workers)),
+        seed_(seed),
+        random_(seed) {
     function_.name = info().default_name.empty() ? info().class_name : info().default_name;
   }
 
@@ -55,7 +64,7 @@ class ClassCheck {
     for (const loader::Signature& signature : info().signatures) add_signature(signature);
     if (info().signatures.empty()) guess_types();
     for (const Parameters& parameters : ways) {
-      const Subject subject{function_, parameters};
+      const Subject subject{function_, parameters, stress_workers_};
       const auto finding = examine(subject, seed_, reach);
       if (!finding) continue;
       std::string rows = finding->rows.empty() ? " no rows" : "";
@@ -144,6 +153,7 @@ class ClassCheck {
   }
 
   loader::Function function_;
+  const std::shared_ptr<loader::SessionWorkers> stress_workers_;
   const unsigned seed_;
   Random random_;
 };
@@ -161,6 +171,7 @@ void CallRecorder::record(const std::string& name, std::span<const loader::Argum
 }
 
 bool check_plugin(const std::string& path, unsigned seed, loader::Session& session,
+                  const std::shared_ptr<loader::SessionWorkers>& stress_workers,
                   CallRecorder& recorder, const RunQuery& run_query) {
   const loader::Manifest manifest = loader::inspect_plugin(path).manifest;
   fmt::print("Checking {} {} with --seed {}\n", manifest.name, manifest.version, seed);
@@ -175,7 +186,7 @@ bool check_plugin(const std::string& path, unsigned seed, loader::Session& sessi
   for (const loader::ClassInfo& info : manifest.classes) {
     session.execute(loader::CreateFunction{checked_name, info.class_name, true});
     recorder.calls.clear();
-    ClassCheck check(session.find_function(checked_name).value(), seed);
+    ClassCheck check(session.find_function(checked_name).value(), stress_workers, seed);
     if (run_query) check.run_examples(recorder, run_query);
     if (check.faults.empty()) check.run_generated();
     for (const std::string& fault : check.faults)

@@ -11,7 +11,7 @@ namespace udfkit::check {
 // Keeps the arguments of each call of one function that a session binds.
 class CallRecorder {
  public:
-  // For SessionOptions::on_bind.
+  // For ToolHooks::on_bind.
   void record(const std::string& name, std::span<const loader::Argument> arguments);
   std::vector<std::vector<Parameter>> calls;
 };
@@ -20,7 +20,9 @@ class CallRecorder {
 using RunQuery = std::function<std::string(const std::string& query)>;
 
 // Prints a line a class, and returns whether all passed. The session must fence every function.
+// `stress_workers` run udfkit-check-worker.
 bool check_plugin(const std::string& path, unsigned seed, loader::Session& session,
+                  const std::shared_ptr<loader::SessionWorkers>& stress_workers,
                   CallRecorder& recorder, const RunQuery& run_query);
 
 }  // namespace udfkit::check

@@ -152,20 +152,18 @@ class MergeTree {
 };
 
 Subject with_setting(Subject subject, const std::string& key, const std::string& value) {
-  loader::Environment environment = *subject.function.environment;
-  environment.settings[key] = value;
-  subject.function.environment =
-      std::make_shared<const loader::Environment>(std::move(environment));
+  subject.function = with_environment(subject.function, [&](loader::Environment& environment) {
+    environment.settings[key] = value;
+  });
   return subject;
 }
 
 Json answer_in_another_process(const Subject& subject, const Rows& rows) {
   const auto near = subject.bind();
   // Another limit means another worker.
-  const auto far =
-      with_setting(subject, "udfkit.fence.memory",
-                   subject.function.environment->settings.at("udfkit.fence.memory") + "0")
-          .bind();
+  const auto far = with_setting(subject, "udfkit.fence.memory",
+                                subject.function.settings().at("udfkit.fence.memory") + "0")
+                       .bind();
   loader::Groups source(*near);
   loader::Groups target(*far);
   source.iterate(Columns(subject.parameters, rows).batch(), {});
@@ -213,15 +211,18 @@ Json run_apart(const Subject& subject, const Rows& rows) {
   return answer;
 }
 
-Subject stressed(const Subject& subject) {
-  return with_setting(subject, std::string(loader::stress_setting), "");
+Subject stressed(Subject subject) {
+  subject.function = with_environment(subject.function, [&](loader::Environment& environment) {
+    environment.workers = subject.stress_workers;
+  });
+  return subject;
 }
 
 // The user's time limit is meant for a few rows, and the checks choose to pass many at once.
 Subject with_time_for(const Subject& subject, std::size_t row_count, Seconds time_of_row) {
   constexpr double margin = 4;
   const std::string key = "udfkit.fence.timeout";
-  const double limit = std::stod(subject.function.environment->settings.at(key));
+  const double limit = std::stod(subject.function.settings().at(key));
   const double more = std::floor(margin * static_cast<double>(row_count) * time_of_row.count());
   return with_setting(subject, key, fmt::format("{}", limit + more));
 }

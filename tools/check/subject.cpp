@@ -45,7 +45,15 @@ std::shared_ptr<const loader::BoundFunction> Subject::bind(bool prefers_views) c
         {parameter.type, parameter.constant
                              ? std::optional(constants.batch().arguments[arguments.size()])
                              : std::nullopt});
-  return function.bind(arguments, {.prefers_views = prefers_views, .sends_whole_batches = true});
+  return function.bind(arguments, {.prefers_views = prefers_views});
+}
+
+loader::Function with_environment(loader::Function function,
+                                  const std::function<void(loader::Environment&)>& change) {
+  const auto environment = std::make_shared<loader::Environment>(*function.environment);
+  change(*environment);
+  function.environment = environment;
+  return function;
 }
 
 Json Subject::run(const Rows& rows, Feeding feeding) const {

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "call/environment.hpp"
 #include "check/inputs.hpp"
 #include "udfkit/loader/function.hpp"
 
@@ -57,6 +58,11 @@ struct Subject {
 
   loader::Function function;
   std::vector<Parameter> parameters;
+  std::shared_ptr<loader::SessionWorkers> stress_workers = nullptr;  // See worker/main.cpp.
 };
+
+// The same function, in a copy of its environment that `change` has changed.
+loader::Function with_environment(loader::Function function,
+                                  const std::function<void(loader::Environment&)>& change);
 
 }  // namespace udfkit::check

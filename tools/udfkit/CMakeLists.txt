@@ -23,14 +23,7 @@ add_executable(udfkit
   terminal.cpp
   transfer.cpp)
 target_compile_definitions(udfkit PRIVATE UDFKIT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(udfkit PRIVATE udfkit_check CLI11::CLI11 CURL::libcurl
+target_link_libraries(udfkit PRIVATE udfkit_check udfkit_shell CLI11::CLI11 CURL::libcurl
   PkgConfig::libedit Threads::Threads)
-
-if(UDFKIT_WITH_DUCKDB)
-  target_link_libraries(udfkit PRIVATE udfkit::duckdb)
-else()
-  target_sources(udfkit PRIVATE without_duckdb.cpp)
-  target_include_directories(udfkit PRIVATE ${PROJECT_SOURCE_DIR}/engines/duckdb/include)
-endif()
-add_dependencies(udfkit hive udfkit-worker)
+add_dependencies(udfkit hive udfkit-check-worker udfkit-worker)
 udfkit_unity_by_folder(udfkit)

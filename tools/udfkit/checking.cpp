@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "catalog/tool_access.hpp"
 #include "check/check.hpp"
 #include "runner.hpp"
 #include "scratch_folder.hpp"
@@ -12,7 +13,7 @@
 namespace udfkit::tool {
 namespace {
 
-struct PrintedRows final : duck::ResultSink {
+struct PrintedRows final : shell::ResultSink {
   void begin(std::span<const std::string>, std::span<const loader::Type>) override {}
   void end() override {}
   void lines(std::span<const std::string>) override {}
@@ -31,16 +32,21 @@ struct PrintedRows final : duck::ResultSink {
 
 }  // namespace
 
-bool run_check(const Options& options, loader::HostOptions host_options, Terminal& terminal) {
+bool run_check(const Options& options, loader::HostOptions host_options,
+               const std::filesystem::path& installation, Terminal& terminal) {
   // Each build that is checked would otherwise stay in the user's own home.
   const ScratchFolder home;
   check::CallRecorder recorder;
   host_options.home = home.path();
   host_options.fences_everything = true;
-  host_options.on_bind = [&](const std::string& name, std::span<const loader::Argument> arguments) {
+  const auto stress_workers =
+      loader::make_workers(installation / "lib/udfkit/udfkit-check-worker", host_options.logger);
+  const loader::Host host(std::move(host_options));
+  hooks_of(host).on_bind = [&](const std::string& name,
+                               std::span<const loader::Argument> arguments) {
     recorder.record(name, arguments);
   };
-  duck::Engine engine{loader::Host(std::move(host_options))};
+  shell::Engine engine(host);
   engine.session().execute(loader::Set{"udfkit.fence.timeout", "5"});
   engine.session().execute(loader::Set{"udfkit.fence.memory", "128"});
   if (!Runner(engine, options.format, terminal).prepare(options)) return false;
@@ -50,13 +56,13 @@ bool run_check(const Options& options, loader::HostOptions host_options, Termina
     engine.run(query, printed);
     return printed.text;
   };
-  if (!duck::Engine::runs_queries()) {
+  if (!shell::Engine::runs_queries()) {
     fmt::print("This udfkit was built without DuckDB, so it skips the examples.\n");
     run_query = nullptr;
   }
   return check::check_plugin(options.path,
                              options.seed.value_or(std::random_device()() % 1'000'000),
-                             engine.session(), recorder, run_query);
+                             engine.session(), stress_workers, recorder, run_query);
 }
 
 }  // namespace udfkit::tool

@@ -7,6 +7,7 @@
 namespace udfkit::tool {
 
 // Returns whether the plugin passed.
-bool run_check(const Options& options, loader::HostOptions host_options, Terminal& terminal);
+bool run_check(const Options& options, loader::HostOptions host_options,
+               const std::filesystem::path& installation, Terminal& terminal);
 
 }  // namespace udfkit::tool

@@ -42,7 +42,7 @@ loader::HostOptions host_options_of(const Options& options, Terminal& terminal) 
 
 bool run_shell(const Options& options, Terminal& terminal) {
   report_crashes();
-  duck::Engine engine(loader::Host(host_options_of(options, terminal)), options.data_file);
+  shell::Engine engine(loader::Host(host_options_of(options, terminal)), options.data_file);
   Runner runner(engine, options.format, terminal);
   if (!runner.prepare(options)) return false;
   if (options.sql) return runner.run_script(*options.sql);
@@ -60,7 +60,8 @@ bool run_command(const Options& options) {
   Terminal terminal;
   switch (options.command) {
     case Command::Shell: return run_shell(options, terminal);
-    case Command::Check: return run_check(options, host_options_of(options, terminal), terminal);
+    case Command::Check:
+      return run_check(options, host_options_of(options, terminal), installation(), terminal);
     case Command::New:
       write_new_project(options.path, options.language == "c", installation());
       return true;

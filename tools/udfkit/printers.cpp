@@ -14,7 +14,7 @@ namespace {
 using loader::ColumnView;
 using Names = std::span<const std::string>;
 
-class RowPrinter : public duck::ResultSink {
+class RowPrinter : public shell::ResultSink {
  public:
   explicit RowPrinter(Terminal& terminal) : terminal_(terminal) {}
 
@@ -139,9 +139,7 @@ class CsvPrinter final : public RowPrinter {
         field.front() != ' ' && field.back() != ' ') {
       text_ += field;
     } else {
-      text_ += '"';
-      for (const char c : field) text_.append(c == '"' ? 2 : 1, c);
-      text_ += '"';
+      text_ += loader::in_quotes(field, '"');
     }
     text_ += after;
   }
@@ -205,7 +203,7 @@ class JsonPrinter final : public RowPrinter {
 
 }  // namespace
 
-std::unique_ptr<duck::ResultSink> make_printer(Format format, Terminal& terminal) {
+std::unique_ptr<shell::ResultSink> make_printer(Format format, Terminal& terminal) {
   switch (format) {
     case Format::Table: return make_table_printer(terminal);
     case Format::Csv: return std::make_unique<CsvPrinter>(terminal);

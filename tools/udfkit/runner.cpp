@@ -19,7 +19,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // The cancel is repeated, since DuckDB forgets one that comes just before a query starts.
-void watch(const std::stop_token& stop, duck::Engine& engine, Terminal& terminal) {
+void watch(const std::stop_token& stop, shell::Engine& engine, Terminal& terminal) {
   const auto start = std::chrono::steady_clock::now();
   std::mutex mutex;
   std::unique_lock lock(mutex);
@@ -63,9 +63,7 @@ bool Runner::run_script(std::string_view bytes, const std::string& origin) {
 bool Runner::prepare(const Options& options) {
   for (const auto& [key, value] : options.settings)
     engine_.session().execute(loader::Set{key, value});
-  std::string quoted;
-  for (const char c : options.database.value_or("")) quoted.append(c == '`' ? 2 : 1, c);
-  return (!options.database || run_script("USE `" + quoted + "`")) &&
+  return (!options.database || run_script("USE " + loader::in_quotes(*options.database, '`'))) &&
          std::ranges::all_of(options.init_scripts,
                              [&](const std::string& script) { return run_file(script); });
 }

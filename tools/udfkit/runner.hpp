@@ -5,14 +5,14 @@
 #include <string_view>
 
 #include "options.hpp"
+#include "shell/engine.hpp"
 #include "terminal.hpp"
-#include "udfkit/duckdb/engine.hpp"
 
 namespace udfkit::tool {
 
 class Runner {
  public:
-  Runner(duck::Engine& engine, Format format, Terminal& terminal)
+  Runner(shell::Engine& engine, Format format, Terminal& terminal)
       : engine_(engine), format_(format), terminal_(terminal) {}
 
   // Stops at the first statement that fails, and returns whether none did. Errors name `origin` and
@@ -25,7 +25,7 @@ class Runner {
  private:
   void run_statement(std::string_view statement);
 
-  duck::Engine& engine_;
+  shell::Engine& engine_;
   Format format_;
   Terminal& terminal_;
 };

@@ -32,7 +32,7 @@ std::string made_visible(std::string_view text, bool is_binary) {
 
 // Rows are held a page at a time to measure them, so a long result streams. Later pages may widen a
 // column.
-class TablePrinter final : public duck::ResultSink {
+class TablePrinter final : public shell::ResultSink {
   using Row = std::vector<std::string>;
 
  public:
@@ -119,7 +119,7 @@ class TablePrinter final : public duck::ResultSink {
 
 }  // namespace
 
-std::unique_ptr<duck::ResultSink> make_table_printer(Terminal& terminal) {
+std::unique_ptr<shell::ResultSink> make_table_printer(Terminal& terminal) {
   return std::make_unique<TablePrinter>(terminal);
 }
 

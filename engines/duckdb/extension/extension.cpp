@@ -10,7 +10,7 @@
 namespace udfkit::duck {
 namespace {
 
-struct Greeter final : duckdb::ExtensionCallback {
+struct SessionStarter final : duckdb::ExtensionCallback {
   void OnConnectionOpened(duckdb::ClientContext& context) override {
     attach(context, host.start_session());
   }
@@ -24,8 +24,8 @@ struct Greeter final : duckdb::ExtensionCallback {
 extern "C" [[gnu::visibility("default")]] void udfkit_duckdb_cpp_init(
     duckdb::ExtensionLoader& loader) {
   duckdb::DatabaseInstance& database = loader.GetDatabaseInstance();
-  auto greeter = duckdb::make_uniq<udfkit::duck::Greeter>();
+  auto starter = duckdb::make_uniq<udfkit::duck::SessionStarter>();
   for (const auto& connection : duckdb::ConnectionManager::Get(database).GetConnectionList())
-    greeter->OnConnectionOpened(*connection);
-  database.config.extension_callbacks.push_back(std::move(greeter));
+    starter->OnConnectionOpened(*connection);
+  database.config.extension_callbacks.push_back(std::move(starter));
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "text/fail.hpp"
+#include "support/fail.hpp"
 
 namespace udfkit::loader {
 
@@ -67,8 +67,7 @@ void Arguments::take_rows(const Batch& batch, std::int64_t first_row, std::int64
       if (steps_[index].doubtful) require_in_range(steps_[index]);
     }
   } catch (const Error& error) {
-    throw Error(fmt::format("argument {} {}", index + 1, error.what()), error.status(),
-                error.row());
+    throw error.about_argument(index);
   }
 }
 

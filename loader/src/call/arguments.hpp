@@ -7,7 +7,7 @@
 
 #include "call/call_site.hpp"
 #include "call/result_column.hpp"
-#include "columns/converter.hpp"
+#include "data/converter.hpp"
 
 namespace udfkit::loader {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "text/fail.hpp"
+#include "support/fail.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::loader {
@@ -92,13 +92,12 @@ UdfkitError* ErrorSlot::fresh() {
 Error ErrorSlot::to_error(UdfkitStatus status) {
   std::string message = as_valid_text({message_, strnlen(message_, sizeof message_)});
   if (message.empty()) message = default_message(status);
-  if (error_.argument >= 0)
-    message =
-        fmt::format("argument {} {}", static_cast<std::uint64_t>(error_.argument) + 1, message);
   const bool is_known = UDFKIT_FAILED <= status && status <= UDFKIT_CANCELLED;
   const bool has_row = 0 <= error_.row && error_.row <= max_offset;
-  return Error(message, is_known ? status : UDFKIT_FAILED,
-               has_row ? std::optional(error_.row) : std::nullopt);
+  const Error error(message, is_known ? status : UDFKIT_FAILED,
+                    has_row ? std::optional(error_.row) : std::nullopt);
+  return error_.argument >= 0 ? error.about_argument(static_cast<std::size_t>(error_.argument))
+                              : error;
 }
 
 CallSite::CallSite(Plan plan) : plan_(std::move(plan)), host_(make_host(*this)) {
@@ -107,7 +106,7 @@ CallSite::CallSite(Plan plan) : plan_(std::move(plan)), host_(make_host(*this)) 
     constants_.push_back(argument.constant ? &argument.constant->array() : nullptr);
   }
   UdfkitBinding answers{};
-  unused_ = initialize(binding_, answers);
+  unused_ = initialize(Round::First, binding_, answers);
   shared_ = {answers.shared, [this, release = answers.release_shared](void* shared) {
                const RunningPlugin releasing = enter();
                if (release != nullptr) release(shared);
@@ -115,7 +114,7 @@ CallSite::CallSite(Plan plan) : plan_(std::move(plan)), host_(make_host(*this)) 
   read_answers(answers, binding_);
 }
 
-PluginInstance CallSite::initialize(Binding& binding, UdfkitBinding& answers) const {
+PluginInstance CallSite::initialize(Round round, Binding& binding, UdfkitBinding& answers) const {
   TypeRequests requests;
   const UdfkitCall call{
       .size = sizeof call,
@@ -140,7 +139,7 @@ PluginInstance CallSite::initialize(Binding& binding, UdfkitBinding& answers) co
   const RunningPlugin running = enter();
   const UdfkitStatus status =
       plan_.callbacks->initialize(plan_.callbacks, &call, &answers, error.fresh());
-  if (status == UDFKIT_MORE && &binding == &binding_) throw TypeRequests(std::move(requests));
+  if (status == UDFKIT_MORE && round == Round::First) throw TypeRequests(std::move(requests));
   if (status != UDFKIT_OK) throw error.to_error(status);
   return {answers.instance, [this, release = plan_.callbacks->release](void* instance) {
             const RunningPlugin releasing = enter();
@@ -176,7 +175,7 @@ PluginInstance CallSite::make_instance() const {
   try {
     Binding binding;
     UdfkitBinding answers{};
-    PluginInstance instance = initialize(binding, answers);
+    PluginInstance instance = initialize(Round::Later, binding, answers);
     read_answers(answers, binding);
     if (binding != binding_) fail("initialize gave different answers for the same arguments");
     return instance;

@@ -6,9 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "columns/normalizer.hpp"
-#include "process/float_mode.hpp"
-#include "process/fork.hpp"
+#include "call/environment.hpp"
+#include "data/normalizer.hpp"
+#include "support/float_mode.hpp"
+#include "support/fork.hpp"
 #include "udfkit/loader/error.hpp"
 #include "udfkit/loader/function.hpp"
 
@@ -102,7 +103,10 @@ class CallSite {
   Error named(const Error& error, std::int64_t first_row = 0) const;
 
  private:
-  PluginInstance initialize(Binding& binding, UdfkitBinding& answers) const;
+  // Only the first of a call site may ask for other argument types.
+  enum class Round { First, Later };
+
+  PluginInstance initialize(Round round, Binding& binding, UdfkitBinding& answers) const;
   void read_answers(const UdfkitBinding& answers, Binding& binding) const;
 
   Plan plan_;

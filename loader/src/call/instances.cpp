@@ -2,7 +2,7 @@
 
 #include "call/arguments.hpp"
 #include "call/result.hpp"
-#include "text/fail.hpp"
+#include "support/fail.hpp"
 
 namespace udfkit::loader {
 namespace {

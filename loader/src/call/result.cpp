@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "text/fail.hpp"
+#include "support/fail.hpp"
 
 namespace udfkit::loader {
 void Result::blame_the_plugin(const Error& error) {

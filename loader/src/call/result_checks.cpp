@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "call/result_column.hpp"
-#include "text/fail.hpp"
-#include "types/decimal.hpp"
+#include "data/decimal.hpp"
+#include "support/fail.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::loader {

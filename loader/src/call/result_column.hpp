@@ -54,7 +54,7 @@ class ResultColumn {
   [[gnu::always_inline]] ColumnView finish(std::int64_t rows, const SliceSources& sources) {
     if (rows > capacity_) refuse_row_count(rows);
     if (uses_slices_) return finish_slices(rows, sources);
-    if (type_.id() >= TypeId::Decimal) check_values(rows, sources);
+    if (has_values_to_check_) check_values(rows, sources);
     return {node_.set(rows, validity_.as<char>(), values_.as<char>(), bytes_.as<char>()), type_};
   }
 
@@ -82,6 +82,8 @@ class ResultColumn {
 
   Type type_;
   const UdfkitType* abi_type_ = &type_.abi();
+  const bool has_values_to_check_ =
+      type_.has_bytes() || type_.is_nested() || type_.id() == TypeId::Decimal;
   bool uses_slices_;
   const GrowthListener& listener_;
   std::int64_t capacity_ = 0;

@@ -40,6 +40,10 @@ void add_pins(std::vector<std::string>& lines, const std::vector<Pin>& pins) {
   }
 }
 
+std::string no_such_function(std::string_view name) {
+  return fmt::format("there is no function '{}'", name);
+}
+
 }  // namespace
 
 std::vector<std::string> matching(std::vector<std::string> names,
@@ -49,14 +53,17 @@ std::vector<std::string> matching(std::vector<std::string> names,
   return names;
 }
 
+std::optional<std::string> offer_from_added_plugin(std::string_view name,
+                                                   std::span<const Resource> added_jars) {
+  const auto offered = default_names(added_jars);
+  if (!offered.contains(to_lower(name))) return std::nullopt;
+  return fmt::format("{}; an added plugin has it, so run CREATE TEMPORARY FUNCTION {} AS '{}'",
+                     no_such_function(name), name, offered.at(to_lower(name)));
+}
+
 std::string unknown_function_message(std::string_view name,
-                                     const std::vector<std::string>& function_names,
-                                     std::span<const Resource> added_jars) {
-  const std::string start = fmt::format("there is no function '{}'", name);
-  if (const auto offered = default_names(added_jars); offered.contains(to_lower(name))) {
-    return fmt::format("{}; an added plugin has it, so run CREATE TEMPORARY FUNCTION {} AS '{}'",
-                       start, name, offered.at(to_lower(name)));
-  }
+                                     const std::vector<std::string>& function_names) {
+  const std::string start = no_such_function(name);
   const std::string ending = "." + to_lower(name.substr(name.find('.') + 1));
   for (const std::string& other : function_names) {
     if (other.ends_with(ending)) return fmt::format("{}; did you mean '{}'?", start, other);

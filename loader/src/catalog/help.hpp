@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "catalog/jars.hpp"
-#include "metastore/state.hpp"
+#include "catalog/metastore_state.hpp"
 
 namespace udfkit::loader {
 
@@ -16,10 +16,12 @@ namespace udfkit::loader {
 std::vector<std::string> matching(std::vector<std::string> names,
                                   const std::optional<std::string>& pattern);
 
-// For a name that no function has. An added plugin may offer it, or another function be near it.
+// These two give the message for a name that no function has. The first has none unless an added
+// plugin offers the name, and the second looks for a function that is spelt nearly the same.
+std::optional<std::string> offer_from_added_plugin(std::string_view name,
+                                                   std::span<const Resource> added_jars);
 std::string unknown_function_message(std::string_view name,
-                                     const std::vector<std::string>& function_names,
-                                     std::span<const Resource> added_jars);
+                                     const std::vector<std::string>& function_names);
 
 // Adds text line by line, with the name in place of _FUNC_.
 void add_lines(std::vector<std::string>& lines, std::string_view text, std::string_view name);

@@ -73,6 +73,19 @@ std::vector<Resource> load_auxpath(const PathList& given, const Policy& host_pol
   return jars;
 }
 
+Resources::TrialLoad trial_load_in(std::shared_ptr<WorkerPool> workers,
+                                   std::function<bool()> is_interrupted) {
+  return [workers = std::move(workers), is_interrupted = std::move(is_interrupted)](
+             const Resource& jar, const Settings& settings) {
+    if (!workers) {
+      jar.plugin->open(jar.source.place);
+      return;
+    }
+    const FenceLimits limits(settings);
+    workers->start(*jar.plugin, limits.memory, {jar.source.place, limits.time, is_interrupted});
+  };
+}
+
 }  // namespace
 
 Host::Shared::Shared(HostOptions options)
@@ -84,11 +97,10 @@ Host::Shared::Shared(HostOptions options)
       fences_everything(options.fences_everything),
       fences_users_plugins(options.fences_users_plugins),
       on_plugin_code(options.on_plugin_code),
-      on_bind(std::move(options.on_bind)),
       is_interrupted(std::move(options.is_interrupted)),
       policy(std::move(options.policy)),
-      resources(Home(options.home, is_interrupted), std::move(options.fetchers), logger, workers,
-                policy, is_interrupted),
+      resources(Home(options.home, is_interrupted), std::move(options.fetchers), logger, policy,
+                trial_load_in(workers, is_interrupted)),
       metastore(Home(options.home, is_interrupted), logger),
       auxiliary_jars(load_auxpath(options.auxpath, policy, resources, *logger)),
       built_in_jars(resources.read_in_place(options.built_ins)) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "text/fail.hpp"
+#include "support/fail.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::loader {

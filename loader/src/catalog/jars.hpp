@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "catalog/resources.hpp"
+#include "plugins/resources.hpp"
 
 namespace udfkit::loader {
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "catalog/help.hpp"
-#include "text/fail.hpp"
+#include "support/fail.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::loader {

@@ -3,11 +3,11 @@
 
 #include <spdlog/logger.h>
 
-#include "bind/reflection.hpp"
 #include "catalog/help.hpp"
 #include "catalog/permanent.hpp"
+#include "catalog/reflection.hpp"
 #include "catalog/temporary.hpp"
-#include "text/fail.hpp"
+#include "support/fail.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::loader {
@@ -69,10 +69,11 @@ class CatalogSession final : public Session {
     const bool is_shipped = resolved->scope == "BUILTIN";
     const std::string full_name =
         resolved->permanent ? resolved->permanent->full_name : to_lower(name);
-    const bool is_at_hand = full_name.starts_with(permanent_.current_database() + ".");
-    Function function{full_name.substr(is_shipped   ? full_name.find(':') + 1
-                                       : is_at_hand ? full_name.find('.') + 1
-                                                    : 0),
+    std::string short_name = full_name;
+    if (is_shipped) short_name.erase(0, full_name.find(':') + 1);
+    if (full_name.starts_with(permanent_.current_database() + "."))
+      short_name.erase(0, full_name.find('.') + 1);
+    Function function{short_name,
                       full_name,
                       resolved->found.jar.plugin,
                       resolved->found.info,
@@ -151,7 +152,7 @@ class CatalogSession final : public Session {
 
   Lines run(const CreateFunction& create) {
     const std::string name = to_lower(create.name);
-    if (create.is_fenced && !crew_) fail("this host has no worker program, so it cannot fence");
+    if (create.is_fenced && !workers_) fail("this host has no worker program, so it cannot fence");
     if (create.is_temporary) require_function_name(name);
     // As in Hive, a temporary function replaces one of its name without OR REPLACE.
     const bool has_work = create.is_temporary ? create.on_conflict != OnConflict::Keep ||
@@ -284,9 +285,12 @@ class CatalogSession final : public Session {
   std::shared_ptr<const Environment> environment_for(const Resolved& resolved) const {
     temporary_.renew_leases();
     const std::optional<FoundPermanent>& permanent = resolved.permanent;
-    Environment environment{
-        host_->logger,        settings_, {}, {}, crew_, host_->on_plugin_code, host_->on_bind,
-        host_->is_interrupted};
+    Environment environment{.logger = host_->logger,
+                            .settings = settings_,
+                            .workers = workers_,
+                            .on_plugin_code = host_->on_plugin_code,
+                            .is_interrupted = host_->is_interrupted,
+                            .hooks = host_->hooks};
     if (resolved.found.jar.lease) environment.leases.push_back(resolved.found.jar.lease);
     const auto offer = [&](const Source& source, const std::string& digest) {
       if (environment.file_paths.contains(source.file_name())) return;
@@ -329,12 +333,13 @@ class CatalogSession final : public Session {
   }
 
   std::string unknown_message(std::string_view name) const {
-    const auto& jars = temporary_.added(ResourceKind::Jar);
-    if (options_.explain_unknown && !default_names(jars).contains(to_lower(name))) {
+    if (auto message = offer_from_added_plugin(name, temporary_.added(ResourceKind::Jar)))
+      return std::move(*message);
+    if (options_.explain_unknown) {
       if (auto message = options_.explain_unknown(to_lower(name))) return std::move(*message);
     }
     permanent_.snapshot()->state();  // The name may have been in the part that is damaged.
-    return unknown_function_message(name, all_names(), jars);
+    return unknown_function_message(name, all_names());
   }
 
   std::map<std::string, EngineFunction> engine_functions() const {
@@ -357,8 +362,8 @@ class CatalogSession final : public Session {
 
   const std::shared_ptr<Host::Shared> host_;
   const SessionOptions options_;
-  const std::shared_ptr<Crew> crew_ =
-      host_->workers ? std::make_shared<Crew>(host_->workers) : nullptr;
+  const std::shared_ptr<SessionWorkers> workers_ =
+      host_->workers ? std::make_shared<SessionWorkers>(host_->workers) : nullptr;
 
   mutable LongMutex mutex_;  // Guards all below.
   TemporaryCatalog temporary_;

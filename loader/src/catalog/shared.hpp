@@ -4,8 +4,10 @@
 #include <memory>
 #include <vector>
 
-#include "catalog/resources.hpp"
-#include "metastore/metastore.hpp"
+#include "call/environment.hpp"
+#include "catalog/metastore.hpp"
+#include "fence/worker_pool.hpp"
+#include "plugins/resources.hpp"
 #include "udfkit/loader/host.hpp"
 
 namespace udfkit::loader {
@@ -13,12 +15,14 @@ namespace udfkit::loader {
 struct Host::Shared {
   explicit Shared(HostOptions options);
 
+  static Shared& of(const Host& host) { return *host.shared_; }
+
   const std::shared_ptr<spdlog::logger> logger;
   const std::shared_ptr<WorkerPool> workers;  // Null without a worker program.
   const bool fences_everything;
   const bool fences_users_plugins;
   void (*const on_plugin_code)(const char*);
-  const BindListener on_bind;
+  ToolHooks hooks;
   const std::function<bool()> is_interrupted;
   const Policy policy;
   Resources resources;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "text/fail.hpp"
+#include "support/fail.hpp"
 
 namespace udfkit::loader {
 namespace {

@@ -29,7 +29,8 @@ class TemporaryCatalog {
   // See StoredFile::renew.
   void renew_leases() const;
 
-  // Among the added jars, else in the auxpath, else among the built-ins. It keeps the jars of now.
+  // It looks among the added jars, then in the auxpath, and then among the built-ins. Jars that are
+  // added or deleted later do not change it.
   std::function<FoundClass(std::string_view class_name)> class_finder() const;
 
   // Names are in lower case.

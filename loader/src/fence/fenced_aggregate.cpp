@@ -3,7 +3,7 @@
 
 #include "fence/fenced_instances.hpp"
 #include "fence/replies.hpp"
-#include "text/fail.hpp"
+#include "support/fail.hpp"
 
 namespace udfkit::loader {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "call/instances.hpp"
 #include "fence/fenced_instances.hpp"
-#include "text/fail.hpp"
+#include "support/fail.hpp"
 
 namespace udfkit::loader {
 namespace {
@@ -22,14 +22,15 @@ FencedFunction::FencedFunction(Function function, std::string call_text,
       arguments_(std::move(arguments)),
       is_distinct_(options.is_distinct),
       uses_views_(options.prefers_views && info().kind == FunctionKind::Scalar),
-      sends_whole_batches_(options.sends_whole_batches),
+      sends_whole_batches_(function_.environment->hooks.sends_whole_batches),
       limits_(function_.environment->settings),
-      errand_{std::move(call_text), limits_.time,
-              either(std::move(options.is_cancelled), function_.environment->is_interrupted)} {
-  if (!function_.environment->crew)
-    fail("{}: it is fenced, but this host has no worker program", errand_.name);
-  bind_in(function_.environment->crew->worker_of_this_thread(*function_.plugin, limits_.memory,
-                                                             errand_),
+      request_options_{
+          std::move(call_text), limits_.time,
+          either(std::move(options.is_cancelled), function_.environment->is_interrupted)} {
+  if (!function_.environment->workers)
+    fail("{}: it is fenced, but this host has no worker program", request_options_.name);
+  bind_in(function_.environment->workers->worker_of_this_thread(*function_.plugin, limits_.memory,
+                                                                request_options_),
           result_type_, partial_type_);
 }
 
@@ -79,8 +80,8 @@ RemoteBind& FencedFunction::bind_in(const std::shared_ptr<Worker>& worker, Type&
 }
 
 RemoteBind& FencedFunction::bind_of_this_thread() const {
-  const auto worker = function_.environment->crew->worker_of_this_thread(*function_.plugin,
-                                                                         limits_.memory, errand_);
+  const auto worker = function_.environment->workers->worker_of_this_thread(
+      *function_.plugin, limits_.memory, request_options_);
   {
     const std::lock_guard lock(mutex_);
     for (const auto& bind : binds_) {
@@ -135,7 +136,7 @@ void FencedFunction::call(const RemoteBind& bind, Request request, const Worker:
     writer.put(bind.number);
     write(writer);
   };
-  bind.worker->call(errand_, request, std::ref(write_all), read);
+  bind.worker->call(request_options_, request, std::ref(write_all), read);
 }
 
 void FencedFunction::notify(const RemoteBind& bind, Request request,
@@ -143,10 +144,11 @@ void FencedFunction::notify(const RemoteBind& bind, Request request,
   try {
     if (!bind.worker->is_alive()) return;
     // The engine's way to cancel may be gone by now.
-    bind.worker->call({errand_.name, errand_.time_limit}, request, [&](WireWriter& writer) {
-      writer.put(bind.number);
-      writer.put(instance);
-    });
+    bind.worker->call({request_options_.name, request_options_.time_limit}, request,
+                      [&](WireWriter& writer) {
+                        writer.put(bind.number);
+                        writer.put(instance);
+                      });
   } catch (const std::exception& error) {
     function_.environment->logger->warn("while it was released, {}", error.what());
   }

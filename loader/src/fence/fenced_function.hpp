@@ -6,9 +6,9 @@
 #include <atomic>
 
 #include "call/arguments.hpp"
-#include "fence/crew.hpp"
 #include "fence/pace.hpp"
 #include "fence/remote_bind.hpp"
+#include "fence/worker_pool.hpp"
 
 namespace udfkit::loader {
 
@@ -20,7 +20,7 @@ class FencedFunction final : public BoundFunction,
   ~FencedFunction() override;
 
   const ClassInfo& info() const override { return *function_.info; }
-  const std::string& call_text() const override { return errand_.name; }
+  const std::string& call_text() const override { return request_options_.name; }
   const Type& result_type() const override { return result_type_; }
   const Type& partial_type() const override { return partial_type_; }
   StateLayout state_layout() const override;
@@ -69,7 +69,7 @@ class FencedFunction final : public BoundFunction,
   const bool uses_views_;
   const bool sends_whole_batches_;
   const FenceLimits limits_;
-  const Errand errand_;
+  const RequestOptions request_options_;
   Type result_type_;
   Type partial_type_;
   mutable std::array<Pace, static_cast<std::size_t>(Request::Terminate) + 1> paces_;

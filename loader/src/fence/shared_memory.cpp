@@ -9,8 +9,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "store/files.hpp"
-#include "text/fail.hpp"
+#include "support/fail.hpp"
+#include "support/files.hpp"
 
 namespace udfkit::loader {
 namespace {
@@ -37,7 +37,7 @@ MessageArea::MessageArea(int file, std::size_t half, int protection)
 }
 
 MessageArea::~MessageArea() {
-  if (!birthplace_.is_inherited()) munmap(start_, mapped_size_);
+  if (!owning_process_.is_inherited()) munmap(start_, mapped_size_);
 }
 
 void MessageArea::hide_from_forks() { madvise(start_, mapped_size_, MADV_DONTFORK); }

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <span>
 
-#include "process/descriptor.hpp"
+#include "support/descriptor.hpp"
 
 namespace udfkit::loader {
 
@@ -34,7 +34,7 @@ class MessageArea {
   std::size_t limit_;
   std::size_t mapped_size_;
   char* start_;
-  Birthplace birthplace_;
+  OwningProcess owning_process_;
 };
 
 struct SharedMemory {

@@ -2,7 +2,7 @@
 // its children.
 #include "fence/wire.hpp"
 
-#include "text/fail.hpp"
+#include "support/fail.hpp"
 #include "udfkit/loader/buffer.hpp"
 #include "udfkit/loader/text.hpp"
 

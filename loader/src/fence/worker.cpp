@@ -12,8 +12,8 @@
 
 #include <csignal>
 
-#include "store/files.hpp"
-#include "text/fail.hpp"
+#include "support/fail.hpp"
+#include "support/files.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::loader {
@@ -101,9 +101,10 @@ Worker::~Worker() {
   if (process_ && !is_inherited()) stop();
 }
 
-void Worker::call(const Errand& errand, Request request, const Write& write, const Read& read) {
+void Worker::call(const RequestOptions& options, Request request, const Write& write,
+                  const Read& read) {
   if (is_inherited()) {
-    throw WorkerLost(errand.name +
+    throw WorkerLost(options.name +
                          ": its state lies in the worker of the process that this one was forked "
                          "from; start the call anew after the fork",
                      status_lost);
@@ -111,20 +112,20 @@ void Worker::call(const Errand& errand, Request request, const Write& write, con
   const std::lock_guard lock(mutex_);
   if (!process_)
     throw WorkerLost(fmt::format("{}: its worker process is lost, with all that it held, since {}",
-                                 errand.name, fate_),
+                                 options.name, fate_),
                      status_lost);
-  if (is_cancelled(errand)) throw Error(errand.name + ": cancelled", UDFKIT_CANCELLED);
+  if (is_cancelled(options)) throw Error(options.name + ": cancelled", UDFKIT_CANCELLED);
   WireWriter writer(process_->memory->requests);
   try {
     writer.put(request);
     write(writer);
   } catch (const Error& error) {
-    throw Error(errand.name + ": " + error.what(), error.status());
+    throw Error(options.name + ": " + error.what(), error.status());
   }
   last_line_.clear();
   wake_on_this_core(process_->id);
   send_length(process_->socket.get(), writer.size());
-  const std::uint64_t length = await_reply(errand);
+  const std::uint64_t length = await_reply(options);
 
   UdfkitStatus status = UDFKIT_OK;
   std::int64_t row = -1;
@@ -143,27 +144,27 @@ void Worker::call(const Errand& errand, Request request, const Write& write, con
         (status > UDFKIT_CANCELLED && status != status_malformed))
       fail("it is malformed");
   } catch (const Error& error) {
-    if (error.status() == status_malformed) lose(errand, error.what(), status_malformed);
-    lose(errand, fmt::format("its worker's reply cannot be used ({})", error.what()));
+    if (error.status() == status_malformed) lose(options, error.what(), status_malformed);
+    lose(options, fmt::format("its worker's reply cannot be used ({})", error.what()));
   }
-  if (status == UDFKIT_OUT_OF_MEMORY) lose(errand, "ran out of memory" + memory_advice(), status);
+  if (status == UDFKIT_OUT_OF_MEMORY) lose(options, "ran out of memory" + memory_advice(), status);
   if (status != UDFKIT_OK)
     throw Error(message, status, row >= 0 ? std::optional(row) : std::nullopt);
 }
 
-std::uint64_t Worker::await_reply(const Errand& errand) {
+std::uint64_t Worker::await_reply(const RequestOptions& options) {
   auto start = std::chrono::steady_clock::now();
   std::uint64_t length = 0;
   for (bool has_reply = receive_while_yielding(process_->socket.get(), length);;) {
-    log_output(errand);
+    log_output(options);
     if (has_reply && length != progress_mark) return length;
     if (has_reply) start = std::chrono::steady_clock::now();
-    if (is_cancelled(errand)) lose(errand, "cancelled", UDFKIT_CANCELLED);
-    if (std::chrono::steady_clock::now() - start > errand.time_limit) {
+    if (is_cancelled(options)) lose(options, "cancelled", UDFKIT_CANCELLED);
+    if (std::chrono::steady_clock::now() - start > options.time_limit) {
       stop();
       fate_ = fmt::format(
           "{}: one call took more than {} s; SET udfkit.fence.timeout=SECONDS allows longer",
-          errand.name, errand.time_limit.count());
+          options.name, options.time_limit.count());
       throw WorkerTimedOut(fate_, status_lost);
     }
     pollfd ends[] = {{process_->socket.get(), POLLIN, 0}, {process_->output.get(), POLLIN, 0}};
@@ -171,19 +172,19 @@ std::uint64_t Worker::await_reply(const Errand& errand) {
     const ssize_t count = recv(ends[0].fd, &length, sizeof length, MSG_DONTWAIT);
     has_reply = count == sizeof length;
     if (has_reply || (count != 0 && (ends[0].revents & POLLHUP) == 0 && !has_ended())) continue;
-    log_output(errand);
+    log_output(options);
     const std::string said =
         unfinished_line_.empty() ? last_line_ : as_valid_text(unfinished_line_);
-    lose(errand, stop() + (said.empty() ? "" : "; it last printed: " + said.substr(0, 1000)));
+    lose(options, stop() + (said.empty() ? "" : "; it last printed: " + said.substr(0, 1000)));
   }
 }
 
 // The question may cost more than a quick call, so it is asked once a tick.
-bool Worker::is_cancelled(const Errand& errand) {
+bool Worker::is_cancelled(const RequestOptions& options) {
   const auto now = std::chrono::steady_clock::now();
-  if (!errand.is_cancelled || now - last_asked_ < tick) return false;
+  if (!options.is_cancelled || now - last_asked_ < tick) return false;
   last_asked_ = now;
-  return errand.is_cancelled();
+  return options.is_cancelled();
 }
 
 bool Worker::has_ended() const {
@@ -195,7 +196,7 @@ bool Worker::has_ended() const {
 
 // It takes no more than a pipe holds, so that endless output cannot keep the time limit from
 // acting.
-void Worker::log_output(const Errand& errand) {
+void Worker::log_output(const RequestOptions& options) {
   char bytes[1 << 16];
   const ssize_t count = read(process_->output.get(), bytes, sizeof bytes);
   if (count <= 0) return;
@@ -205,11 +206,12 @@ void Worker::log_output(const Errand& errand) {
   for (std::size_t end = 0; (end = rest.find('\n')) != std::string_view::npos;
        rest.remove_prefix(end + 1)) {
     // Python would run a pending signal's handler in the log's callback, and lose what it raises.
-    if (errand.is_cancelled && errand.is_cancelled()) lose(errand, "cancelled", UDFKIT_CANCELLED);
+    if (options.is_cancelled && options.is_cancelled())
+      lose(options, "cancelled", UDFKIT_CANCELLED);
     const std::string_view line = rest.substr(0, end);
     const std::size_t mark = std::min(line.find(log_mark), line.size());
     if (mark > 0)
-      logger_->info("{} printed: {}", errand.name,
+      logger_->info("{} printed: {}", options.name,
                     last_line_ = as_valid_text(line.substr(0, mark)));
     if (mark + 1 < line.size()) {
       const auto level =
@@ -236,9 +238,9 @@ std::string Worker::stop() {
       WTERMSIG(status), was_full ? ", perhaps out of memory" + memory_advice() : "");
 }
 
-void Worker::lose(const Errand& errand, const std::string& cause, UdfkitStatus status) {
+void Worker::lose(const RequestOptions& options, const std::string& cause, UdfkitStatus status) {
   if (process_) stop();
-  fate_ = errand.name + ": " + cause;
+  fate_ = options.name + ": " + cause;
   throw WorkerLost(fate_, status);
 }
 

@@ -22,7 +22,7 @@ class logger;
 namespace udfkit::loader {
 
 // On whose behalf a request is made, and how long it may take.
-struct Errand {
+struct RequestOptions {
   std::string name;  // It starts each error and each line of the log.
   std::chrono::duration<double> time_limit{};
   std::function<bool()> is_cancelled = nullptr;
@@ -51,10 +51,11 @@ class Worker {
   ~Worker();
 
   // An Error of the plugin's leaves the worker usable. One from `read` ends it.
-  void call(const Errand& errand, Request request, const Write& write, const Read& read = nullptr);
+  void call(const RequestOptions& options, Request request, const Write& write,
+            const Read& read = nullptr);
 
   // It serves the process that this one was forked from. It is not alive here, and is left alone.
-  bool is_inherited() const { return birthplace_.is_inherited(); }
+  bool is_inherited() const { return owning_process_.is_inherited(); }
   // It is known to be of no more use here. Cheaper than is_alive, which asks the system.
   bool is_lost() const { return is_lost_ || is_inherited(); }
   bool is_alive();
@@ -70,19 +71,19 @@ class Worker {
   };
 
   static Process spawn(const std::filesystem::path& program);
-  std::uint64_t await_reply(const Errand& errand);
-  bool is_cancelled(const Errand& errand);
+  std::uint64_t await_reply(const RequestOptions& options);
+  bool is_cancelled(const RequestOptions& options);
   bool has_ended() const;
-  void log_output(const Errand& errand);
+  void log_output(const RequestOptions& options);
   // Returns how it ended.
   std::string stop();
-  [[noreturn]] void lose(const Errand& errand, const std::string& cause,
+  [[noreturn]] void lose(const RequestOptions& options, const std::string& cause,
                          UdfkitStatus status = status_lost);
   std::string memory_advice() const;
 
   const std::shared_ptr<spdlog::logger> logger_;
   const std::size_t memory_limit_;
-  const Birthplace birthplace_;
+  const OwningProcess owning_process_;
   std::mutex mutex_;  // Guards all below.
   std::optional<Process> process_;
   std::atomic<bool> is_lost_ = false;

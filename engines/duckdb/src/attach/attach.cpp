@@ -17,7 +17,7 @@
 #include "attach/query_text.hpp"
 #include "attach/statement_function.hpp"
 #include "attach/table_macro.hpp"
-#include "functions/dispatchers.hpp"
+#include "calls/dispatchers.hpp"
 #include "plan/operators.hpp"
 
 namespace udfkit::duck {
@@ -138,9 +138,7 @@ class Names final : public duckdb::ClientContextState {
 }  // namespace
 
 void attach(duckdb::ClientContext& connection, std::shared_ptr<loader::Session> session) {
-  if (std::string_view(duckdb::DuckDB::LibraryVersion()) != UDFKIT_DUCKDB_VERSION)
-    throw loader::Error(std::string("udfkit needs DuckDB " UDFKIT_DUCKDB_VERSION ", but found ") +
-                        duckdb::DuckDB::LibraryVersion());
+  require_duckdb_version();
   if (connection.registered_state->Get<Names>(names_key))
     throw loader::Error("this connection has a udfkit session already");
   auto& extensions = connection.db->config.optimizer_extensions;

@@ -9,7 +9,7 @@
 #include <duckdb/parser/expression/window_expression.hpp>
 #include <mutex>
 
-#include "sql/walker.hpp"
+#include "parsed/walker.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::duck {

@@ -7,7 +7,7 @@
 #include <duckdb/parser/query_node/select_node.hpp>
 #include <duckdb/parser/statement/select_statement.hpp>
 
-#include "functions/dispatchers.hpp"
+#include "calls/dispatchers.hpp"
 #include "udfkit/loader/error.hpp"
 
 namespace udfkit::duck {

@@ -2,9 +2,10 @@
 
 #include <duckdb/function/table_macro_function.hpp>
 #include <duckdb/parser/expression/columnref_expression.hpp>
-#include <duckdb/parser/keyword_helper.hpp>
 #include <duckdb/parser/parser.hpp>
 #include <duckdb/parser/statement/select_statement.hpp>
+
+#include "udfkit/loader/text.hpp"
 
 namespace udfkit::duck {
 
@@ -15,7 +16,7 @@ duckdb::unique_ptr<duckdb::CreateMacroInfo> make_table_macro(const std::string& 
   duckdb::vector<std::string> parameters;
   for (int count = 0; count <= most_arguments; ++count) {
     duckdb::Parser parser;
-    parser.ParseQuery("SELECT unnest(" + duckdb::KeywordHelper::WriteQuoted(name, '"') + "(" +
+    parser.ParseQuery("SELECT unnest(" + loader::in_quotes(name, '"') + "(" +
                       duckdb::StringUtil::Join(parameters, ", ") + "), max_depth := 2)");
     info->macros.push_back(duckdb::make_uniq<duckdb::TableMacroFunction>(
         std::move(parser.statements[0]->Cast<duckdb::SelectStatement>().node)));

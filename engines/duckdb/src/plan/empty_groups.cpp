@@ -11,7 +11,7 @@
 #include <duckdb/planner/operator/logical_aggregate.hpp>
 #include <duckdb/planner/operator/logical_comparison_join.hpp>
 
-#include "functions/aggregate.hpp"
+#include "calls/aggregate.hpp"
 #include "plan/operators.hpp"
 
 namespace udfkit::duck {

@@ -4,8 +4,8 @@
 #include <duckdb/planner/operator/logical_top_n.hpp>
 #include <duckdb/planner/operator/logical_unnest.hpp>
 
-#include "functions/aggregate.hpp"
-#include "functions/barrier.hpp"
+#include "calls/aggregate.hpp"
+#include "calls/barrier.hpp"
 #include "plan/added_columns.hpp"
 #include "plan/operators.hpp"
 #include "plan/sorted_rows.hpp"

@@ -4,7 +4,7 @@
 #include <duckdb/execution/physical_plan_generator.hpp>
 #include <duckdb/optimizer/optimizer_extension.hpp>
 
-#include "functions/table.hpp"
+#include "calls/table.hpp"
 
 namespace udfkit::duck {
 

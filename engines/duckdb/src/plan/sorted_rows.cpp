@@ -7,9 +7,9 @@
 #include <duckdb/planner/operator/list.hpp>
 #include <set>
 
-#include "functions/aggregate.hpp"
-#include "functions/scalar.hpp"
-#include "functions/table.hpp"
+#include "calls/aggregate.hpp"
+#include "calls/scalar.hpp"
+#include "calls/table.hpp"
 
 namespace udfkit::duck {
 namespace {

@@ -3,7 +3,7 @@
 // again after.
 #pragma once
 
-#include "functions/barrier.hpp"
+#include "calls/barrier.hpp"
 
 namespace udfkit::duck {
 

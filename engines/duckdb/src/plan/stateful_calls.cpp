@@ -9,8 +9,8 @@
 #include <duckdb/planner/operator/logical_filter.hpp>
 #include <duckdb/planner/operator/logical_unnest.hpp>
 
-#include "functions/expressions.hpp"
-#include "functions/scalar.hpp"
+#include "calls/expressions.hpp"
+#include "calls/scalar.hpp"
 #include "plan/added_columns.hpp"
 #include "plan/operators.hpp"
 

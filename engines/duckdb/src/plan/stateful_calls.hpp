@@ -2,7 +2,7 @@
 // the one that it stood in, and there gets every row. A call that cannot be moved does not run.
 #pragma once
 
-#include "functions/barrier.hpp"
+#include "calls/barrier.hpp"
 
 namespace udfkit::duck {
 

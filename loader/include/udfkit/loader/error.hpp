@@ -25,9 +25,29 @@ class Error : public std::runtime_error {
   // The row of the batch at fault, if one is.
   std::optional<std::int64_t> row() const { return row_; }
 
+  // The same error, with "subject: " before its message.
+  Error about(const std::string& subject) const {
+    return Error(subject + ": " + what(), status_, row_);
+  }
+
+  // The same error, with "argument N " before its message. `index` counts from 0.
+  Error about_argument(std::size_t index) const {
+    return Error("argument " + std::to_string(index + 1) + " " + what(), status_, row_);
+  }
+
  private:
   UdfkitStatus status_;
   std::optional<std::int64_t> row_;
 };
+
+// Runs `work`. If that fails, the message names the function and the argument.
+template <class Work>
+decltype(auto) for_argument(const std::string& function, std::size_t index, Work work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throw error.about_argument(index).about(function);
+  }
+}
 
 }  // namespace udfkit::loader

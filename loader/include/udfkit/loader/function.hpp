@@ -15,15 +15,10 @@
 #include "udfkit/loader/instances.hpp"
 #include "udfkit/loader/manifest.hpp"
 
-namespace spdlog {
-class logger;
-}
-
 namespace udfkit::loader {
 
-class Crew;
 class Plugin;
-class StoredFile;
+struct Environment;
 
 struct Argument {
   Type type;
@@ -37,8 +32,6 @@ struct BindOptions {
   bool prefers_views = false;
   // Called from any thread for as long as an instance runs.
   std::function<bool()> is_cancelled = nullptr;
-  // A fence passes each batch in one request, however long that takes the function.
-  bool sends_whole_batches = false;
 };
 
 struct StateLayout {
@@ -72,25 +65,6 @@ class BoundFunction {
   virtual std::unique_ptr<AggregateInstance> make_aggregate() const = 0;
 };
 
-// While this is set to anything, a worker runs a second instance beside each large call, and moves
-// aggregate states around each call.
-inline constexpr std::string_view stress_setting = "udfkit.fence.stress";
-
-using BindListener = std::function<void(const std::string& name, std::span<const Argument>)>;
-
-// What a function can ask its host for.
-struct Environment {
-  std::shared_ptr<spdlog::logger> logger;
-  std::map<std::string, std::string> settings;
-  std::map<std::string, std::string> file_paths;          // By file name.
-  std::vector<std::shared_ptr<const StoredFile>> leases;  // They keep its files in place.
-  std::shared_ptr<Crew> crew = nullptr;                   // Null if the host has no worker program.
-  void (*on_plugin_code)(const char* call_text) = nullptr;
-  BindListener on_bind = nullptr;
-  std::function<bool()> is_interrupted = nullptr;
-  bool is_in_worker = false;
-};
-
 struct Function {
   std::string name;
   // For a view to keep: it finds a permanent function whatever the current database is.
@@ -107,6 +81,10 @@ struct Function {
   // does.
   const std::string& digest() const;
   std::shared_ptr<const std::filesystem::path> plugin_file() const;
+
+  // What the function can ask its host for. The paths of data files are listed by file name.
+  const std::map<std::string, std::string>& settings() const;
+  const std::map<std::string, std::string>& file_paths() const;
 
   // Whether both give the same answers: the code, the data files and the settings are the same.
   // Only then may an engine merge two calls, or answer one from a cache of the other.

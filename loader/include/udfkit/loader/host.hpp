@@ -16,6 +16,10 @@
 #include "udfkit/loader/function.hpp"
 #include "udfkit/loader/statement.hpp"
 
+namespace spdlog {
+class logger;
+}
+
 namespace udfkit::loader {
 
 // UDFKIT_HOME, else $XDG_DATA_HOME/udfkit, else ~/.local/share/udfkit.
@@ -89,7 +93,6 @@ struct HostOptions {
   // Hears on which thread a plugin's code starts to run in this process, and with null that it has
   // stopped.
   void (*on_plugin_code)(const char* call_text) = nullptr;
-  BindListener on_bind = nullptr;
   LoadPolicy policy = {};
   // As fences_everything, but the built-ins stay in this process.
   bool fences_users_plugins = false;

@@ -44,6 +44,38 @@ struct Token {
 // Of one statement. Refuses text that is not UTF-8, a quote or comment left open, and curly quotes.
 std::vector<Token> tokenize(std::string_view statement);
 
+// Steps through the tokens of one statement. Used by one thread at a time.
+struct TokenCursor {
+  using Token = loader::Token;
+  using Kind = Token::Kind;
+
+  explicit TokenCursor(std::string_view statement) : text(statement), tokens(tokenize(statement)) {}
+
+  bool at_end() const { return next >= tokens.size(); }
+  // Outside the statement, these two give an empty symbol.
+  const Token& peek(std::size_t ahead = 0) const {
+    return next + ahead < tokens.size() ? tokens[next + ahead] : end;
+  }
+  const Token& behind(std::size_t back) const { return back <= next ? tokens[next - back] : end; }
+  const Token& take() { return tokens[next++]; }
+
+  // `words` are keywords or symbols, with spaces between them.
+  bool sees(std::string_view words, std::size_t ahead = 0) const;
+  bool accept(std::string_view words);
+  void expect(std::string_view words);
+  // These three return the next token's value. If it is of another kind, the error asks for `what`.
+  std::string take_value(std::initializer_list<Kind> kinds, const std::string& what);
+  std::string take_name(const std::string& what);
+  std::string take_string(const std::string& what);
+  // Throws a SyntaxError that points at the next token, or at one that lies `back` before it.
+  [[noreturn]] void refuse(const std::string& cause, std::size_t back = 0) const;
+
+  std::string_view text;
+  std::vector<Token> tokens;
+  Token end{Kind::Symbol, tokens.empty() ? text.size() : tokens.back().end(), ""};
+  std::size_t next = 0;
+};
+
 struct Script {
   // From the first token to the last, without the semicolon. None is empty.
   std::vector<std::string_view> statements;

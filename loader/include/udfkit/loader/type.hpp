@@ -30,6 +30,10 @@ enum class TypeId {
   Struct = UDFKIT_TYPE_STRUCT,
 };
 
+constexpr bool is_nested(TypeId id) {
+  return id == TypeId::Array || id == TypeId::Map || id == TypeId::Struct;
+}
+
 class Type {
  public:
   // For a type without parameters.
@@ -51,14 +55,21 @@ class Type {
   const std::string& spelling() const;
   const UdfkitType& abi() const;
 
-  bool is_integer() const { return TypeId::Tinyint <= id_ && id_ <= TypeId::Bigint; }
-  bool is_number() const { return TypeId::Tinyint <= id_ && id_ <= TypeId::Decimal; }
+  bool is_integer() const {
+    return id_ == TypeId::Tinyint || id_ == TypeId::Smallint || id_ == TypeId::Int ||
+           id_ == TypeId::Bigint;
+  }
+  bool is_floating() const { return id_ == TypeId::Float || id_ == TypeId::Double; }
+  bool is_number() const { return is_integer() || is_floating() || id_ == TypeId::Decimal; }
+  bool is_temporal() const { return id_ == TypeId::Date || id_ == TypeId::Timestamp; }
   bool has_bytes() const { return id_ == TypeId::String || id_ == TypeId::Binary; }
-  bool is_nested() const { return id_ >= TypeId::Array; }
+  bool is_nested() const { return loader::is_nested(id_); }
   // The bytes of one value, or 0 if they are not a fixed whole number.
   std::size_t width() const;
 
-  bool operator==(const Type& other) const { return spelling() == other.spelling(); }
+  bool operator==(const Type& other) const {
+    return node_ == other.node_ || spelling() == other.spelling();
+  }
 
  private:
   struct Node;

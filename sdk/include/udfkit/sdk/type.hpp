@@ -47,7 +47,9 @@ class TypeView {
 
   bool is_integer() const { return TypeId::Tinyint <= id() && id() <= TypeId::Bigint; }
   bool is_number() const { return TypeId::Tinyint <= id() && id() <= TypeId::Decimal; }
-  bool is_nested() const { return id() >= TypeId::Array; }
+  bool is_nested() const {
+    return id() == TypeId::Array || id() == TypeId::Map || id() == TypeId::Struct;
+  }
 
   template <detail::SqlType T>
   bool is() const {

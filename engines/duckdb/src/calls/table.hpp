@@ -1,0 +1,23 @@
+// While DuckDB plans and optimises, a table function's call is an UNNEST, which has the same shape:
+// the input's columns and then its own. plan/ then puts the real operator in its place.
+#pragma once
+
+#include <duckdb/planner/logical_operator.hpp>
+
+#include "calls/call.hpp"
+
+namespace udfkit::duck {
+
+struct TableCall {
+  BoundCall call;
+  bool is_outer = false;
+
+  // One instance must get all rows, in order.
+  bool is_sequential() const { return call.info().is_stateful || call.info().forwards_on_close; }
+};
+
+// The call that an operator stands for, or null. The operator has one expression a result column,
+// and the first of these has the arguments as its children.
+const TableCall* table_call_of(const duckdb::LogicalOperator& node);
+
+}  // namespace udfkit::duck

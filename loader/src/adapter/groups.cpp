@@ -1,0 +1,57 @@
+#include "udfkit/loader/groups.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "support/fail.hpp"
+#include "udfkit/loader/buffer.hpp"
+
+namespace udfkit::loader {
+
+Groups::Groups(const BoundFunction& function)
+    : layout_(function.state_layout()), instance_(function.make_aggregate()) {}
+
+Groups::~Groups() { instance_->destroy_states(states_); }
+
+void Groups::iterate(const Batch& batch, std::span<const std::int32_t> groups) {
+  if (batch.row_count > 0) instance_->iterate(batch, states_of(groups));
+}
+
+void Groups::merge(Input partials, std::int64_t row_count, std::span<const std::int32_t> groups) {
+  if (row_count > 0) instance_->merge(partials, row_count, states_of(groups));
+}
+
+ColumnView Groups::terminate_partial(std::int64_t first, std::int64_t count) {
+  return instance_->terminate_partial(range(first, count));
+}
+
+ColumnView Groups::terminate(std::int64_t first, std::int64_t count) {
+  return instance_->terminate(range(first, count));
+}
+
+States Groups::range(std::int64_t first, std::int64_t count) {
+  if (first < 0 || count < 1 || count > max_offset - first)
+    fail("the engine asked for {} groups from number {}", count, first);
+  const auto end = static_cast<std::size_t>(first + count);
+  if (end > states_.size()) {
+    std::vector<void*> fresh(end - states_.size());
+    for (void*& state : fresh) state = memory_.allocate(layout_.size, layout_.alignment);
+    states_.reserve(std::bit_ceil(end));  // So that no state is made and then lost.
+    instance_->create_states(fresh);
+    states_.insert(states_.end(), fresh.begin(), fresh.end());
+  }
+  return States(states_).first(end).last(static_cast<std::size_t>(count));
+}
+
+States Groups::states_of(std::span<const std::int32_t> groups) {
+  if (groups.empty()) return range(0, 1);
+  const auto bounds = std::ranges::minmax(groups);
+  range(bounds.min, std::int64_t{bounds.max} - bounds.min + 1);
+  row_states_.resize(groups.size());
+  std::ranges::transform(groups, row_states_.begin(), [&](std::int32_t group) {
+    return states_[static_cast<std::size_t>(group)];
+  });
+  return row_states_;
+}
+
+}  // namespace udfkit::loader

@@ -1,0 +1,46 @@
+// A function that the catalog has found, and the choice among the three ways to bind it.
+#include "call/bind.hpp"
+#include "call/overloads.hpp"
+#include "catalog/reflection.hpp"
+#include "fence/fenced_function.hpp"
+
+namespace udfkit::loader {
+
+const std::string& Function::digest() const { return plugin->digest(); }
+
+std::shared_ptr<const std::filesystem::path> Function::plugin_file() const {
+  const Lease file = plugin->file();
+  return {file, &file->path};
+}
+
+bool Function::is_same_as(const Function& other) const {
+  // `reflect` looks its class up among the plugins that its session had, which may differ.
+  return !find_class && !other.find_class && plugin == other.plugin && info == other.info &&
+         name == other.name && is_fenced == other.is_fenced &&
+         environment->settings == other.environment->settings &&
+         environment->file_paths == other.environment->file_paths;
+}
+
+const std::map<std::string, std::string>& Function::settings() const {
+  return environment->settings;
+}
+
+const std::map<std::string, std::string>& Function::file_paths() const {
+  return environment->file_paths;
+}
+
+std::shared_ptr<const BoundFunction> Function::bind(std::span<const Argument> arguments,
+                                                    BindOptions options) const {
+  if (environment->hooks.on_bind) environment->hooks.on_bind(name, arguments);
+  for (const Lease& lease : environment->leases) lease->renew();
+  if (find_class) return bind_reflection(*this, arguments, std::move(options));
+  if (is_fenced) {
+    return std::make_shared<FencedFunction>(*this, call_text_of(*this, arguments),
+                                            bind_arguments(arguments, types_of(arguments)),
+                                            std::move(options));
+  }
+  if (environment->hooks.forbids_views) options.prefers_views = false;
+  return bind_in_process(*this, arguments, options);
+}
+
+}  // namespace udfkit::loader

@@ -1,0 +1,168 @@
+#include "catalog/metastore_state.hpp"
+
+#include <algorithm>
+
+#include "support/files.hpp"
+#include "support/json.hpp"
+#include "udfkit/loader/format.hpp"
+#include "udfkit/loader/text.hpp"
+
+namespace udfkit::loader {
+namespace {
+
+constexpr int format_version = 1;
+
+// A key that is not understood would be lost at the next write.
+void require_known_keys(const Json& object, std::initializer_list<std::string_view> known) {
+  if (!object.is_object()) fail("a JSON {} stands in place of an object", object.type_name());
+  for (const auto& [key, value] : object.get_ref<const Json::object_t&>()) {
+    if (std::ranges::find(known, key) == known.end()) fail("the key \"{}\" is unknown", key);
+  }
+}
+
+bool is_stored_name(std::string_view name) { return is_plain_name(name) && name == to_lower(name); }
+
+std::vector<Pin> parse_pins(const Json::array_t& list) {
+  std::vector<Pin> pins;
+  for (const Json& json : list) {
+    require_known_keys(json, {"source", "sha256"});
+    const Pin& pin = pins.emplace_back(
+        Pin{required<std::string>(json, "source"), required<std::string>(json, "sha256")});
+    if (pin.source.empty()) fail("a \"source\" is empty");
+    if (!is_sha256(pin.digest)) fail("a \"sha256\" is not 64 hexadecimal digits in lower case");
+  }
+  return pins;
+}
+
+FunctionVersion parse_version(const Json& json) {
+  FunctionVersion version{
+      required<std::string>(json, "class"),     parse_pins(required<Json::array_t>(json, "jars")),
+      parse_pins(optional_list(json, "files")), required<std::string>(json, "created"),
+      required<std::string>(json, "by"),        optional<bool>(json, "fenced")};
+  if (version.jars.empty()) fail("\"jars\" is empty");
+  return version;
+}
+
+void add_function(const Json& json, MetastoreState& state) {
+  require_known_keys(json,
+                     {"name", "class", "jars", "files", "created", "by", "fenced", "previous"});
+  auto name = required<std::string>(json, "name");
+  const std::size_t dot = name.find('.');
+  if (dot == std::string::npos || !is_stored_name(std::string_view(name).substr(dot + 1)))
+    fail("its name is not database.function in lower case");
+  PermanentFunction function{parse_version(json)};
+  if (const auto previous = json.find("previous"); previous != json.end()) {
+    require_known_keys(*previous, {"class", "jars", "files", "created", "by", "fenced"});
+    function.previous = parse_version(*previous);
+  }
+  const std::size_t count = state.functions.size();
+  state.functions.emplace_hint(state.functions.end(), std::move(name),
+                               std::make_shared<const PermanentFunction>(std::move(function)));
+  if (state.functions.size() == count) fail("an earlier function has the same name");
+}
+
+void check_format(const Json& root) {
+  const auto format = required<double>(root, "format");
+  if (format > format_version) {
+    throw LaterFormat(fmt::format(
+        "has \"format\": {}, from a later udfkit; this one reads format {}, so upgrade it", format,
+        format_version));
+  }
+  if (format != format_version) fail("\"format\" is {}, which never was one", format);
+}
+
+// Written piece by piece, since building a JSON tree of 10,000 functions takes longer than a CREATE
+// may.
+void append_member(std::string& out, std::string_view before, std::string_view text) {
+  if (!is_valid_utf8(text))
+    fail("the metastore holds only UTF-8, and a path or a name here is not");
+  append_json_string(out += before, text);
+}
+
+void append_pins(std::string& out, std::string_view before, const std::vector<Pin>& pins) {
+  if (pins.empty()) return;
+  out += before;
+  for (const Pin& pin : pins) {
+    append_member(out, &pin == pins.data() ? "[{\"source\": " : ", {\"source\": ", pin.source);
+    append_member(out, ", \"sha256\": ", pin.digest);
+    out += '}';
+  }
+  out += ']';
+}
+
+void append_version(std::string& out, const FunctionVersion& version,
+                    const std::string& line_break) {
+  append_member(out, "\"class\": ", version.class_name);
+  append_member(out, ", \"created\": ", version.created_at);
+  append_member(out, ", \"by\": ", version.created_by);
+  if (version.is_fenced) out += ", \"fenced\": true";
+  append_pins(out, line_break + "\"jars\": ", version.jars);
+  append_pins(out, line_break + "\"files\": ", version.files);
+}
+
+}  // namespace
+
+MetastoreState parse_metastore(std::string_view text) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    fail("it is UTF-16; save it as UTF-8");
+  // The parser would take a NUL for the end, and what follows would be lost.
+  if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos) {
+    fail("line {} has a NUL byte", std::ranges::count(text.substr(0, nul), '\n') + 1);
+  }
+  MetastoreState state;
+  std::string fault;  // It counts only once the format is known.
+  const auto take_function = [&](const Json& json) {
+    const std::size_t number = state.functions.size() + 1;
+    try {
+      if (fault.empty()) add_function(json, state);
+    } catch (const Error& error) {
+      const auto name = json.find("name");
+      fault = fmt::format(
+          "in function {}{}, {}", number,
+          name != json.end() && name->is_string() ? " (" + name->get<std::string>() + ")" : "",
+          error.what());
+    }
+  };
+  // Each function is taken as it ends, since a tree of them all is slow to build and to free.
+  bool is_in_functions = false;
+  const Json root =
+      parse_json_object(text, [&](int depth, Json::parse_event_t event, const Json& json) {
+        if (depth == 1 && event == Json::parse_event_t::key) is_in_functions = json == "functions";
+        const bool is_function =
+            is_in_functions && depth == 2 && event == Json::parse_event_t::object_end;
+        if (is_function) take_function(json);
+        return !is_function;
+      });
+  check_format(root);
+  require_known_keys(root, {"format", "databases", "functions"});
+  for (const std::string& name : required<std::vector<std::string>>(root, "databases")) {
+    if (!is_stored_name(name)) fail("in \"databases\", '{}' is not a name in lower case", name);
+    state.databases.insert(name);
+  }
+  for (const Json& other : required<Json::array_t>(root, "functions")) take_function(other);
+  if (!fault.empty()) throw Error(fault);
+  for (const auto& [name, function] : state.functions) {
+    if (!state.databases.contains(name.substr(0, name.find('.'))))
+      fail("in function {}, its database is not in \"databases\"", name);
+  }
+  return state;
+}
+
+std::string to_json_text(const MetastoreState& state) {
+  std::string out = fmt::format("{{\n  \"format\": {},\n  \"databases\": [", format_version);
+  for (const std::string& name : state.databases)
+    append_member(out, name == *state.databases.begin() ? "\n    " : ",\n    ", name);
+  out += "\n  ],\n  \"functions\": [";
+  for (const auto& [name, function] : state.functions) {
+    append_member(out, out.back() == '[' ? "\n    {\"name\": " : ",\n    {\"name\": ", name);
+    append_version(out += ", ", function->current, ",\n     ");
+    if (function->previous) {
+      append_version(out += ",\n     \"previous\": {", *function->previous, ",\n       ");
+      out += '}';
+    }
+    out += '}';
+  }
+  return out += "\n  ]\n}\n";
+}
+
+}  // namespace udfkit::loader

@@ -1,0 +1,187 @@
+#include "udfkit/loader/builder.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "data/json_tree.hpp"
+#include "support/fail.hpp"
+#include "udfkit/loader/buffer.hpp"
+#include "udfkit/loader/format.hpp"
+#include "udfkit/loader/parsing.hpp"
+#include "udfkit/loader/text.hpp"
+
+namespace udfkit::loader {
+
+ColumnBuilder::ColumnBuilder(Type type) : type_(std::move(type)), node_(type_) {
+  for (const Type& child : type_.children())
+    children_.push_back(std::make_unique<ColumnBuilder>(child));
+  values_.reserve(sizeof(Int128));  // No buffer may be null.
+}
+
+void ColumnBuilder::start_row(bool is_valid) {
+  if (size_ % 8 == 0) validity_.push_back(0xFF);
+  if (!is_valid) set_bit(validity_.data(), size_, false);
+  ++size_;
+}
+
+template <class T>
+void ColumnBuilder::add_fixed(T value) {
+  start_row(true);
+  const auto* bytes = reinterpret_cast<const char*>(&value);
+  values_.insert(values_.end(), bytes, bytes + type_.width());
+}
+
+void ColumnBuilder::add_boolean(bool value) {
+  start_row(true);
+  values_.resize(validity_.size());
+  set_bit(values_.data(), size_ - 1, value);
+}
+
+void ColumnBuilder::add_bytes(std::string_view bytes) {
+  if (values_.size() + bytes.size() > max_offset)
+    throw Error("has 2 GiB or more of data", UDFKIT_TOO_LARGE);
+  start_row(true);
+  values_.insert(values_.end(), bytes.begin(), bytes.end());
+  offsets_.push_back(static_cast<std::int32_t>(values_.size()));
+}
+
+void ColumnBuilder::end_list() {
+  if (children_[0]->size_ > max_offset) throw Error("has 2^31 or more elements", UDFKIT_TOO_LARGE);
+  start_row(true);
+  offsets_.push_back(static_cast<std::int32_t>(children_[0]->size_));
+}
+
+void ColumnBuilder::refuse(std::string_view value) const {
+  constexpr std::size_t longest = 60;
+  throw Error(fmt::format("has the value '{}', which is no {}",
+                          as_valid_text(value.substr(0, longest)), type_.spelling()),
+              UDFKIT_BAD_ARGUMENT);
+}
+
+void ColumnBuilder::add_null() {
+  start_row(false);
+  if (type_.id() == TypeId::Struct) {
+    for (const auto& field : children_) field->add_null();
+  } else if (type_.has_bytes() || type_.is_nested()) {
+    offsets_.push_back(offsets_.back());
+  } else {
+    values_.resize(type_.id() == TypeId::Boolean ? validity_.size()
+                                                 : values_.size() + type_.width());
+  }
+}
+
+void ColumnBuilder::add_integer(std::int64_t value) {
+  if (type_.id() == TypeId::Double) return add_fixed(static_cast<double>(value));
+  if (!type_.is_integer()) return add_text(std::to_string(value));
+  if (const std::int64_t above = value >> (type_.width() * 8 - 1); above != 0 && above != -1) {
+    throw Error(
+        fmt::format("has the value {}, which is out of range for {}", value, type_.spelling()),
+        UDFKIT_BAD_ARGUMENT);
+  }
+  add_fixed(value);
+}
+
+void ColumnBuilder::add_real(double value) {
+  if (type_.id() == TypeId::Double) return add_fixed(value);
+  if (type_.id() == TypeId::Float) return add_fixed(static_cast<float>(value));
+  const Type real(TypeId::Double);
+  ArrayNode node(real);
+  std::string text;
+  append_text(text, {node.set(1, nullptr, &value), real}, 0);
+  add_text(text);
+}
+
+void ColumnBuilder::add_text(std::string_view text) {
+  const auto parsed = [&](auto value) {
+    if (!value) refuse(text);
+    return *value;
+  };
+  if (type_.is_nested()) return add_json(JsonTree::parse(text));
+  switch (type_.id()) {
+    case TypeId::Null: refuse(text);
+    case TypeId::Boolean:
+      if (text != "true" && text != "false" && text != "1" && text != "0") refuse(text);
+      return add_boolean(text == "true" || text == "1");
+    case TypeId::Float: return add_fixed(parsed(parse_number<float>(text)));
+    case TypeId::Double: return add_fixed(parsed(parse_number<double>(text)));
+    case TypeId::Decimal: return add_fixed(parsed(parse_decimal(text, type_)));
+    case TypeId::Date: return add_fixed(parsed(parse_date(text)));
+    case TypeId::Timestamp: return add_fixed(parsed(parse_timestamp(text)));
+    case TypeId::Binary: return add_bytes(text);
+    case TypeId::String:
+      if (!is_valid_utf8(text)) throw Error("is not valid UTF-8", UDFKIT_BAD_ARGUMENT);
+      return add_bytes(text);
+    default: return add_integer(parsed(parse_number<std::int64_t>(text)));
+  }
+}
+
+void ColumnBuilder::add_json(const JsonTree& json) {
+  using Kind = JsonTree::Kind;
+  if (json.kind == Kind::Null) return add_null();
+  const Kind wanted = type_.id() == TypeId::Array ? Kind::List : Kind::Object;
+  const bool has_parts = json.kind == Kind::List || json.kind == Kind::Object;
+  if (type_.is_nested() ? json.kind != wanted : has_parts) refuse(json.text);
+  if (type_.id() == TypeId::Binary) {
+    const std::optional<std::string> bytes = parse_base64(json.text);
+    return bytes ? add_bytes(*bytes) : fail("has a binary in JSON that is not Base64");
+  }
+  if (!type_.is_nested()) return add_text(json.text);
+  if (std::set<std::string_view>(json.keys.begin(), json.keys.end()).size() != json.keys.size())
+    fail("has a JSON object with one key twice");
+  if (type_.id() != TypeId::Struct) {
+    for (const std::string& key : json.keys) children_[0]->add_json({Kind::String, key});
+    for (const JsonTree& part : json.parts) children_.back()->add_json(part);
+    return end_list();
+  }
+  const std::vector<std::string>& names = type_.field_names();
+  for (std::size_t index = 0; index < json.keys.size(); ++index) {
+    const auto name = std::ranges::find_if(names, [&](const std::string& each) {
+      return equals_ignoring_case(each, json.keys[index]);
+    });
+    const auto field = static_cast<std::size_t>(name - names.begin());
+    if (name == names.end() || children_[field]->size_ > size_)
+      fail("has the key '{}', which is no further field of {}", json.keys[index], type_.spelling());
+    children_[field]->add_json(json.parts[index]);
+  }
+  start_row(true);
+  for (const auto& field : children_) {
+    if (field->size_ < size_) field->add_null();
+  }
+}
+
+void ColumnBuilder::add(const ColumnView& column, std::int64_t row) {
+  if (column.is_null(row)) return add_null();
+  if (type_.has_bytes()) return add_bytes(column.bytes(row));
+  if (type_.id() == TypeId::Boolean) return add_boolean(column.boolean(row));
+  if (!type_.is_nested()) {
+    Int128 value = 0;
+    std::memcpy(&value, column.values<char>() + static_cast<std::size_t>(row) * type_.width(),
+                type_.width());
+    return add_fixed(value);
+  }
+  const bool is_struct = type_.id() == TypeId::Struct;
+  const std::int64_t end = is_struct ? row + 1 : column.offset(row + 1);
+  for (std::size_t index = 0; index < children_.size(); ++index) {
+    for (std::int64_t part = is_struct ? row : column.offset(row); part < end; ++part)
+      children_[index]->add(column.child(index), part);
+  }
+  is_struct ? start_row(true) : end_list();
+}
+
+const ArrowArray& ColumnBuilder::finish() {
+  for (std::size_t index = 0; index < children_.size(); ++index)
+    node_.set_child(index, children_[index]->finish());
+  if (type_.has_bytes() || type_.is_nested())
+    return node_.set(size_, validity_.data(), offsets_.data(), values_.data());
+  return node_.set(size_, validity_.data(), values_.data());
+}
+
+void ColumnBuilder::clear() {
+  for (const auto& child : children_) child->clear();
+  size_ = 0;
+  validity_.clear();
+  values_.clear();
+  offsets_.resize(1);
+}
+
+}  // namespace udfkit::loader

@@ -1,0 +1,3 @@
+#include "fence/server/server.hpp"
+
+int main() { return udfkit::loader::run_worker(); }

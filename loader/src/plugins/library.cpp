@@ -1,0 +1,120 @@
+#include "plugins/library.hpp"
+
+#include <dlfcn.h>
+#include <sys/statvfs.h>
+
+#include <boost/core/demangle.hpp>
+#include <boost/dll/shared_library.hpp>
+#include <regex>
+
+#include "support/fail.hpp"
+#include "support/float_mode.hpp"
+
+namespace udfkit::loader {
+namespace {
+
+// The standard library's templates, allocation functions and type information mean the same in
+// every library, so it does no harm when one copy serves all.
+bool is_harmless(const std::string& name) {
+  static const std::regex standard(
+      "_Z(T[IS]|nw|na|dl|da|(T[VHWTC]|G[VR])?Z*N?[KRO]*(S[tabsiod]|9__gnu_cxx|10__cxxabiv1))");
+  return std::regex_search(name.substr(0, 40), standard, std::regex_constants::match_continuous);
+}
+
+std::string readable(const std::string& symbol) {
+  return symbol.starts_with("_Z") ? boost::core::demangle(symbol.c_str()) : symbol;
+}
+
+[[noreturn]] void explain_failure(const std::filesystem::path& path, const std::string& reason) {
+  const auto between = [&](std::string_view before, std::string_view after) {
+    const std::size_t found = reason.find(before);
+    if (found == std::string::npos) return std::string();
+    const std::size_t start = found + before.size();
+    return reason.substr(start, reason.find(after, start) - start);
+  };
+  struct statvfs mount {};
+  if (statvfs(path.c_str(), &mount) == 0 && (mount.f_flag & ST_NOEXEC) != 0) {
+    fail(
+        "cannot run from {}, which is on a file system mounted noexec; set UDFKIT_HOME or --home "
+        "to a folder on another one",
+        path.parent_path().string());
+  }
+  if (const std::string version = between("version `", "' not found"); !version.empty()) {
+    fail(
+        "needs {}, which this machine's {} is too old to have; build the plugin on a system as old "
+        "as this one{}",
+        version, std::filesystem::path(reason.substr(0, reason.find(": "))).filename().string(),
+        version.starts_with("GLIBCXX") || version.starts_with("CXXABI")
+            ? ", or link it with -static-libstdc++ -Wl,--exclude-libs,ALL"
+            : "");
+  }
+  if (const std::string symbol = between("undefined symbol: ", ","); !symbol.empty()) {
+    fail(
+        "uses the symbol '{}', which nothing defines; link the plugin with the file or library "
+        "that has it",
+        readable(symbol));
+  }
+  if (const std::size_t end = reason.find(": cannot open shared object");
+      end != std::string::npos && !reason.starts_with(path.string())) {
+    fail(
+        "needs the library {}, which was not found; install it, name its folder in "
+        "LD_LIBRARY_PATH, or link it statically "
+        "(a plugin runs from a copy, so $ORIGIN does not find it)",
+        reason.substr(0, end));
+  }
+  if (reason.find("static TLS") != std::string::npos) {
+    fail(
+        "needs thread-local storage of a kind that this process has run out of, since plugins stay "
+        "loaded; compile it with -ftls-model=global-dynamic, create its functions FENCED, or "
+        "restart the program");
+  }
+  fail("cannot be loaded: {}", reason);
+}
+
+}  // namespace
+
+void refuse_clashing_symbols(std::span<const OwnSymbol> symbols) {
+  for (const OwnSymbol& symbol : symbols) {
+    if (symbol.is_of_own_cpp_library) {
+      fail(
+          "has a C++ library of its own, but would share '{}' with the host's, so that its streams "
+          "read nothing; link it with -Wl,--exclude-libs,ALL",
+          readable(symbol.name));
+    }
+    if (is_harmless(symbol.name)) continue;
+    if (symbol.is_unique) {
+      fail(
+          "would share '{}' with other versions of itself; compile it with -fvisibility=hidden "
+          "-fno-gnu-unique, and link it with -Wl,--exclude-libs,ALL",
+          readable(symbol.name));
+    }
+    if (dlsym(RTLD_DEFAULT, symbol.name.c_str()) != nullptr) {
+      fail(
+          "would use the host's '{}' in place of its own; compile it with -fvisibility=hidden, and "
+          "link it with -Wl,--exclude-libs,ALL",
+          readable(symbol.name));
+    }
+  }
+}
+
+const UdfkitPlugin& open_library(const std::filesystem::path& path) {
+  namespace dll = boost::dll;
+  dll::fs::error_code failure;
+  const KeptFloatMode float_mode;
+  // Threads, thread-local destructors and results may use a library's code at any later time.
+  const auto for_ever = static_cast<dll::load_mode::type>(RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+  const dll::shared_library library(path, for_ever, failure);
+  if (failure) {
+    // Boost.DLL reports every failure as "Bad file descriptor", but leaves the real one in place.
+    const char* reason = dlerror();
+    explain_failure(path, reason != nullptr ? reason : failure.message());
+  }
+  constexpr const char* entry = "udfkit_plugin_entry";
+  if (!library.has(entry)) fail("does not export {}", entry);
+  const UdfkitPlugin* plugin =
+      library.get<decltype(udfkit_plugin_entry)>(entry)(UDFKIT_ABI_REVISION);
+  if (plugin == nullptr) fail("refused to start");
+  return *plugin;
+}
+
+}  // namespace udfkit::loader

@@ -1,0 +1,125 @@
+#include <random>
+
+#include "java_math.hpp"
+#include "rounding.hpp"
+
+namespace hive {
+namespace {
+
+template <Rounding How>
+struct DecimalToWhole {
+  Type initialize(const Call& call) {
+    scale = call.type(0).scale();
+    return Type::decimal(std::min(call.type(0).precision() - scale + 1, 38), 0);
+  }
+  Int128 evaluate(Int128 value) const { return drop_digits(value, scale, How); }
+  int scale = 0;
+};
+
+template <Rounding How>
+struct DoubleToWhole {
+  static void initialize(const Call& call) { call.convert<double>(0); }
+  static std::int64_t evaluate(double value) {
+    return saturated<std::int64_t>(How == Rounding::Floor ? std::floor(value) : std::ceil(value));
+  }
+};
+
+template <Rounding How>
+using ToWhole = Overloads<DecimalToWhole<How>, DoubleToWhole<How>>;
+
+struct SignOfDecimal {
+  static Type initialize(const Call&) { return Type::of<int>(); }
+  static int evaluate(Int128 value) { return value == 0 ? 0 : value > 0 ? 1 : -1; }
+};
+
+struct SignOfDouble {
+  static void initialize(const Call& call) { call.convert<double>(0); }
+  static double evaluate(double value) { return value == 0 ? 0 : value > 0 ? 1 : -1; }
+};
+
+template <double (*Compute)(double)>
+struct OfPositive {
+  static std::optional<double> evaluate(double x) {
+    return x <= 0 ? std::nullopt : std::optional(Compute(x));
+  }
+};
+
+double log_base_2(double x) { return std::log(x) / std::log(2.0); }
+
+struct LogToBase {
+  static std::optional<double> evaluate(double base, double x) {
+    if (base <= 1 || x <= 0) return std::nullopt;
+    return std::log(x) / std::log(base);
+  }
+};
+
+struct SquareRoot {
+  static std::optional<double> evaluate(double x) {
+    return x < 0 ? std::nullopt : std::optional(std::sqrt(x));
+  }
+};
+
+struct Factorial {
+  static std::optional<std::int64_t> evaluate(int number) {
+    if (number < 0 || number > 20) return std::nullopt;
+    std::int64_t product = 1;
+    for (; number > 1; --number) product *= number;
+    return product;
+  }
+};
+
+struct Random {
+  double evaluate() { return std::ldexp(static_cast<double>(engine() >> 11), -53); }
+  std::mt19937_64 engine{std::random_device()()};
+};
+
+// The sequence of java.util.Random, from the first row's seed.
+struct SeededRandom {
+  double evaluate(std::optional<std::int64_t> seed) {
+    if (!state) state = static_cast<std::uint64_t>(seed.value_or(0)) ^ multiplier;
+    const std::uint64_t high = next_bits(26);
+    return std::ldexp(static_cast<double>((high << 27) + next_bits(27)), -53);
+  }
+
+  std::uint64_t next_bits(int count) {
+    state = (*state * multiplier + 11) % (std::uint64_t{1} << 48);
+    return *state >> (48 - count);
+  }
+
+  static constexpr std::uint64_t multiplier = 0x5DEECE66D;
+  std::optional<std::uint64_t> state;
+};
+
+constexpr Rounding half_up = Rounding::HalfUp;
+using Round = Overloads<RoundWhole<half_up>, RoundDecimal<half_up>, RoundFloat<float, half_up>,
+                        RoundFloat<double, half_up>>;
+using Sign = Overloads<SignOfDecimal, SignOfDouble>;
+using Log = Overloads<OfPositive<std::log>, LogToBase>;
+using Rand = Overloads<Random, SeededRandom>;
+
+}  // namespace
+
+HIVE_FUNCTION("round", Round, "(x[, digits]) - x rounded, with a half away from zero", "(2.345, 2)",
+              "2.35");
+HIVE_FUNCTION("floor", ToWhole<Rounding::Floor>, "(x) - the largest whole number not above x",
+              "(-2.1)", "-3");
+HIVE_FUNCTION("ceil", ToWhole<Rounding::Ceiling>, "(x) - the smallest whole number not below x",
+              "(2.1)", "3");
+HIVE_FUNCTION("ceiling", ToWhole<Rounding::Ceiling>, "(x) - the same as ceil", "(2.1)", "3");
+HIVE_FUNCTION("sign", Sign, "(x) - 1, 0 or -1", "(-3)", "-1.0");
+HIVE_FUNCTION("ln", OfPositive<std::log>, "(x) - the natural logarithm; NULL unless x is positive",
+              "(1)", "0.0");
+HIVE_FUNCTION("log", Log, "([base,] x) - the logarithm, by default the natural one", "(2, 8)",
+              "3.0");
+HIVE_FUNCTION("log10", OfPositive<std::log10>, "(x) - the logarithm to base 10", "(100)", "2.0");
+HIVE_FUNCTION("log2", OfPositive<log_base_2>, "(x) - the logarithm to base 2", "(8)", "3.0");
+HIVE_FUNCTION("sqrt", SquareRoot, "(x) - the square root; NULL if x is negative", "(16)", "4.0");
+HIVE_FUNCTION("cbrt", OfDouble<cube_root>, "(x) - the cube root", "(27)", "3.0");
+HIVE_FUNCTION("acos", OfDouble<std::acos>, "(x) - the arc cosine", "(1)", "0.0");
+HIVE_FUNCTION("asin", OfDouble<std::asin>, "(x) - the arc sine", "(0)", "0.0");
+HIVE_FUNCTION("factorial", Factorial, "(n) - n!, for n from 0 to 20", "(5)", "120");
+HIVE_FUNCTION("rand", Rand,
+              "([seed]) - a random number from 0 up to 1; a seed gives Java's sequence", "(42)",
+              "0.7275636800328681", .deterministic = false, .stateful = true);
+
+}  // namespace hive

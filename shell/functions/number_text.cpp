@@ -1,0 +1,130 @@
+#include "number_text.hpp"
+
+#include <charconv>
+#include <cmath>
+
+#include <udfkit/extras/time_text.hpp>
+#include "characters.hpp"
+
+namespace hive {
+namespace {
+
+bool are_digits(Text text) { return text.find_first_not_of("0123456789") == Text::npos; }
+
+// Returns whether it is a minus.
+bool take_sign(Text& text) {
+  const bool is_negative = text.starts_with('-');
+  if (is_negative || text.starts_with('+')) text.remove_prefix(1);
+  return is_negative;
+}
+
+struct Notation {
+  bool is_negative;
+  Text whole;
+  Text fraction;
+  int exponent;
+};
+
+std::optional<Notation> parse_notation(Text text) {
+  const bool is_negative = take_sign(text);
+  Text fraction = text.substr(0, text.find_first_of("eE"));
+  int exponent = 0;
+  if (fraction.size() < text.size()) {
+    Text digits = text.substr(fraction.size() + 1);
+    const bool is_tiny = take_sign(digits);
+    if (digits.empty() || !are_digits(digits)) return std::nullopt;
+    exponent = 1'000'000;
+    std::from_chars(digits.begin(), digits.end(), exponent);
+    exponent = std::min(exponent, 1'000'000) * (is_tiny ? -1 : 1);
+  }
+  const Text whole = take_until(fraction, '.');
+  if (!are_digits(whole) || !are_digits(fraction) || whole.size() + fraction.size() == 0)
+    return std::nullopt;
+  return Notation{is_negative, whole, fraction, exponent};
+}
+
+// About the power of ten of its first digit that is no zero.
+std::ptrdiff_t magnitude_of(const Notation& number) {
+  const std::size_t first = number.whole.find_first_not_of('0');
+  if (first != Text::npos) return number.exponent + std::ssize(number.whole.substr(first));
+  return number.exponent - static_cast<std::ptrdiff_t>(number.fraction.find_first_not_of('0'));
+}
+
+}  // namespace
+
+Int128 drop_digits(Int128 value, int digits, Rounding rounding) {
+  if (digits > 38) return 0;
+  const Int128 unit = power_of_ten(digits);
+  const Int128 rest = value % unit;
+  const Int128 size = rest < 0 ? -rest : rest;
+  const bool goes_away = rounding == Rounding::HalfUp  ? size >= unit - size
+                         : rounding == Rounding::Floor ? rest < 0
+                                                       : rounding == Rounding::Ceiling && rest > 0;
+  return value / unit + (!goes_away ? 0 : value < 0 ? -1 : 1);
+}
+
+std::optional<std::int64_t> parse_integer(Text text) {
+  const bool is_negative = take_sign(text);
+  if (text.empty() || text == ".") return std::nullopt;
+  const Text whole = take_until(text, '.');
+  std::uint64_t size = 0;
+  const auto [end, error] = std::from_chars(whole.begin(), whole.end(), size);
+  if (end != whole.end() || error == std::errc::result_out_of_range || !are_digits(text) ||
+      size > std::uint64_t{INT64_MAX} + (is_negative ? 1 : 0))
+    return std::nullopt;
+  return static_cast<std::int64_t>(is_negative ? -size : size);
+}
+
+template <class Float>
+std::optional<Float> parse_float(Text text) {
+  text = extras::trimmed(text);
+  Text size = text;
+  const Float sign = take_sign(size) ? -1 : 1;
+  if (size == "NaN") return NAN;
+  if (size == "Infinity") return sign * INFINITY;
+  if (!text.empty() && Text("dDfF").find(text.back()) != Text::npos) text.remove_suffix(1);
+  const auto notation = parse_notation(text);
+  if (!notation) return std::nullopt;
+  Float value = 0;
+  if (std::from_chars(size.begin(), text.end(), value).ec != std::errc() &&
+      magnitude_of(*notation) > 0)
+    value = INFINITY;
+  return sign * value;
+}
+
+template std::optional<float> parse_float(Text);
+template std::optional<double> parse_float(Text);
+
+std::optional<Int128> parse_decimal(Text text, int precision, int scale) {
+  const auto notation = parse_notation(extras::trimmed(text));
+  if (!notation) return std::nullopt;
+  const auto digit_at = [&](std::int64_t place) {
+    const auto index = static_cast<std::size_t>(place);
+    const std::size_t past_point = index - notation->whole.size();
+    if (index < notation->whole.size()) return notation->whole[index] - '0';
+    return past_point < notation->fraction.size() ? notation->fraction[past_point] - '0' : 0;
+  };
+  const Int128 limit = power_of_ten(precision);
+  const std::int64_t kept = std::ssize(notation->whole) + notation->exponent + scale;
+  Int128 value = 0;
+  for (std::int64_t place = 0; place < kept; ++place) {
+    if (value >= limit / 10) return std::nullopt;
+    value = value * 10 + digit_at(place);
+  }
+  if (digit_at(kept) >= 5 && ++value == limit) return std::nullopt;
+  return notation->is_negative ? -value : value;
+}
+
+std::string text_of_double(double value) {
+  const bool is_plain = value == 0 || (1e-3 <= std::abs(value) && std::abs(value) < 1e7);
+  char buffer[32];
+  Text exponent(buffer,
+                std::to_chars(buffer, std::end(buffer), value,
+                              is_plain ? std::chars_format::fixed : std::chars_format::scientific)
+                    .ptr);
+  std::string text(take_until(exponent, 'e'));
+  if (text.find('.') == Text::npos) text += ".0";
+  return is_plain ? text : text + "E" + std::to_string(parse_integer(exponent).value_or(0));
+}
+
+}  // namespace hive
