@@ -5,14 +5,15 @@
 
 #include <memory>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "udfkit/loader/builder.hpp"
+#include "udfkit/loader/cell.hpp"
 
 SQLITE_EXTENSION_INIT3
 
 namespace udfkit::sqlite {
+
+using loader::Cell;
 
 inline constexpr unsigned json_subtype = 'J';
 
@@ -25,53 +26,37 @@ inline Statement prepare(sqlite3* database, const std::string& sql) {
   return {statement, sqlite3_finalize};
 }
 
-// It borrows its text.
-struct Cell {
-  enum class Kind : char { Null, Integer, Real, Text, Json, Blob };
+inline std::string text_at(const Statement& rows, int column) {
+  const unsigned char* text = sqlite3_column_text(rows.get(), column);
+  return text != nullptr ? reinterpret_cast<const char*>(text) : "";
+}
 
-  static Cell of(sqlite3_value* value);
-  // Takes what `pack` appended off the front of the bytes.
-  static Cell unpack(std::string_view& bytes);
-  void pack(std::string& out) const;
-  void add_to(loader::ColumnBuilder& column) const;
+inline bool is_json(sqlite3_value* value) { return sqlite3_value_subtype(value) == json_subtype; }
 
-  bool operator==(const Cell&) const = default;
+// `start` is what SQLite has just given for the value's text or blob.
+inline std::string_view bytes_of(sqlite3_value* value, const void* start) {
+  return {static_cast<const char*>(start), static_cast<std::size_t>(sqlite3_value_bytes(value))};
+}
 
-  Kind kind = Kind::Null;
-  std::int64_t bits = 0;  // Of an integer or a real.
-  std::string_view bytes = {};
-  std::string_view declared_type = {};
-};
-
-using Row = std::vector<Cell>;
-
-void read_row(int count, sqlite3_value** values, Row& row);
+Cell cell_of(sqlite3_value* value);
+// Fills `cells`, and returns them.
+loader::Row read_row(int count, sqlite3_value** values, std::vector<Cell>& cells);
 
 // udfkit_as(value, type). A subtype or a pointer would be lost in a subquery, so this gives a blob.
 void declare_type(sqlite3_context* context, int count, sqlite3_value** values);
 
-// With a null pointer the result would be NULL.
-inline void give_text(sqlite3_context* context, std::string_view text) {
-  sqlite3_result_text64(context, text.empty() ? "" : text.data(), text.size(), SQLITE_TRANSIENT,
-                        SQLITE_UTF8);
+// Inline, since this runs for each row.
+[[gnu::always_inline]] inline void give_cell(sqlite3_context* context, const Cell& cell) {
+  if (cell.kind == Cell::Kind::Integer) return sqlite3_result_int64(context, cell.bits);
+  if (cell.kind == Cell::Kind::Real) return sqlite3_result_double(context, cell.real());
+  if (cell.kind == Cell::Kind::Null) return sqlite3_result_null(context);
+  const char* bytes =
+      cell.bytes.empty() ? "" : cell.bytes.data();  // A null pointer would give NULL.
+  if (cell.kind == Cell::Kind::Blob)
+    return sqlite3_result_blob64(context, bytes, cell.bytes.size(), SQLITE_TRANSIENT);
+  sqlite3_result_text64(context, bytes, cell.bytes.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
+  if (cell.kind == Cell::Kind::Json) sqlite3_result_subtype(context, json_subtype);
 }
-
-void give_other_value(sqlite3_context* context, const loader::ColumnView& column, std::int64_t row);
-
-// The commonest types are inline, since this runs for each row.
-[[gnu::always_inline]] inline void give_value(sqlite3_context* context,
-                                              const loader::ColumnView& column, std::int64_t row) {
-  using enum loader::TypeId;
-  if (column.is_null(row)) return sqlite3_result_null(context);
-  const loader::TypeId id = column.type().id();
-  if (id == Int) return sqlite3_result_int(context, column.value<std::int32_t>(row));
-  if (id == String) return give_text(context, column.bytes(row));
-  if (id == Bigint) return sqlite3_result_int64(context, column.value<std::int64_t>(row));
-  if (id == Double) return sqlite3_result_double(context, column.value<double>(row));
-  give_other_value(context, column, row);
-}
-
-void give_json(sqlite3_context* context, const std::string& json);
 
 // SQLite's code for it.
 int status_of(const std::exception& error);

@@ -2,6 +2,7 @@
 
 #include "callbacks.hpp"
 #include "running.hpp"
+#include "udfkit/loader/error.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::sqlite {
@@ -9,54 +10,58 @@ namespace {
 
 using loader::FunctionKind;
 
-void delete_trampoline(void* trampoline) { delete static_cast<Trampoline*>(trampoline); }
+void delete_registration(void* registration) { delete static_cast<Registration*>(registration); }
+
+// The numbers of arguments of each function that is registered rather than built in.
+std::multimap<std::string, int> registered_counts(sqlite3* database) {
+  std::multimap<std::string, int> counts;
+  const Statement list = prepare(database, "PRAGMA function_list");
+  while (list && sqlite3_step(list.get()) == SQLITE_ROW) {
+    if (sqlite3_column_int(list.get(), 1) == 0)
+      counts.emplace(loader::to_lower(text_at(list, 0)), sqlite3_column_int(list.get(), 4));
+  }
+  return counts;
+}
+
+loader::RowOptions row_options_for(sqlite3* database) {
+  loader::RowOptions options;
+  options.bind.is_cancelled = interrupt_check(database);
+  options.how_to_declare = "with udfkit_as(value, 'type')";
+  return options;
+}
 
 }  // namespace
 
 void Connection::register_names() {
-  const std::multimap<std::string, int> taken = registered_counts();
-  std::string failures;
-  for (const auto& [name, kind] : loader::callable_names(*session_)) {
-    try {
-      kind == FunctionKind::Table ? register_table(name) : register_function(name, kind, taken);
-    } catch (const loader::Error& error) {
-      failures += (failures.empty() ? "" : "; ") + std::string(error.what());
+  const std::multimap<std::string, int> taken = registered_counts(database_);
+  const auto add = [&](const loader::CallableName& callable) {
+    if (callable.kind != FunctionKind::Table) {
+      register_function(callable.name, callable.kind, taken);
+    } else if (sqlite3_create_module_v2(database_, callable.name.c_str(), &table_module(),
+                                        new Registration(*this, callable.name, callable.kind),
+                                        delete_registration) != SQLITE_OK) {
+      throw std::bad_alloc();
     }
-  }
-  if (!failures.empty()) throw loader::Error(failures);
-}
-
-// The numbers of arguments of each function that is registered rather than built in.
-std::multimap<std::string, int> Connection::registered_counts() const {
-  std::multimap<std::string, int> counts;
-  const Statement owner = prepare(database_, "PRAGMA function_list");
-  sqlite3_stmt* const list = owner.get();
-  while (list != nullptr && sqlite3_step(list) == SQLITE_ROW) {
-    if (sqlite3_column_int(list, 1) == 0)
-      counts.emplace(loader::to_lower(reinterpret_cast<const char*>(sqlite3_column_text(list, 0))),
-                     sqlite3_column_int(list, 4));
-  }
-  return counts;
+    return true;
+  };
+  // SQLite cannot unregister a name while a statement runs. A call of it gets the session's error.
+  names_.follow(*session_, add, [](const loader::CallableName&) { return false; });
 }
 
 // Nothing is called deterministic, or an index could be built on code that is then replaced.
 void Connection::register_function(const std::string& name, FunctionKind kind,
                                    const std::multimap<std::string, int>& taken) {
-  if (const auto known = function_kinds_.find(name);
-      known != function_kinds_.end() && known->second == kind)
-    return;
-  function_kinds_[name] = kind;
   constexpr int gives_subtype = 0x1000000;  // SQLITE_RESULT_SUBTYPE, which 3.45 and later need.
   const auto add = [&](int count, int encoding = SQLITE_UTF8) {
     // With SQLITE_SUBTYPE, SQLite crashes on a window function that is given no arguments.
     const int flags = encoding | (count == 0 ? 0 : SQLITE_SUBTYPE) | gives_subtype;
-    auto* trampoline = new Trampoline(shared_from_this(), name, kind);
+    auto* registration = new Registration(*this, name, kind);
     return kind == FunctionKind::Scalar
-               ? sqlite3_create_function_v2(database_, name.c_str(), count, flags, trampoline,
-                                            call_scalar, nullptr, nullptr, delete_trampoline)
-               : sqlite3_create_window_function(database_, name.c_str(), count, flags, trampoline,
+               ? sqlite3_create_function_v2(database_, name.c_str(), count, flags, registration,
+                                            call_scalar, nullptr, nullptr, delete_registration)
+               : sqlite3_create_window_function(database_, name.c_str(), count, flags, registration,
                                                 add_to_group, finish_group, answer_for_group,
-                                                remove_from_group, delete_trampoline);
+                                                remove_from_group, delete_registration);
   };
   int status = add(-1);
   if (!taken.contains(name)) {
@@ -80,46 +85,27 @@ void Connection::register_function(const std::string& name, FunctionKind kind,
                       "SQLite will not give up; use another name");
 }
 
-void Connection::register_table(const std::string& name) {
-  std::vector<std::string> columns = column_names_of(*require_function(*session_, name).info);
-  if (table_columns_[name] == columns) return;
-  if (sqlite3_create_module_v2(database_, name.c_str(), &table_module(),
-                               new Trampoline(shared_from_this(), name, FunctionKind::Table),
-                               delete_trampoline) != SQLITE_OK)
-    throw std::bad_alloc();
-  table_columns_[name] = std::move(columns);
+Registration::Registration(const Connection& connection, const std::string& name, FunctionKind kind)
+    : database_(connection.database()),
+      name_(connection.session(), name, kind, row_options_for(database_)) {}
+
+std::shared_ptr<loader::RowFunction> Registration::current() {
+  // If only one statement runs, it is the one that still uses the earlier version.
+  return name_.current([this] { return is_one_statement_running(database_); });
 }
 
-std::shared_ptr<Target> Trampoline::current_target() {
-  const std::uint64_t revision = connection_->session().revision();
-  std::shared_ptr<Target> lent = lent_.lock();
-  // If only one statement runs, it is the one that still uses this version.
-  if (lent && (revision == revision_ || is_one_statement_running(connection_->database())))
-    return lent;
-  if (!target_ || revision != revision_) {
-    target_.reset();
-    target_ = std::make_shared<Target>(require_function(connection_->session(), name_, kind_),
-                                       interrupt_check(connection_->database()));
-    revision_ = revision;
-  }
-  lent = {target_.get(), [owner = target_](Target*) mutable { owner.reset(); }};
-  lent_ = lent;
-  return lent;
-}
-
-Site& Run::add_site(sqlite3_context* context,
-                    std::shared_ptr<Site> (*make)(std::shared_ptr<Target>)) {
+Site& Run::add_site(sqlite3_context* context, MakeSite make) {
   if (sqlite3_get_auxdata(context, data_number) == nullptr)
     sqlite3_set_auxdata(context, data_number, new Run,
                         [](void* run) { delete static_cast<Run*>(run); });
   auto* run = static_cast<Run*>(sqlite3_get_auxdata(context, data_number));
   if (run == nullptr) throw std::bad_alloc();
-  auto* trampoline = static_cast<Trampoline*>(sqlite3_user_data(context));
-  std::shared_ptr<Target>& target = run->targets_[trampoline];
-  if (!target) target = trampoline->current_target();
-  if (target->info().is_stateful && target->info().kind == FunctionKind::Scalar)
-    require_one_instance(trampoline->connection().database(), trampoline->name());
-  run->entries_.push_back({context, make(target)});
+  Registration& registration = Registration::of(context);
+  std::shared_ptr<loader::RowFunction>& function = run->functions_[&registration];
+  if (!function) function = registration.current();
+  if (function->info().is_stateful && function->info().kind == FunctionKind::Scalar)
+    require_one_instance(registration.database(), registration.name());
+  run->entries_.push_back({context, make(function)});
   return *run->entries_.back().site;
 }
 

@@ -1,52 +1,52 @@
 // One connection's session, and the names that are registered for it. SQLite's own lock guards it.
 #pragma once
 
-#include "site.hpp"
-#include "udfkit/loader/host.hpp"
+#include "cells.hpp"
+#include "udfkit/loader/names.hpp"
 
 namespace udfkit::sqlite {
 
-class Connection : public std::enable_shared_from_this<Connection> {
+class Connection {
  public:
   Connection(sqlite3* database, std::shared_ptr<loader::Session> session)
       : database_(database), session_(std::move(session)) {}
 
   sqlite3* database() const { return database_; }
-  loader::Session& session() const { return *session_; }
+  const std::shared_ptr<loader::Session>& session() const { return session_; }
 
   // Registers the names that are new, and those whose kind or columns have changed.
   void register_names();
 
  private:
-  std::multimap<std::string, int> registered_counts() const;
   void register_function(const std::string& name, loader::FunctionKind kind,
                          const std::multimap<std::string, int>& taken);
-  void register_table(const std::string& name);
 
   sqlite3* const database_;
   const std::shared_ptr<loader::Session> session_;
-  std::map<std::string, loader::FunctionKind> function_kinds_;
-  std::map<std::string, std::vector<std::string>> table_columns_;
+  loader::NameRegistry names_;
 };
 
-// What SQLite holds for a name. It cannot be registered again while a statement runs, so it finds
-// the current code by itself.
-class Trampoline {
+// What SQLite holds for a name, which cannot be registered again while a statement runs.
+class Registration {
  public:
-  Trampoline(std::shared_ptr<Connection> connection, std::string name, loader::FunctionKind kind)
-      : connection_(std::move(connection)), name_(std::move(name)), kind_(kind) {}
+  Registration(const Connection& connection, const std::string& name, loader::FunctionKind kind);
 
-  Connection& connection() const { return *connection_; }
-  const std::string& name() const { return name_; }
-  std::shared_ptr<Target> current_target();
+  static Registration& of(sqlite3_context* context) {
+    return *static_cast<Registration*>(sqlite3_user_data(context));
+  }
+
+  sqlite3* database() const { return database_; }
+  const std::string& name() const { return name_.name(); }
+  std::shared_ptr<loader::RowFunction> current();
 
  private:
-  const std::shared_ptr<Connection> connection_;
-  const std::string name_;
-  const loader::FunctionKind kind_;
-  std::uint64_t revision_ = 0;
-  std::shared_ptr<Target> target_;
-  std::weak_ptr<Target> lent_;  // The same, for as long as a running statement has it.
+  sqlite3* const database_;
+  loader::FollowedName name_;
+};
+
+// One call of a scalar or an aggregate.
+struct Site {
+  virtual ~Site() = default;
 };
 
 // The calls in one run of a statement. Each name keeps one version until the run ends.
@@ -60,25 +60,26 @@ class Run {
         if (entry.context == context) return static_cast<Kind&>(*entry.site);
       }
     }
-    return static_cast<Kind&>(
-        add_site(context, [](std::shared_ptr<Target> target) -> std::shared_ptr<Site> {
-          return std::make_shared<Kind>(std::move(target));
+    return static_cast<Kind&>(add_site(
+        context, [](std::shared_ptr<loader::RowFunction> function) -> std::unique_ptr<Site> {
+          return std::make_unique<Kind>(std::move(function));
         }));
   }
 
  private:
+  using MakeSite = std::unique_ptr<Site> (*)(std::shared_ptr<loader::RowFunction>);
+
   static constexpr int data_number = -0x756466;
 
   struct Entry {
     sqlite3_context* context;
-    std::shared_ptr<Site> site;
+    std::unique_ptr<Site> site;
   };
 
-  static Site& add_site(sqlite3_context* context,
-                        std::shared_ptr<Site> (*make)(std::shared_ptr<Target>));
+  static Site& add_site(sqlite3_context* context, MakeSite make);
 
   std::vector<Entry> entries_;
-  std::map<const Trampoline*, std::shared_ptr<Target>> targets_;
+  std::map<const Registration*, std::shared_ptr<loader::RowFunction>> functions_;
 };
 
 }  // namespace udfkit::sqlite

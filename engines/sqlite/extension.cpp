@@ -1,29 +1,27 @@
 #include "connection.hpp"
 #include "running.hpp"
+#include "udfkit/loader/error.hpp"
 
 SQLITE_EXTENSION_INIT1
 
 namespace udfkit::sqlite {
 namespace {
 
-using SharedConnection = std::shared_ptr<Connection>;
-
 void run_statements(sqlite3_context* context, int, sqlite3_value** values) try {
-  Connection& connection = **static_cast<SharedConnection*>(sqlite3_user_data(context));
+  Connection& connection = *static_cast<Connection*>(sqlite3_user_data(context));
   require_direct_call(connection.database());
-  const Cell script = Cell::of(values[0]);
+  const Cell script = cell_of(values[0]);
   if (script.kind != Cell::Kind::Text)
     throw loader::Error("udfkit takes the text of a function statement");
   std::string answer;
   try {
-    answer = loader::execute_script(connection.session(), script.bytes);
+    answer = loader::execute_script(*connection.session(), script.bytes);
   } catch (const loader::Error&) {
     connection.register_names();  // The statements before it have run.
     throw;
   }
   connection.register_names();
-  if (!answer.empty())
-    sqlite3_result_text64(context, answer.data(), answer.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
+  if (!answer.empty()) give_cell(context, {Cell::Kind::Text, 0, answer});
 } catch (...) {
   give_failure(context);
 }
@@ -45,13 +43,12 @@ void attach(sqlite3* database) {
   }
   const loader::Host host({.worker = loader::installed_worker(),
                            .is_interrupted = [database] { return is_interrupted(database); }});
-  const auto connection = std::make_shared<Connection>(database, host.start_session());
+  auto* const connection = new Connection(database, host.start_session());  // udfkit() owns it.
   // SQLite keeps a DIRECTONLY function out of a CHECK constraint only if it is also deterministic.
   constexpr int only_direct = SQLITE_UTF8 | SQLITE_DIRECTONLY | SQLITE_DETERMINISTIC;
-  if (sqlite3_create_function_v2(database, "udfkit", 1, only_direct,
-                                 new SharedConnection(connection), run_statements, nullptr, nullptr,
-                                 [](void* data) { delete static_cast<SharedConnection*>(data); }) !=
-          SQLITE_OK ||
+  if (sqlite3_create_function_v2(
+          database, "udfkit", 1, only_direct, connection, run_statements, nullptr, nullptr,
+          [](void* data) { delete static_cast<Connection*>(data); }) != SQLITE_OK ||
       sqlite3_create_function(database, "udfkit_as", 2,
                               SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, nullptr,
                               declare_type, nullptr, nullptr) != SQLITE_OK)

@@ -23,18 +23,12 @@ std::vector<std::string> running_statements(sqlite3* database) {
   return texts;
 }
 
-std::string text_at(const Statement& rows, int column) {
-  const unsigned char* text = sqlite3_column_text(rows.get(), column);
-  return text != nullptr ? reinterpret_cast<const char*>(text) : "";
-}
-
 bool is_udfkit_in_a_table_definition(sqlite3* database) {
   for (const Statement names = prepare(database, "PRAGMA database_list");
        sqlite3_step(names.get()) == SQLITE_ROW;) {
-    const std::unique_ptr<char, void (*)(void*)> query(
-        sqlite3_mprintf(R"(SELECT sql FROM "%w".sqlite_master)", text_at(names, 1).c_str()),
-        sqlite3_free);
-    const Statement definitions = prepare(database, query.get());
+    const Statement definitions =
+        prepare(database,
+                "SELECT sql FROM " + loader::in_quotes(text_at(names, 1), '"') + ".sqlite_master");
     int status = SQLITE_OK;
     while ((status = sqlite3_step(definitions.get())) == SQLITE_ROW) {
       if (!calls_in(text_at(definitions, 0), "udfkit").empty()) return true;

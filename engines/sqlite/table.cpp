@@ -1,16 +1,16 @@
 // A table function is a virtual table whose hidden columns are its arguments.
-#include <algorithm>
+#include <utility>
 
 #include "callbacks.hpp"
 #include "connection.hpp"
 #include "running.hpp"
-#include "udfkit/loader/format.hpp"
+#include "udfkit/loader/error.hpp"
+#include "udfkit/loader/row_calls.hpp"
 
 namespace udfkit::sqlite {
 namespace {
 
 constexpr int most_arguments = 32;
-constexpr std::int64_t wanted_rows = 1024;
 // SQLite holds each row against the arguments after these, as if they were filters, and computes
 // them anew for that.
 constexpr int trusted_arguments = 16;
@@ -18,119 +18,79 @@ constexpr int trusted_arguments = 16;
 class Cursor;
 
 struct Table : sqlite3_vtab {
-  Trampoline trampoline;
+  Registration registration;
   std::vector<std::string> columns;
   Cursor* unstarted = nullptr;  // The cursor that was opened last, until it starts.
   std::vector<std::string> checked_statements = {};  // For as long as cursors succeed each other.
 };
 
-bool has_fixed_columns(const loader::ClassInfo& info) {
-  return !info.signatures.empty() &&
-         std::ranges::all_of(info.signatures, [&](const loader::Signature& signature) {
-           return signature.result.field_names() == info.signatures[0].result.field_names();
-         });
+// SQLite asks before it has any arguments. If they decide the columns, there is just `value`.
+std::vector<std::string> column_names_of(const loader::ClassInfo& info) {
+  const std::vector<std::string> names = loader::fixed_column_names(info);
+  return names.empty() ? std::vector<std::string>{"value"} : names;
 }
 
-class Cursor final : public sqlite3_vtab_cursor, Site {
+class Cursor final : public sqlite3_vtab_cursor {
  public:
-  explicit Cursor(std::shared_ptr<Target> target)
+  explicit Cursor(const std::shared_ptr<loader::RowFunction>& function)
       : sqlite3_vtab_cursor(),
-        Site(std::move(target)),
-        is_one_value_(!has_fixed_columns(target_->info())) {}
+        rows(std::make_unique<loader::RowCursor>(function)),
+        function_(function) {}
 
   void start(int count, sqlite3_value** values) {
-    leave_row();
     row_id = 0;  // An outer join tells by it which rows have matched.
-    read_row(count, values, arguments_);
-    if (target_->skips(arguments_)) return;
-    keep_compared_arguments(count, values);
-    caller_ = caller_for(target_->types_for(arguments_), arguments_);
-    caller_->add(arguments_);
-    batch_ = caller_->take_batch();
-    fetch();
+    const loader::Row arguments = read_row(count, values, arguments_);
+    if (!function_->skips(arguments)) keep_compared_arguments(count, values);
+    rows->start(arguments);
   }
-
-  void advance() {
-    ++row_id;
-    if (++row_ == rows_->row_count && rows_->has_more) fetch();
-  }
-
-  bool is_at_end() const { return rows_ == nullptr || row_ >= rows_->row_count; }
 
   void give_column(sqlite3_context* context, std::size_t column) const {
-    const std::size_t count = is_one_value_ ? 1 : rows_->columns.size();
-    if (const std::size_t compared = column - count - trusted_arguments;
-        compared < compared_.size())
-      return sqlite3_result_value(context, compared_[compared].get());
-    if (column >= count) return sqlite3_result_null(context);
-    if (!is_one_value_ || rows_->columns.size() == 1)
-      return give_value(context, rows_->columns[column], row_);
-    std::string json;
-    for (std::size_t index = 0; index < rows_->columns.size(); ++index) {
-      loader::append_json_string(json += index == 0 ? '{' : ',',
-                                 caller_->call().function->result_type().field_names()[index]);
-      loader::append_json(json += ':', rows_->columns[index], row_);
-    }
-    give_json(context, json + '}');
+    const std::size_t count = table().columns.size();
+    if (column < count)
+      return give_cell(context, count == 1 ? rows->as_one_cell() : rows->cell(column));
+    if (column < count + trusted_arguments ||
+        column - count - trusted_arguments >= compared_.size())
+      return sqlite3_result_null(context);
+    sqlite3_result_value(context, compared_[column - count - trusted_arguments].get());
   }
 
   // For each row of a correlated subquery SQLite opens a new cursor, and then closes the old one.
   // The function keeps its version and its state.
   void take_over_from(Cursor& old) {
-    old.leave_row();
-    target_ = old.target_;
-    callers_ = std::exchange(old.callers_, {});
+    old.rows->leave_row();
+    function_ = old.function_;
+    std::swap(rows, old.rows);
     compared_ = std::move(old.compared_);  // So the statement is not checked again.
   }
 
-  void close() {
-    if (rows_ != nullptr && rows_->has_more) return;
-    for (const auto& caller : callers_) caller->table->close(1);
-  }
-
+  std::unique_ptr<loader::RowCursor> rows;
   sqlite3_int64 row_id = 0;
 
  private:
-  // SQLite may leave an input row early.
-  void leave_row() {
-    while (rows_ != nullptr && rows_->has_more && target_->info().is_stateful) fetch();
-    if (rows_ != nullptr && rows_->has_more) callers_.remove(caller_);
-    rows_ = nullptr;
-  }
+  const Table& table() const { return *static_cast<Table*>(pVtab); }
 
   void keep_compared_arguments(int count, sqlite3_value** values) {
     if (count > trusted_arguments && compared_.empty()) {
-      const Table& table = *static_cast<Table*>(pVtab);
-      require_no_call_from(table.trampoline.connection().database(), target_->name(), pVtab,
-                           static_cast<int>(table.columns.size()) + trusted_arguments);
+      require_no_call_from(table().registration.database(), function_->name(), pVtab,
+                           static_cast<int>(table().columns.size()) + trusted_arguments);
     }
     compared_.clear();
     for (int index = trusted_arguments; index < count; ++index) {
-      target_->blaming(static_cast<std::size_t>(index), [&] {
-        if (sqlite3_value_type(values[index]) == SQLITE_NULL) {
-          throw loader::Error(
-              "is NULL, for which SQLite drops all rows after 16 arguments; write it as "
-              "udfkit_as(value, 'type')");
-        }
-      });
+      if (sqlite3_value_type(values[index]) == SQLITE_NULL) {
+        throw loader::Error(
+            "is NULL, for which SQLite drops all rows after 16 arguments; write it as "
+            "udfkit_as(value, 'type')")
+            .about_argument(static_cast<std::size_t>(index))
+            .about(function_->name());
+      }
       if (!compared_.emplace_back(sqlite3_value_dup(values[index]), sqlite3_value_free))
         throw std::bad_alloc();
     }
   }
 
-  void fetch() {
-    rows_ = nullptr;
-    rows_ = &caller_->table->process(batch_, wanted_rows);
-    row_ = 0;
-  }
-
-  const bool is_one_value_;
-  Row arguments_;
+  std::shared_ptr<loader::RowFunction> function_;
+  std::vector<Cell> arguments_;
   std::vector<std::unique_ptr<sqlite3_value, void (*)(sqlite3_value*)>> compared_;
-  std::shared_ptr<Caller> caller_;
-  loader::Batch batch_;
-  const loader::TableRows* rows_ = nullptr;
-  std::int64_t row_ = 0;
 };
 
 template <class Work>
@@ -146,20 +106,16 @@ int reporting_to(char*& message, Work work) try {
 int connect(sqlite3* database, void* data, int, const char* const*, sqlite3_vtab** made,
             char** message) {
   return reporting_to(*message, [&] {
-    Trampoline& trampoline = *static_cast<Trampoline*>(data);
-    const std::vector<std::string> columns = column_names_of(trampoline.current_target()->info());
+    Registration& registration = *static_cast<Registration*>(data);
+    const std::vector<std::string> columns = column_names_of(registration.current()->info());
     std::string definition = "CREATE TABLE x(";
-    for (const std::string& column : columns) {
-      definition += '"';
-      for (const char c : column) definition.append(c == '"' ? 2 : 1, c);
-      definition += "\",";
-    }
+    for (const std::string& column : columns) definition += loader::in_quotes(column, '"') + ',';
     for (int argument = 1; argument <= most_arguments; ++argument)
       definition += "udfkit_argument_" + std::to_string(argument) + " HIDDEN,";
     definition.back() = ')';
     if (sqlite3_declare_vtab(database, definition.c_str()) != SQLITE_OK)
       throw loader::Error(sqlite3_errmsg(database));
-    *made = new Table{{}, trampoline, columns};
+    *made = new Table{{}, registration, columns};
   });
 }
 
@@ -182,18 +138,18 @@ int plan(sqlite3_vtab* table, sqlite3_index_info* index) {
 int open(sqlite3_vtab* base, sqlite3_vtab_cursor** made) {
   return reporting_to(base->zErrMsg, [&] {
     Table& table = *static_cast<Table*>(base);
-    const std::shared_ptr<Target> target = table.trampoline.current_target();
-    if (target->info().forwards_on_close)
-      throw loader::Error(target->name() +
+    const auto function = table.registration.current();
+    if (function->info().forwards_on_close)
+      throw loader::Error(function->name() +
                           " gives rows when its input ends, which SQLite never tells it");
-    if (column_names_of(target->info()) != table.columns)
-      throw loader::Error(target->name() +
+    if (column_names_of(function->info()) != table.columns)
+      throw loader::Error(function->name() +
                           " now has other columns; run udfkit('reload functions'), and prepare the "
                           "statement again");
-    if (target->info().is_stateful)
-      require_one_cursor(table.trampoline.connection().database(), target->name(), base,
+    if (function->info().is_stateful)
+      require_one_cursor(table.registration.database(), function->name(), base,
                          table.checked_statements);
-    *made = table.unstarted = new Cursor(target);
+    *made = table.unstarted = new Cursor(function);
   });
 }
 
@@ -207,7 +163,7 @@ int close(sqlite3_vtab_cursor* base) {
   if (!is_succeeded) table.checked_statements.clear();
   try {
     if (is_succeeded) successor->take_over_from(*cursor);
-    cursor->close();
+    cursor->rows->close_without_rows();
   } catch (const std::exception& error) {
     sqlite3_log(SQLITE_WARNING, "%s", error.what());  // SQLite takes no failure from here.
   }
@@ -230,9 +186,12 @@ sqlite3_module make_module() {
     return reporting_to(base->pVtab->zErrMsg, [&] { cursor_of(base).start(count, values); });
   };
   module.xNext = [](sqlite3_vtab_cursor* base) {
-    return reporting_to(base->pVtab->zErrMsg, [&] { cursor_of(base).advance(); });
+    return reporting_to(base->pVtab->zErrMsg, [&] {
+      ++cursor_of(base).row_id;
+      cursor_of(base).rows->advance();
+    });
   };
-  module.xEof = [](sqlite3_vtab_cursor* base) { return cursor_of(base).is_at_end() ? 1 : 0; };
+  module.xEof = [](sqlite3_vtab_cursor* base) { return cursor_of(base).rows->is_at_end() ? 1 : 0; };
   module.xColumn = [](sqlite3_vtab_cursor* base, sqlite3_context* context, int column) {
     return reporting_to(base->pVtab->zErrMsg, [&] {
       cursor_of(base).give_column(context, static_cast<std::size_t>(column));
@@ -250,11 +209,6 @@ sqlite3_module make_module() {
 const sqlite3_module& table_module() {
   static const sqlite3_module module = make_module();
   return module;
-}
-
-std::vector<std::string> column_names_of(const loader::ClassInfo& info) {
-  return has_fixed_columns(info) ? info.signatures[0].result.field_names()
-                                 : std::vector<std::string>{"value"};
 }
 
 }  // namespace udfkit::sqlite

@@ -21,23 +21,6 @@ std::string execute_script(Session& session, std::string_view script) {
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
 
-std::map<std::string, FunctionKind> callable_names(const Session& session) {
-  std::map<std::string, FunctionKind> kinds;
-  const auto add = [&](const std::string& name) {
-    try {
-      if (const auto function = session.find_function(name)) kinds[name] = function->info->kind;
-    } catch (const Error&) {
-      kinds[name] = FunctionKind::Scalar;
-    }
-  };
-  const std::string database_prefix = session.current_database() + ".";
-  for (const std::string& name : session.function_names()) {
-    add(name);
-    if (name.starts_with(database_prefix)) add(name.substr(database_prefix.size()));
-  }
-  return kinds;
-}
-
 Function require_function(const Session& session, std::string_view name,
                           std::optional<FunctionKind> kind) {
   std::optional<Function> function = session.find_function(name);

@@ -82,7 +82,7 @@ std::vector<Type> plan_types(const ClassInfo& info, std::span<const Argument> ar
     }
   }
   for (std::size_t index = 0; signature != nullptr && index < types.size(); ++index)
-    types[index] = parameter_for(*signature, index);
+    types[index] = signature->parameter_for(index);
   return types;
 }
 

@@ -64,17 +64,12 @@ struct Cost {
   auto operator<=>(const Cost&) const = default;
 };
 
-bool takes_count(const Signature& signature, std::size_t count) {
-  return signature.is_variadic ? count + 1 >= signature.parameters.size()
-                               : count == signature.parameters.size();
-}
-
 std::optional<Cost> cost_of(const Signature& signature, std::span<const Type> arguments) {
-  if (!takes_count(signature, arguments.size())) return std::nullopt;
+  if (!signature.takes(arguments.size())) return std::nullopt;
   Cost cost{.is_variadic = signature.is_variadic};
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const Type& argument = arguments[index];
-    const Type& parameter = parameter_for(signature, index);
+    const Type& parameter = signature.parameter_for(index);
     const Fit fit = fit_of(argument, parameter);
     if (fit == Fit::None) return std::nullopt;
     if (argument.id() == TypeId::Null) continue;
@@ -92,7 +87,7 @@ bool differ_only_at_nulls(const Signature& left, const Signature& right,
                           std::span<const Type> arguments) {
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     if (arguments[index].id() != TypeId::Null &&
-        parameter_for(left, index) != parameter_for(right, index))
+        left.parameter_for(index) != right.parameter_for(index))
       return false;
   }
   return true;
@@ -111,12 +106,12 @@ std::string mismatch(std::size_t argument, const Type& given, const Type& wanted
   std::vector<const Signature*> of_this_count;
   for (const Signature& signature : signatures) {
     choices.push_back(signature.spelling());
-    if (takes_count(signature, arguments.size())) of_this_count.push_back(&signature);
+    if (signature.takes(arguments.size())) of_this_count.push_back(&signature);
   }
   std::string cause =
       of_this_count.empty() ? "wrong number of arguments" : "no overload fits these arguments";
   for (std::size_t index = arguments.size(); of_this_count.size() == 1 && index-- > 0;) {
-    const Type& parameter = parameter_for(*of_this_count[0], index);
+    const Type& parameter = of_this_count[0]->parameter_for(index);
     if (fit_of(arguments[index], parameter) != Fit::None) continue;
     cause = mismatch(index, arguments[index], parameter);
   }
@@ -135,10 +130,6 @@ void require_conversion(std::size_t argument, const Type& given, const Type& wan
   const bool is_flag_as_text = given.id() == TypeId::Boolean && wanted.id() == TypeId::String;
   if (!is_flag_as_text && fit_of(given, wanted) == Fit::None)
     refuse(mismatch(argument, given, wanted));
-}
-
-const Type& parameter_for(const Signature& signature, std::size_t argument) {
-  return signature.parameters[std::min(argument, signature.parameters.size() - 1)];
 }
 
 std::size_t choose_signature(const std::vector<Signature>& signatures,

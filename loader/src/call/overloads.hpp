@@ -18,7 +18,4 @@ std::size_t choose_signature(const std::vector<Signature>& signatures,
 // For a conversion that a generic function asks for. It may also have a boolean as text.
 void require_conversion(std::size_t argument, const Type& given, const Type& wanted);
 
-// The parameter that an argument of a matching call goes to.
-const Type& parameter_for(const Signature& signature, std::size_t argument);
-
 }  // namespace udfkit::loader

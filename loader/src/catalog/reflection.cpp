@@ -19,7 +19,7 @@ void refuse_widening(const ClassInfo& info, std::span<const Argument> arguments)
   const Signature& signature = info.signatures[choose_signature(info.signatures, types)];
   for (std::size_t index = 0; index < types.size(); ++index) {
     const Type& given = types[index];
-    const Type& wanted = parameter_for(signature, index);
+    const Type& wanted = signature.parameter_for(index);
     const bool narrows =
         given.is_integer() && wanted.is_integer() && given.width() > wanted.width();
     if (given.id() != TypeId::Null && given.id() != wanted.id() && !narrows) {

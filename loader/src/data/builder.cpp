@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "data/decimal.hpp"
 #include "data/json_tree.hpp"
 #include "support/fail.hpp"
 #include "udfkit/loader/buffer.hpp"
@@ -31,7 +32,52 @@ void ColumnBuilder::add_fixed(T value) {
   values_.insert(values_.end(), bytes, bytes + type_.width());
 }
 
+void ColumnBuilder::require_type(TypeId id, std::string_view given) const {
+  if (type_.id() != id)
+    throw Error(fmt::format("has a {}, which is no {}", given, type_.spelling()),
+                UDFKIT_BAD_ARGUMENT);
+}
+
+void ColumnBuilder::add_decimal(Int128 unscaled, int scale) {
+  constexpr int largest_scale = 38;
+  require_type(TypeId::Decimal, "decimal");
+  const std::optional<Int128> value =
+      0 <= scale && scale <= largest_scale ? Rescaler(scale, type_)(unscaled) : std::nullopt;
+  if (!value) refuse(fmt::format("{}E{}", unscaled, -std::int64_t{scale}));
+  add_fixed(*value);
+}
+
+void ColumnBuilder::add_date(std::int32_t days_since_1970) {
+  require_type(TypeId::Date, "date");
+  add_fixed(days_since_1970);
+}
+
+void ColumnBuilder::add_timestamp(std::int64_t microseconds_since_1970) {
+  require_type(TypeId::Timestamp, "timestamp");
+  add_fixed(microseconds_since_1970);
+}
+
+void ColumnBuilder::end_nested() {
+  if (type_.id() == TypeId::Struct) {
+    if (std::ranges::any_of(children_,
+                            [&](const auto& field) { return field->size_ != size_ + 1; }))
+      fail("has a struct without just one value for each field");
+    return start_row(true);
+  }
+  if (type_.id() != TypeId::Map) {
+    require_type(TypeId::Array, "nested value");
+    return end_list();
+  }
+  const ColumnBuilder& keys = *children_[0];
+  if (keys.size_ != children_[1]->size_) fail("has a map without just one value for each key");
+  for (std::int64_t key = offsets_.back(); key < keys.size_; ++key) {
+    if (!get_bit(keys.validity_.data(), key)) fail("has a map with a NULL key");
+  }
+  end_list();
+}
+
 void ColumnBuilder::add_boolean(bool value) {
+  require_type(TypeId::Boolean, "boolean");
   start_row(true);
   values_.resize(validity_.size());
   set_bit(values_.data(), size_ - 1, value);
@@ -165,7 +211,7 @@ void ColumnBuilder::add(const ColumnView& column, std::int64_t row) {
     for (std::int64_t part = is_struct ? row : column.offset(row); part < end; ++part)
       children_[index]->add(column.child(index), part);
   }
-  is_struct ? start_row(true) : end_list();
+  end_nested();
 }
 
 const ArrowArray& ColumnBuilder::finish() {

@@ -28,27 +28,6 @@ Float decimal_to_float(Int128 unscaled, int scale, Int128 divisor) {
   return value;
 }
 
-// Rounds half away from zero, as Hive does.
-class Rescaler {
- public:
-  Rescaler(int from_scale, const Type& target)
-      : multiplier_(power_of_ten(target.scale() - from_scale)),
-        divisor_(power_of_ten(from_scale - target.scale())),
-        limit_(power_of_ten(target.precision())) {}
-
-  std::optional<Int128> operator()(Int128 value) const {
-    if (divisor_ > 1) value = (value + (value < 0 ? -divisor_ : divisor_) / 2) / divisor_;
-    const Int128 limit = limit_ / multiplier_;
-    if (value <= -limit || limit <= value) return std::nullopt;
-    return value * multiplier_;
-  }
-
- private:
-  Int128 multiplier_;
-  Int128 divisor_;
-  Int128 limit_;
-};
-
 template <class To, class From>
 std::optional<To> to_integer(From value) {
   if (value < std::numeric_limits<To>::min() || value > std::numeric_limits<To>::max())

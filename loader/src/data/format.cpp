@@ -90,14 +90,13 @@ void append_integer(std::string& out, std::int64_t value) {
 void append_primitive(std::string& out, const ColumnView& column, std::int64_t row) {
   switch (column.type().id()) {
     case TypeId::Boolean: out += column.boolean(row) ? "true" : "false"; return;
-    case TypeId::Tinyint: return append_integer(out, column.value<std::int8_t>(row));
-    case TypeId::Smallint: return append_integer(out, column.value<std::int16_t>(row));
-    case TypeId::Int: return append_integer(out, column.value<std::int32_t>(row));
-    case TypeId::Bigint: return append_integer(out, column.value<std::int64_t>(row));
+    case TypeId::Tinyint:
+    case TypeId::Smallint:
+    case TypeId::Int:
+    case TypeId::Bigint: return append_integer(out, column.integer(row));
     case TypeId::Float: return append_float(out, column.value<float>(row));
     case TypeId::Double: return append_float(out, column.value<double>(row));
-    case TypeId::Decimal:
-      return append_decimal(out, column.value<Int128>(row), column.type().scale());
+    case TypeId::Decimal: return append_decimal(out, column.unscaled(row), column.type().scale());
     case TypeId::Date: return append_date(out, column.value<std::int32_t>(row));
     case TypeId::Timestamp: return append_timestamp(out, column.value<std::int64_t>(row));
     default: out += column.bytes(row);

@@ -19,6 +19,7 @@
 #include "attach/table_macro.hpp"
 #include "calls/dispatchers.hpp"
 #include "plan/operators.hpp"
+#include "udfkit/loader/names.hpp"
 
 namespace udfkit::duck {
 namespace {
@@ -58,29 +59,23 @@ class Names final : public duckdb::ClientContextState {
   void QueryEnd() override { held_catalog_.reset(); }
 
   void follow(duckdb::ClientContext& context) {
-    const loader::Session& session = session_of(context);
-    const std::uint64_t revision = session.revision();
-    if (revision == revision_) return;
-    std::map<std::string, FunctionKind> wanted = loader::callable_names(session);
-    wanted.erase("udfkit");
-    for (const auto& [name, kind] : kinds_) {
-      if (wanted.contains(name) && wanted.at(name) == kind) continue;
-      schema_.GetCatalogSet(CatalogType::SCALAR_FUNCTION_ENTRY)
-          .DropEntry(transaction_, name, false);
-      if (kind == FunctionKind::Table)
-        schema_.GetCatalogSet(CatalogType::TABLE_MACRO_ENTRY).DropEntry(transaction_, name, false);
-    }
-    // A temporary macro of the user's keeps its name.
-    std::erase_if(wanted, [&](const auto& entry) {
-      const auto known = kinds_.find(entry.first);
-      return (known == kinds_.end() || known->second != entry.second) &&
-             !add_name(context, entry.first, entry.second);
-    });
-    kinds_ = std::move(wanted);
-    revision_ = revision;
+    // A temporary macro of the user's keeps its name, so adding one may fail.
+    const auto add = [&](const loader::CallableName& callable) {
+      return callable.name != "udfkit" && add_name(context, callable.name, callable.kind);
+    };
+    registry_.follow(session_of(context), add, std::bind_front(&Names::remove_name, this));
   }
 
  private:
+  bool remove_name(const loader::CallableName& callable) {
+    schema_.GetCatalogSet(CatalogType::SCALAR_FUNCTION_ENTRY)
+        .DropEntry(transaction_, callable.name, false);
+    if (callable.kind == FunctionKind::Table)
+      schema_.GetCatalogSet(CatalogType::TABLE_MACRO_ENTRY)
+          .DropEntry(transaction_, callable.name, false);
+    return true;
+  }
+
   bool add_name(duckdb::ClientContext& context, const std::string& name, FunctionKind kind) {
     if (tie_macros_to_built_in(context, name)) note_hidden_name(context, name);
     if (kind == FunctionKind::Scalar) return add_scalar(checked<make_scalar_dispatcher>(), name);
@@ -131,8 +126,7 @@ class Names final : public duckdb::ClientContextState {
   const duckdb::CatalogTransaction transaction_;
   duckdb::DuckSchemaEntry& schema_;
   std::shared_ptr<const void> held_catalog_;  // During a query, so that its calls get one version.
-  std::optional<std::uint64_t> revision_;
-  std::map<std::string, FunctionKind> kinds_;
+  loader::NameRegistry registry_;
 };
 
 }  // namespace

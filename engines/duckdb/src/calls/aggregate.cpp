@@ -23,8 +23,8 @@ using duckdb::Vector;
 using loader::States;
 
 // What one thread needs for one callback.
-struct Worker {
-  explicit Worker(const BoundCall& call)
+struct Workspace {
+  explicit Workspace(const BoundCall& call)
       : reader(call), instance(call.function->make_aggregate()) {}
 
   BatchReader reader;
@@ -89,7 +89,9 @@ class Aggregator final : public duckdb::AggregateFunctionInfo {
     const loader::StateLayout layout = call_.function->state_layout();
     is_inline_ =
         layout.is_plain && layout.alignment <= alignof(void*) && layout.size <= largest_inline;
-    with_worker([&](Worker& worker) { pool_->create(*worker.instance, {&empty_state_, 1}); });
+    with_workspace([&](Workspace& workspace) {
+      pool_->create(*workspace.instance, {&empty_state_, 1});
+    });
     const PooledSlot pooled{nullptr, is_inline_ ? 0 : Pools::add(pool_)};
     const std::size_t size = is_inline_ ? layout.size : sizeof pooled;
     empty_slot_.resize(duckdb::AlignValue(size));
@@ -101,30 +103,31 @@ class Aggregator final : public duckdb::AggregateFunctionInfo {
   std::span<const std::byte> empty_slot() const { return empty_slot_; }
 
   void update(std::span<Vector> inputs, Vector& slots, idx_t count) {
-    with_worker([&](Worker& worker) {
+    with_workspace([&](Workspace& workspace) {
       const bool is_one_group = slots.GetVectorType() == duckdb::VectorType::CONSTANT_VECTOR;
       const States states =
-          states_to_change(worker, addresses(slots, is_one_group ? 1 : count, worker.states));
-      worker.instance->iterate(worker.reader.read(inputs, count), states);
+          states_to_change(workspace, addresses(slots, is_one_group ? 1 : count, workspace.states));
+      workspace.instance->iterate(workspace.reader.read(inputs, count), states);
     });
   }
 
   void combine(Vector& sources, Vector& targets, idx_t count, bool may_take_sources) {
-    with_worker([&](Worker& worker) {
-      States from = addresses(sources, count, worker.sources);
-      States into = addresses(targets, count, worker.states);
-      if (may_take_sources && !is_inline_) move_into_empty_targets(worker, from, into);
+    with_workspace([&](Workspace& workspace) {
+      States from = addresses(sources, count, workspace.sources);
+      States into = addresses(targets, count, workspace.states);
+      if (may_take_sources && !is_inline_) move_into_empty_targets(workspace, from, into);
       if (from.empty()) return;
-      worker.instance->combine(states_to_read(from, worker.sources),
-                               states_to_change(worker, into));
+      workspace.instance->combine(states_to_read(from, workspace.sources),
+                                  states_to_change(workspace, into));
     });
   }
 
   void finalize(Vector& slots, Vector& result, idx_t count, idx_t offset) {
-    with_worker([&](Worker& worker) {
-      const States states = states_to_read(addresses(slots, count, worker.states), worker.states);
+    with_workspace([&](Workspace& workspace) {
+      const States states =
+          states_to_read(addresses(slots, count, workspace.states), workspace.states);
       for (idx_t done = 0; done < count;) {
-        const loader::ColumnView part = worker.instance->terminate(states.subspan(done));
+        const loader::ColumnView part = workspace.instance->terminate(states.subspan(done));
         write_vector(part, result, offset + done);
         done += static_cast<idx_t>(part.size());
       }
@@ -133,22 +136,22 @@ class Aggregator final : public duckdb::AggregateFunctionInfo {
 
  private:
   // A merge would copy all that a state has collected. Leaves the pairs that still need one.
-  static void move_into_empty_targets(Worker& worker, States& sources, States& targets) {
+  static void move_into_empty_targets(Workspace& workspace, States& sources, States& targets) {
     const std::size_t count = sources.size();
-    worker.sources.resize(count);
-    worker.states.resize(count);
+    workspace.sources.resize(count);
+    workspace.states.resize(count);
     std::size_t left = 0;
     for (std::size_t index = 0; index < count; ++index) {
       if (address_in(targets[index]) == nullptr) {
         std::swap(*static_cast<PooledSlot*>(sources[index]),
                   *static_cast<PooledSlot*>(targets[index]));
       } else {
-        worker.sources[left] = sources[index];
-        worker.states[left++] = targets[index];
+        workspace.sources[left] = sources[index];
+        workspace.states[left++] = targets[index];
       }
     }
-    sources = States(worker.sources).first(left);
-    targets = States(worker.states).first(left);
+    sources = States(workspace.sources).first(left);
+    targets = States(workspace.states).first(left);
   }
 
   // `slots` may lie in `scratch`.
@@ -160,50 +163,50 @@ class Aggregator final : public duckdb::AggregateFunctionInfo {
     return scratch;
   }
 
-  States states_to_change(Worker& worker, States slots) {
+  States states_to_change(Workspace& workspace, States slots) {
     if (is_inline_) return slots;
-    worker.found_states.resize(slots.size());
+    workspace.found_states.resize(slots.size());
     bool has_empty = false;
-    std::ranges::transform(slots, worker.found_states.begin(), [&](void* slot) {
+    std::ranges::transform(slots, workspace.found_states.begin(), [&](void* slot) {
       has_empty |= address_in(slot) == nullptr;
       return address_in(slot);
     });
-    if (!has_empty) return worker.found_states;
-    worker.empty_slots.clear();
+    if (!has_empty) return workspace.found_states;
+    workspace.empty_slots.clear();
     for (void* slot : slots) {
       if (address_in(slot) != nullptr) continue;
       address_in(slot) = slot;  // So that a slot that appears twice is counted once.
-      worker.empty_slots.push_back(&address_in(slot));
+      workspace.empty_slots.push_back(&address_in(slot));
     }
-    for (void** slot : worker.empty_slots) *slot = nullptr;
-    worker.new_states.resize(worker.empty_slots.size());
-    pool_->create(*worker.instance, worker.new_states);
-    for (std::size_t index = 0; index < worker.empty_slots.size(); ++index)
-      *worker.empty_slots[index] = worker.new_states[index];
-    return states_to_read(slots, worker.states);
+    for (void** slot : workspace.empty_slots) *slot = nullptr;
+    workspace.new_states.resize(workspace.empty_slots.size());
+    pool_->create(*workspace.instance, workspace.new_states);
+    for (std::size_t index = 0; index < workspace.empty_slots.size(); ++index)
+      *workspace.empty_slots[index] = workspace.new_states[index];
+    return states_to_read(slots, workspace.states);
   }
 
-  // DuckDB gives an aggregate no state of its own a thread. A worker that fails is not put back.
+  // DuckDB gives an aggregate no state of its own a thread. A workspace that fails is not put back.
   template <class Work>
-  void with_worker(Work work) {
+  void with_workspace(Work work) {
     std::unique_lock lock(mutex_);
-    std::unique_ptr<Worker> worker;
-    if (!idle_workers_.empty()) {
+    std::unique_ptr<Workspace> workspace;
+    if (!idle_workspaces_.empty()) {
       // The one that this thread had last is in its cache.
       const auto own =
-          std::ranges::find(idle_workers_, std::this_thread::get_id(), &Worker::last_thread);
-      if (own != idle_workers_.end()) std::swap(*own, idle_workers_.back());
-      worker = std::move(idle_workers_.back());
-      idle_workers_.pop_back();
+          std::ranges::find(idle_workspaces_, std::this_thread::get_id(), &Workspace::last_thread);
+      if (own != idle_workspaces_.end()) std::swap(*own, idle_workspaces_.back());
+      workspace = std::move(idle_workspaces_.back());
+      idle_workspaces_.pop_back();
     }
     lock.unlock();
     translating_errors(call_, [&] {
-      if (!worker) worker = std::make_unique<Worker>(call_);
-      work(*worker);
+      if (!workspace) workspace = std::make_unique<Workspace>(call_);
+      work(*workspace);
     });
-    worker->last_thread = std::this_thread::get_id();
+    workspace->last_thread = std::this_thread::get_id();
     lock.lock();
-    idle_workers_.push_back(std::move(worker));
+    idle_workspaces_.push_back(std::move(workspace));
   }
 
   const BoundCall call_;
@@ -212,8 +215,8 @@ class Aggregator final : public duckdb::AggregateFunctionInfo {
   void* empty_state_ = nullptr;
   std::vector<std::byte> empty_slot_;
 
-  std::mutex mutex_;  // Guards idle_workers_.
-  std::vector<std::unique_ptr<Worker>> idle_workers_;
+  std::mutex mutex_;  // Guards idle_workspaces_.
+  std::vector<std::unique_ptr<Workspace>> idle_workspaces_;
 };
 
 struct AggregateData final : duckdb::FunctionData {

@@ -24,7 +24,7 @@ struct BoundCall {
   std::shared_ptr<const loader::Function> found = nullptr;
 
   const loader::ClassInfo& info() const { return function->info(); }
-  bool is_repeatable() const { return info().is_deterministic && !info().is_stateful; }
+  bool is_repeatable() const { return info().is_repeatable(); }
   // Whether equal arguments give both the same results.
   bool is_like(const BoundCall& other) const {
     return function == other.function ||

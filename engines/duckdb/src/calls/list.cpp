@@ -4,6 +4,7 @@
 
 #include "calls/call.hpp"
 #include "calls/dispatchers.hpp"
+#include "udfkit/loader/table_cursor.hpp"
 #include "vectors/vector_writer.hpp"
 
 namespace udfkit::duck {
@@ -25,11 +26,13 @@ struct ListData final : duckdb::FunctionData {
 
 struct ListState final : duckdb::FunctionLocalState {
   explicit ListState(BoundCall bound)
-      : call(std::move(bound)), reader(call), instance(call.function->make_table()) {}
+      : call(std::move(bound)),
+        reader(call),
+        cursor(call.function, {.wanted_rows = std::int64_t{8} * STANDARD_VECTOR_SIZE}) {}
 
   ~ListState() override {
     try {
-      if (instance && !has_more) instance->close(1);
+      cursor.close_without_rows();
     } catch (const loader::Error&) {
       // The query is over, and DuckDB takes no failure from here.
     }
@@ -37,15 +40,14 @@ struct ListState final : duckdb::FunctionLocalState {
 
   BoundCall call;
   BatchReader reader;
-  std::unique_ptr<loader::TableInstance> instance;
-  bool has_more = false;
+  loader::TableCursor cursor;
 };
 
 duckdb::unique_ptr<duckdb::FunctionData> bind_list(duckdb::ClientContext& context,
                                                    duckdb::ScalarFunction& function,
                                                    Expressions& arguments) {
   const BoundCall call = bind_call(context, function.name, loader::FunctionKind::Table, arguments);
-  if (call.info().is_stateful || call.info().forwards_on_close) {
+  if (call.info().is_sequential()) {
     throw duckdb::BinderException(
         "%s needs all its rows in order, which only the udfkit shell's LATERAL VIEW gives it",
         call.name);
@@ -60,13 +62,10 @@ void fill_lists(ListState& state, duckdb::DataChunk& arguments, idx_t count,
   using duckdb::ListVector;
   auto* lists = duckdb::FlatVector::GetData<duckdb::list_entry_t>(result);
   std::fill_n(lists, count, duckdb::list_entry_t(0, 0));
-  // Under TRY, DuckDB goes on after a failure, and an instance that has failed takes no more calls.
-  if (std::exchange(state.has_more, false)) state.instance.reset();
-  if (!state.instance) state.instance = state.call.function->make_table();
-  const loader::Batch batch = state.reader.read(arguments.data, count);
-  for (state.has_more = true; state.has_more;) {
-    const loader::TableRows& rows =
-        state.instance->process(batch, std::int64_t{8} * STANDARD_VECTOR_SIZE);
+  state.cursor.leave();  // Under TRY, DuckDB goes on after a failure.
+  state.cursor.start(state.reader.read(arguments.data, count));
+  while (state.cursor.has_more()) {
+    const loader::TableRows& rows = state.cursor.next();
     idx_t end = ListVector::GetListSize(result);
     ListVector::Reserve(result, end + static_cast<idx_t>(rows.row_count));
     auto& fields = duckdb::StructVector::GetEntries(ListVector::GetEntry(result));
@@ -77,7 +76,6 @@ void fill_lists(ListState& state, duckdb::DataChunk& arguments, idx_t count,
       ++end;
     }
     ListVector::SetListSize(result, end);
-    state.has_more = rows.has_more;
   }
 }
 

@@ -12,8 +12,7 @@ struct TableCall {
   BoundCall call;
   bool is_outer = false;
 
-  // One instance must get all rows, in order.
-  bool is_sequential() const { return call.info().is_stateful || call.info().forwards_on_close; }
+  bool is_sequential() const { return call.info().is_sequential(); }
 };
 
 // The call that an operator stands for, or null. The operator has one expression a result column,

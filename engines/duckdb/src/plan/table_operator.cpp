@@ -3,6 +3,7 @@
 #include <duckdb/execution/physical_operator.hpp>
 
 #include "plan/operators.hpp"
+#include "udfkit/loader/table_cursor.hpp"
 #include "vectors/vector_writer.hpp"
 
 namespace udfkit::duck {
@@ -23,7 +24,7 @@ class TableState final : public duckdb::OperatorState {
       : call_(call),
         executor_(context, arguments),
         reader_(call.call),
-        instance_(call.call.function->make_table()),
+        cursor_(call.call.function, {.wanted_rows = wanted_rows, .is_outer = call.is_outer}),
         own_types_(std::move(own_types)) {
     Types argument_types;
     for (const auto& argument : arguments) argument_types.push_back(argument->return_type);
@@ -37,66 +38,51 @@ class TableState final : public duckdb::OperatorState {
 
   // Returns whether this input has more rows to give.
   bool process(DataChunk& input, DataChunk& output) {
-    if (!is_reading_) start_input(input);
-    if (is_drained()) take(instance_->process(batch_, wanted_rows), input.size());
-    emit(input, output);
-    return is_reading_ = has_more_ || !is_drained();
+    if (!has_more()) start_input(input);
+    return emit_next(input, output);
   }
 
   // Rows from close stand beside the last input row, as in Hive.
   bool close(DataChunk& output) {
-    if (is_drained()) take(instance_->close(wanted_rows), 0);
-    emit(last_input_, output);
-    return has_more_ || !is_drained();
+    if (!has_more()) cursor_.start_closing();
+    return emit_next(last_input_, output);
   }
 
  private:
   bool is_drained() const { return emitted_ == input_rows_.size(); }
+  bool has_more() const { return cursor_.has_more() || !is_drained(); }
+
+  bool emit_next(DataChunk& input, DataChunk& output) {
+    if (is_drained()) take(cursor_.next());
+    emit(input, output);
+    return has_more();
+  }
 
   void start_input(DataChunk& input) {
     arguments_.Reset();
     if (arguments_.ColumnCount() > 0) executor_.Execute(input, arguments_);
-    batch_ = reader_.read(arguments_.data, input.size());
-    next_unmatched_ = 0;
+    cursor_.start(reader_.read(arguments_.data, input.size()));
     if (call_.call.info().forwards_on_close) {
       last_input_.Reset();
       input.Copy(last_input_, input.size() - 1);
     }
   }
 
-  // `input_size` is 0 for the rows of close.
-  void take(const loader::TableRows& rows, idx_t input_size) {
+  void take(const loader::TableRows& rows) {
     const auto count = static_cast<idx_t>(rows.row_count);
-    const bool fills_gaps = call_.is_outer && input_size > 0;
-    has_more_ = rows.has_more;
+    const loader::OuterRows& outer = cursor_.outer_rows();
+    const bool is_outer = !outer.input_rows.empty();
     emitted_ = 0;
     columns_.clear();
     for (std::size_t index = 0; index < own_types_.size(); ++index) {
       duckdb::Vector& column = columns_.emplace_back(own_types_[index], count + 1);
       write_vector(rows.columns[index], column, 0, arguments_.data);
-      if (fills_gaps) duckdb::FlatVector::SetNull(column, count, true);
+      if (is_outer) duckdb::FlatVector::SetNull(column, count, true);
     }
-    own_rows_.clear();
-    input_rows_.assign(rows.input_rows.begin(), rows.input_rows.end());
-    input_rows_.resize(count);
-    if (fills_gaps) fill_gaps(rows, input_size);
-  }
-
-  // For OUTER: an input row without rows gets the row of NULLs that follows the function's.
-  void fill_gaps(const loader::TableRows& rows, idx_t input_size) {
-    const auto add = [this](idx_t input_row, idx_t own_row) {
-      input_rows_.push_back(static_cast<sel_t>(input_row));
-      own_rows_.push_back(static_cast<sel_t>(own_row));
-      next_unmatched_ = input_row + 1;
-    };
-    const idx_t null_row = rows.input_rows.size();
-    input_rows_.clear();
-    for (idx_t row = 0; row < null_row; ++row) {
-      const auto input_row = static_cast<idx_t>(rows.input_rows[row]);
-      while (next_unmatched_ < input_row) add(next_unmatched_, null_row);
-      add(input_row, row);
-    }
-    while (!has_more_ && next_unmatched_ < input_size) add(next_unmatched_, null_row);
+    const std::span<const std::int32_t> input_rows = is_outer ? outer.input_rows : rows.input_rows;
+    input_rows_.assign(input_rows.begin(), input_rows.end());
+    if (input_rows.empty()) input_rows_.resize(count);  // The rows of close have none.
+    own_rows_.assign(outer.result_rows.begin(), outer.result_rows.end());
   }
 
   void emit(DataChunk& input, DataChunk& output) {
@@ -124,13 +110,9 @@ class TableState final : public duckdb::OperatorState {
   DataChunk arguments_;
   DataChunk last_input_;
   BatchReader reader_;
-  std::unique_ptr<loader::TableInstance> instance_;
+  loader::TableCursor cursor_;
   const Types own_types_;
 
-  loader::Batch batch_;
-  bool is_reading_ = false;
-  bool has_more_ = false;
-  idx_t next_unmatched_ = 0;
   std::vector<duckdb::Vector> columns_;
   std::vector<sel_t> input_rows_;
   std::vector<sel_t> own_rows_;  // Empty when they go out as they are.

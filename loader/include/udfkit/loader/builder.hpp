@@ -22,12 +22,23 @@ class ColumnBuilder {
   std::int64_t size() const { return size_; }
 
   void add_null();
+  void add_boolean(bool value);
   void add_integer(std::int64_t value);
   void add_real(double value);
-  // As format.hpp writes the type, a nested value as append_json does. A binary takes the bytes.
+  // `unscaled` is the number times 10 to the power of `scale`. It is rounded half away from zero.
+  void add_decimal(Int128 unscaled, int scale);
+  void add_date(std::int32_t days_since_1970);
+  void add_timestamp(std::int64_t microseconds_since_1970);
+  // Text must be UTF-8, and is read as format.hpp writes the type, a nested value as append_json
+  // does. A binary takes the bytes.
   void add_text(std::string_view text);
   // From a column of the same type.
   void add(const ColumnView& column, std::int64_t row);
+
+  // For a nested value, add its parts to the children, and then call end_nested. An array has one
+  // child, a map has its keys and its values, and a struct takes one value for each field.
+  ColumnBuilder& child(std::size_t index) { return *children_.at(index); }
+  void end_nested();
 
   // Valid until the next change.
   const ArrowArray& finish();
@@ -37,7 +48,7 @@ class ColumnBuilder {
   void start_row(bool is_valid);
   template <class T>
   void add_fixed(T value);
-  void add_boolean(bool value);
+  void require_type(TypeId id, std::string_view given) const;
   void add_bytes(std::string_view bytes);
   void end_list();
   void add_json(const JsonTree& json);

@@ -79,6 +79,23 @@ class ColumnView {
   }
 
   bool boolean(std::int64_t row) const { return get_bit(array_->buffers[1], row); }
+  // Of any integer type, or a date in days or a timestamp in microseconds since 1970.
+  std::int64_t integer(std::int64_t row) const {
+    switch (type_->id()) {
+      case TypeId::Tinyint: return value<std::int8_t>(row);
+      case TypeId::Smallint: return value<std::int16_t>(row);
+      case TypeId::Int:
+      case TypeId::Date: return value<std::int32_t>(row);
+      default: return value<std::int64_t>(row);
+    }
+  }
+  // Of a float or a double.
+  double real(std::int64_t row) const {
+    return type_->id() == TypeId::Float ? value<float>(row) : value<double>(row);
+  }
+  // The decimal times 10 to the power of its type's scale.
+  Int128 unscaled(std::int64_t row) const { return value<Int128>(row); }
+
   // Where a row starts in the bytes or the children; it ends where the next starts.
   std::int64_t offset(std::int64_t row) const { return values<std::int32_t>()[row]; }
 

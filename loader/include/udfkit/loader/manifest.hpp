@@ -1,6 +1,7 @@
 // What a plugin says about itself. udfkit/manifest.h defines the members.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -26,6 +27,15 @@ struct Signature {
 
   // Such as "(string, int...)".
   std::string spelling() const;
+
+  bool takes(std::size_t argument_count) const {
+    return is_variadic ? argument_count + 1 >= parameters.size()
+                       : argument_count == parameters.size();
+  }
+  // The parameter that an argument of a matching call goes to.
+  const Type& parameter_for(std::size_t argument) const {
+    return parameters[std::min(argument, parameters.size() - 1)];
+  }
 };
 
 struct Example {
@@ -47,6 +57,11 @@ struct ClassInfo {
   std::string summary;
   std::string help;
   std::vector<Example> examples;
+
+  // Whether equal arguments give equal results, so that an engine may fold or merge calls.
+  bool is_repeatable() const { return is_deterministic && !is_stateful; }
+  // Whether one instance must get all rows, in order.
+  bool is_sequential() const { return is_stateful || forwards_on_close; }
 };
 
 struct Manifest {

@@ -1,0 +1,186 @@
+#include "udfkit/loader/row_function.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "udfkit/loader/error.hpp"
+
+namespace udfkit::loader {
+namespace {
+
+bool is_large_integer(const Cell& cell) {
+  return cell.kind == Cell::Kind::Integer && !std::in_range<std::int32_t>(cell.bits);
+}
+
+Type natural_type(const Cell& cell) {
+  switch (cell.kind) {
+    case Cell::Kind::Null: return Type();
+    case Cell::Kind::Integer: return Type(is_large_integer(cell) ? TypeId::Bigint : TypeId::Int);
+    case Cell::Kind::Real: return Type(TypeId::Double);
+    case Cell::Kind::Blob: return Type(TypeId::Binary);
+    default: return Type(TypeId::String);
+  }
+}
+
+// Whether an engine that lacks the type keeps its values in such cells.
+bool stands_for(Cell::Kind kind, const Type& type) {
+  switch (kind) {
+    case Cell::Kind::Integer: return type.id() == TypeId::Boolean;
+    case Cell::Kind::Real: return type.id() == TypeId::Float || type.id() == TypeId::Decimal;
+    case Cell::Kind::Text:
+    case Cell::Kind::Json:
+      return type.id() == TypeId::Decimal || type.is_temporal() || type.is_nested();
+    default: return false;
+  }
+}
+
+// Nothing if the value itself must decide among several parameters.
+std::optional<Type> type_by_kind(const Cell& cell, std::span<const Type> parameters) {
+  const auto takes_integer = [&](const Type& type) {
+    return cell.kind == Cell::Kind::Integer && type.is_number();
+  };
+  // Where only one type will do, more kinds of row share a bind.
+  if (parameters.size() == 1 && (cell.kind == Cell::Kind::Null || takes_integer(parameters[0]) ||
+                                 stands_for(cell.kind, parameters[0])))
+    return parameters[0];
+  Type natural = natural_type(cell);
+  if (std::ranges::any_of(
+          parameters, [&](const Type& type) { return type == natural || takes_integer(type); }) ||
+      std::ranges::none_of(parameters,
+                           [&](const Type& type) { return stands_for(cell.kind, type); }))
+    return natural;
+  return std::nullopt;
+}
+
+// The first of the parameters that the cell may stand for, and that holds its value.
+Type type_by_value(const Cell& cell, std::span<const Type> parameters) {
+  std::exception_ptr refusal;
+  for (const Type& type : parameters) {
+    if (!stands_for(cell.kind, type)) continue;
+    try {
+      ColumnBuilder trial(type);
+      cell.add_to(trial);
+      return type;
+    } catch (const Error&) {
+      refusal = std::current_exception();
+    }
+  }
+  std::rethrow_exception(refusal);
+}
+
+}  // namespace
+
+bool RowBind::accepts(std::size_t argument, const Cell& cell) const {
+  std::string_view packed = constants[argument];
+  return packed.empty() || Cell::unpack(packed) == cell;
+}
+
+bool RowBind::fits(std::span<const Type> row_types, Row row) const {
+  bool does_fit = std::ranges::equal(types, row_types);
+  for (std::size_t index = 0; does_fit && index < row.size(); ++index)
+    does_fit = accepts(index, row[index]);
+  return does_fit;
+}
+
+bool RowFunction::skips(Row row) const {
+  return !info().handles_null && std::ranges::count(row, Cell::Kind::Null, &Cell::kind) > 0;
+}
+
+RowFunction::Position& RowFunction::position_of(std::size_t argument, std::size_t count) {
+  if (count >= positions_.size()) positions_.resize(count + 1);
+  std::vector<Position>& positions = positions_[count];
+  while (positions.size() <= argument) {
+    Position position;
+    for (const Signature& signature : info().signatures) {
+      if (!signature.takes(count)) continue;
+      const Type& type = signature.parameter_for(positions.size());
+      if (std::ranges::count(position.parameters, type) == 0) position.parameters.push_back(type);
+    }
+    positions.push_back(std::move(position));
+  }
+  return positions[argument];
+}
+
+const Type& RowFunction::choose_type(const Cell& cell, Position& position) {
+  if (!cell.declared_type.empty()) {
+    if (cell.declared_type != position.declared_spelling) {
+      position.declared_type = Type::parse(cell.declared_type);
+      position.declared_spelling = cell.declared_type;
+    }
+    return position.declared_type;
+  }
+  if (cell.kind == Cell::Kind::Json && info().signatures.empty() &&
+      (cell.bytes.starts_with('[') || cell.bytes.starts_with('{')))
+    return last_type_ = type_of_json(cell.bytes);
+  std::optional<Type>& known = is_large_integer(cell)
+                                   ? position.known_types.back()
+                                   : position.known_types[static_cast<std::size_t>(cell.kind)];
+  if (!known) known = type_by_kind(cell, position.parameters);
+  if (known) return *known;
+  return last_type_ = type_by_value(cell, position.parameters);
+}
+
+const Type& RowFunction::type_for(Row row, std::size_t argument) {
+  return for_argument(name(), argument, [&]() -> const Type& {
+    return choose_type(row[argument], position_of(argument, row.size()));
+  });
+}
+
+std::vector<Type> RowFunction::types_for(Row row) {
+  std::vector<Type> types;
+  types.reserve(row.size());
+  while (types.size() < row.size()) types.push_back(type_for(row, types.size()));
+  return types;
+}
+
+std::shared_ptr<const RowBind> RowFunction::bind(std::span<const Type> types, Row row) {
+  constexpr std::size_t most_kept = 32;
+  for (const auto& known : binds_) {
+    if (known->fits(types, row)) return known;
+  }
+  binds_.push_front(find_constants(types, row));
+  if (binds_.size() > most_kept) binds_.pop_back();
+  return binds_.front();
+}
+
+// An argument counts as a constant only if the function refuses it as a column.
+std::shared_ptr<const RowBind> RowFunction::find_constants(std::span<const Type> types,
+                                                           Row row) const {
+  std::vector<bool> is_constant(row.size(), false);
+  const auto attempt = [&]() -> std::shared_ptr<const RowBind> {
+    try {
+      return bind_with(types, row, is_constant);
+    } catch (const Error& error) {
+      if (error.status() != UDFKIT_BAD_ARGUMENT) throw;
+      return nullptr;
+    }
+  };
+  if (auto bound = attempt()) return bound;
+  is_constant.flip();
+  std::shared_ptr<const RowBind> best = bind_with(types, row, is_constant);
+  for (std::size_t index = 0; index < row.size(); ++index) {
+    is_constant[index] = false;
+    const auto bound = attempt();
+    is_constant[index] = bound == nullptr;
+    if (bound) best = bound;
+  }
+  return best;
+}
+
+std::shared_ptr<const RowBind> RowFunction::bind_with(std::span<const Type> types, Row row,
+                                                      const std::vector<bool>& is_constant) const {
+  RowBind bound{{types.begin(), types.end()}, std::vector<std::string>(row.size()), nullptr};
+  std::list<ColumnBuilder> values;
+  std::vector<Argument> arguments;
+  for (std::size_t index = 0; index < row.size(); ++index) {
+    arguments.push_back({types[index]});
+    if (!is_constant[index]) continue;
+    for_argument(name(), index, [&] { row[index].add_to(values.emplace_back(types[index])); });
+    arguments.back().constant = {&values.back().finish()};
+    row[index].pack(bound.constants[index]);
+  }
+  bound.function = function_.bind(arguments, options_.bind);
+  return std::make_shared<const RowBind>(std::move(bound));
+}
+
+}  // namespace udfkit::loader
