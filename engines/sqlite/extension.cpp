@@ -1,6 +1,8 @@
 #include "connection.hpp"
 #include "running.hpp"
 #include "udfkit/loader/error.hpp"
+#include "udfkit/loader/options.hpp"
+#include "udfkit/loader/text.hpp"
 
 SQLITE_EXTENSION_INIT1
 
@@ -35,14 +37,33 @@ void read_schema_again(sqlite3* database) {
   sqlite3_db_config(database, SQLITE_DBCONFIG_WRITABLE_SCHEMA, is_writable, nullptr);
 }
 
+// The application makes this table before it loads the extension. No database file can.
+void read_options(sqlite3* database, loader::HostOptions& options) {
+  const Statement listed = prepare(
+      database, "SELECT 1 FROM sqlite_temp_master WHERE name = 'udfkit_options' COLLATE NOCASE");
+  if (!listed || sqlite3_step(listed.get()) == SQLITE_DONE) return;
+  const Statement row = prepare(database, "SELECT * FROM temp.udfkit_options");
+  const bool has_row = row && sqlite3_step(row.get()) == SQLITE_ROW;
+  for (int column = 0; has_row && column < sqlite3_column_count(row.get()); ++column) {
+    if (sqlite3_column_type(row.get(), column) != SQLITE_NULL)
+      set_option(options, loader::to_lower(sqlite3_column_name(row.get(), column)),
+                 text_at(row, column));
+  }
+  if (!has_row || sqlite3_step(row.get()) != SQLITE_DONE)
+    throw loader::Error(
+        "temp.udfkit_options must be a table of one row, with a column for each option");
+}
+
 void attach(sqlite3* database) {
   // Older ones give an aggregate the wrong rows when two calls share a window.
   if (sqlite3_libversion_number() < 3'038'005) {
     throw loader::Error(std::string("udfkit needs SQLite 3.38.5 or later, but this is ") +
                         sqlite3_libversion());
   }
-  const loader::Host host({.worker = loader::installed_worker(),
-                           .is_interrupted = [database] { return is_interrupted(database); }});
+  loader::HostOptions options{.worker = loader::installed_worker(),
+                              .is_interrupted = [database] { return is_interrupted(database); }};
+  read_options(database, options);
+  const loader::Host host(std::move(options));
   auto* const connection = new Connection(database, host.start_session());  // udfkit() owns it.
   // SQLite keeps a DIRECTONLY function out of a CHECK constraint only if it is also deterministic.
   constexpr int only_direct = SQLITE_UTF8 | SQLITE_DIRECTONLY | SQLITE_DETERMINISTIC;

@@ -1,67 +1,8 @@
-#include <algorithm>
-#include <atomic>
+// Binding a function, and calling it on batches.
+#include "binds.hpp"
 
-#include "handles.hpp"
-#include "udfkit/loader/arrow.hpp"
-#include "udfkit/loader/groups.hpp"
-
+using namespace udfkit::capi;
 namespace loader = udfkit::loader;
-using udfkit::capi::guarded;
-
-namespace udfkit::capi {
-
-struct Bind {
-  std::vector<std::unique_ptr<loader::ArrowType>> column_types;  // Null for a constant.
-  std::shared_ptr<const loader::BoundFunction> function;
-  std::shared_ptr<std::atomic<bool>> is_cancelled = std::make_shared<std::atomic<bool>>(false);
-};
-
-}  // namespace udfkit::capi
-
-struct UdfkitBound {
-  std::shared_ptr<const udfkit::capi::Bind> bind;
-};
-
-struct UdfkitInstance {
-  explicit UdfkitInstance(std::shared_ptr<const udfkit::capi::Bind> shared)
-      : bind(std::move(shared)), inputs(bind->column_types.size()) {
-    switch (bind->function->info().kind) {
-      case loader::FunctionKind::Scalar: scalar = bind->function->make_scalar(); break;
-      case loader::FunctionKind::Table: table = bind->function->make_table(); break;
-      case loader::FunctionKind::Aggregate:
-        groups = std::make_unique<loader::Groups>(*bind->function);
-        break;
-    }
-  }
-
-  template <class Kind>
-  Kind& use(const std::unique_ptr<Kind>& instance) const {
-    if (!instance || *bind->is_cancelled) [[unlikely]]
-      refuse(instance != nullptr);
-    return *instance;
-  }
-
-  [[noreturn, gnu::noinline]] void refuse(bool is_of_kind) const {
-    const std::string& call = bind->function->call_text();
-    if (is_of_kind) throw loader::Error(call + ": cancelled", UDFKIT_CANCELLED);
-    throw loader::Error(call + ": its kind is " +
-                        std::string(name_of(bind->function->info().kind)));
-  }
-
-  loader::Batch batch_of(const ArrowArray* const* arguments, std::int64_t row_count) {
-    for (std::size_t index = 0; index < inputs.size(); ++index) {
-      if (const auto& type = bind->column_types[index])
-        inputs[index] = type->input(*arguments[index]);
-    }
-    return {inputs, row_count};
-  }
-
-  const std::shared_ptr<const udfkit::capi::Bind> bind;
-  std::vector<loader::Input> inputs;
-  std::unique_ptr<loader::ScalarInstance> scalar;
-  std::unique_ptr<loader::TableInstance> table;
-  std::unique_ptr<loader::Groups> groups;
-};
 
 namespace {
 
@@ -79,36 +20,75 @@ loader::Type with_input_row(const loader::Type& columns) {
   return loader::Type::structure(std::move(names), std::move(types));
 }
 
+loader::Argument add_argument(Bind& bind, const ArrowSchema& schema, const ArrowArray* constant) {
+  const std::size_t index = bind.column_types.size();
+  try {
+    bind.column_types.push_back(std::make_unique<loader::ArrowType>(schema));
+    if (constant != nullptr && constant->length != 1)
+      throw loader::Error("is a constant, but has not just one row");
+  } catch (const loader::Error& error) {
+    throw loader::Error(error.what(), UDFKIT_BAD_ARGUMENT).about_argument(index).about(bind.name);
+  }
+  const loader::ArrowType& type = *bind.column_types.back();
+  if (constant == nullptr) return {type.type()};
+  if (bind.validates_inputs) bind.validate(index, constant);
+  return {type.type(), type.input(*constant)};
+}
+
 }  // namespace
+
+void Bind::validate(std::size_t argument, const ArrowArray* array) const {
+  loader::for_argument(name, argument, [&] {
+    if (array == nullptr) throw loader::Error("has no array", UDFKIT_BAD_ARGUMENT);
+    column_types[argument]->validate(*array);
+  });
+}
+
+loader::Input Bind::partials_in(const ArrowArray* partials) const {
+  if (!validates_inputs) return {partials};
+  ArrowSchema schema{};
+  export_type(function->partial_type(), schema);
+  const std::unique_ptr<ArrowSchema, void (*)(ArrowSchema*)> owner(&schema, schema.release);
+  try {
+    if (partials == nullptr) throw loader::Error("is missing", UDFKIT_BAD_ARGUMENT);
+    loader::ArrowType(schema).validate(*partials);
+  } catch (const loader::Error& error) {
+    throw loader::Error(name + ": the array of partials " + error.what(), error.status());
+  }
+  return {partials};
+}
 
 const UdfkitFailure* udfkit_bind(const UdfkitFound* found, int64_t argument_count,
                                  const ArrowSchema* const* types,
                                  const ArrowArray* const* constants, int32_t is_distinct,
                                  UdfkitBound** bound) {
+  const UdfkitCallOptions options{.size = sizeof options,
+                                  .is_cancelled = nullptr,
+                                  .context = nullptr,
+                                  .is_distinct = is_distinct};
+  return udfkit_bind_with_options(found, argument_count, types, constants, &options, bound);
+}
+
+const UdfkitFailure* udfkit_bind_with_options(const UdfkitFound* found, int64_t argument_count,
+                                              const ArrowSchema* const* types,
+                                              const ArrowArray* const* constants,
+                                              const UdfkitCallOptions* options,
+                                              UdfkitBound** bound) {
   return guarded([&] {
-    const auto bind = std::make_shared<udfkit::capi::Bind>();
+    const UdfkitCallOptions given = in_full(options);
+    const auto bind = std::make_shared<Bind>();
+    bind->name = found->name;
+    bind->validates_inputs = found_of(found).validates_inputs;
+    bind->cancellation->by_callback = as_question(given.is_cancelled, given.context);
     std::vector<loader::Argument> arguments;
-    bool has_views = false;
-    for (std::int64_t index = 0; index < argument_count; ++index) {
-      try {
-        const auto& type =
-            *bind->column_types.emplace_back(std::make_unique<loader::ArrowType>(*types[index]));
-        const ArrowArray* constant = constants != nullptr ? constants[index] : nullptr;
-        if (constant != nullptr && constant->length != 1)
-          throw loader::Error("is a constant, but has not just one row");
-        arguments.push_back({type.type(), constant != nullptr ? std::optional(type.input(*constant))
-                                                              : std::nullopt});
-        has_views = has_views || type.has_views();
-      } catch (const loader::Error& error) {
-        throw loader::Error(std::string(found->name) + ": argument " + std::to_string(index + 1) +
-                                " " + error.what(),
-                            UDFKIT_BAD_ARGUMENT);
-      }
-    }
-    bind->function = static_cast<const udfkit::capi::Found*>(found)->function.bind(
-        arguments, {.is_distinct = is_distinct != 0,
-                    .prefers_views = has_views,
-                    .is_cancelled = [flag = bind->is_cancelled] { return flag->load(); }});
+    for (std::size_t index = 0; index < checked_count(argument_count); ++index)
+      arguments.push_back(
+          add_argument(*bind, *types[index], constants != nullptr ? constants[index] : nullptr));
+    bind->function = found_of(found).function.bind(
+        arguments,
+        {.is_distinct = given.is_distinct != 0,
+         .prefers_views = std::ranges::any_of(bind->column_types, &loader::ArrowType::has_views),
+         .is_cancelled = std::bind_front(&Cancellation::is_requested, bind->cancellation)});
     for (std::size_t index = 0; index < arguments.size(); ++index) {
       if (arguments[index].constant) bind->column_types[index].reset();
     }
@@ -130,7 +110,13 @@ const UdfkitFailure* udfkit_partial_type(const UdfkitBound* bound, ArrowSchema* 
   return guarded([&] { export_type(bound->bind->function->partial_type(), *type); });
 }
 
-void udfkit_cancel(UdfkitBound* bound) { *bound->bind->is_cancelled = true; }
+const UdfkitFailure* udfkit_display_string(const UdfkitBound* bound, const char* const* arguments,
+                                           char** text) {
+  return guarded(
+      [&] { *text = new_text(bound->bind->function->display_string(items_of(arguments))); });
+}
+
+void udfkit_cancel(UdfkitBound* bound) { bound->bind->cancellation->by_call = true; }
 
 const UdfkitFailure* udfkit_make_instance(const UdfkitBound* bound, UdfkitInstance** instance) {
   return guarded([&] { *instance = new UdfkitInstance(bound->bind); });
@@ -181,8 +167,9 @@ const UdfkitFailure* udfkit_iterate(UdfkitInstance* instance, const ArrowArray* 
 const UdfkitFailure* udfkit_merge(UdfkitInstance* instance, const ArrowArray* partials,
                                   const int32_t* groups) {
   return guarded([&] {
-    instance->use(instance->groups)
-        .merge({partials}, partials->length, groups_of(groups, partials->length));
+    loader::Groups& own = instance->use(instance->groups);
+    const loader::Input input = instance->bind->partials_in(partials);
+    own.merge(input, partials->length, groups_of(groups, partials->length));
   });
 }
 

@@ -1,4 +1,5 @@
 // Nothing in revision1/ is ever changed. A later revision gets a folder of its own.
+#include "support/process.hpp"
 #include "support/session.hpp"
 #include "udfkit/host.h"
 #include "udfkit/loader/groups.hpp"
@@ -7,10 +8,11 @@
 namespace udfkit::suite {
 
 TEST_CASE("every struct and constant is as revision 1 has it") {
-  // The host's options are no part of a plugin's ABI, and grow by their own `size`.
-#define SIZE(Struct, bytes)                                                 \
-  CHECK((UDFKIT_ABI_REVISION == 1 && !std::is_same_v<Struct, UdfkitOptions> \
-             ? sizeof(Struct) == (bytes)                                    \
+  // The structs of host.h are no part of a plugin's ABI, and grow by their own `size`.
+#define SIZE(Struct, bytes)                                                    \
+  CHECK((UDFKIT_ABI_REVISION == 1 && !std::is_same_v<Struct, UdfkitOptions> && \
+                 !std::is_same_v<Struct, UdfkitFound>                          \
+             ? sizeof(Struct) == (bytes)                                       \
              : sizeof(Struct) >= (bytes)));
 #define MEMBER(Struct, member, offset, bytes)  \
   CHECK(offsetof(Struct, member) == (offset)); \
@@ -43,6 +45,23 @@ TEST_CASE_FIXTURE(WithSession, "a plugin built on the frozen header runs all thr
   second.iterate(limits.batch(), {});
   second.merge({&first.terminate_partial(0, 1).array()}, 1, {});
   CHECK(to_json(second.terminate(0, 1)).dump() == "[10.0]");
+}
+
+TEST_CASE("a host built on the frozen header runs all three kinds with today's library") {
+  const TemporaryFolder folder;
+  const std::string script = R"(
+    "$0" -shared -fPIC -I"$1" "$1/plugin.c" -o plugin.so
+    "$0" -std=c99 -I"$1" "$1/host.c" -L"$2" -Wl,-rpath,"$2" -ludfkit -o host
+    ./host home plugin.so)";
+  const Finished finished = run({"sh", "-ec", script, UDFKIT_C_COMPILER,
+                                 source_dir / "tests/abi/revision1", binary_dir / "lib"},
+                                {.folder = folder.path()});
+  CHECK(finished.errors == "");
+  CHECK(finished.output ==
+        "FirstWord, kind 1, fenced 0, k=v, gives u: to, then status 6\n"
+        "CountTo, kind 2, fenced 0, k=v, gives +s: 0 0 1, then 0\n"
+        "SumOfSquares, kind 3, fenced 1, k=v, gives g: 5\n"
+        "f, logged 1\nk=v\n");
 }
 
 }  // namespace udfkit::suite

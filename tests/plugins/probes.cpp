@@ -64,6 +64,28 @@ struct Each {
   }
 };
 
+struct RunningSum {
+  std::int64_t evaluate(std::int64_t value) { return sum += value; }
+  std::int64_t sum = 0;
+};
+
+// Its answer shows the order of its rows, and its state grows with them.
+struct Joined {
+  using State = std::string;
+  static void iterate(State& text, std::string_view part) { text += part; }
+  static void merge(State& text, const State& later) { text += later; }
+  static State terminate(const State& text) { return text; }
+};
+
+// The number of calls that any of its instances has had so far.
+struct Steps {
+  using State = std::int64_t;
+  static void iterate(State&, std::int64_t) { ++steps; }
+  static void merge(State&, const State&) { ++steps; }
+  static std::int64_t terminate(const State&) { return steps; }
+  static inline std::int64_t steps = 0;
+};
+
 struct RoundUpwards {
   static int evaluate() { return std::fesetround(FE_UPWARD); }
 };
@@ -78,4 +100,7 @@ UDFKIT_FUNCTION(probes::Rated);
 UDFKIT_FUNCTION(probes::RatedSum);
 UDFKIT_FUNCTION(probes::Meanwhile, .name = "meanwhile");
 UDFKIT_FUNCTION(probes::Each, .name = "each_of");
+UDFKIT_FUNCTION(probes::RunningSum, .stateful = true);
+UDFKIT_FUNCTION(probes::Joined);
+UDFKIT_FUNCTION(probes::Steps);
 UDFKIT_FUNCTION(probes::RoundUpwards, .name = "round_upwards");

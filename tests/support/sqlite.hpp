@@ -5,7 +5,6 @@
 
 #include <memory>
 
-#include "support/checks.hpp"
 #include "support/files.hpp"
 #include "udfkit/loader/error.hpp"
 
@@ -26,7 +25,11 @@ class Sqlite {
     char* message = nullptr;
     sqlite3_load_extension(database_, (binary_dir / "lib/udfkit_sqlite").c_str(), nullptr,
                            &message);
-    REQUIRE(std::string(message != nullptr ? message : "") == "");
+    if (message == nullptr) return;
+    const std::string cause = message;
+    sqlite3_free(message);
+    sqlite3_close(database_);
+    throw loader::Error(cause);
   }
   Sqlite(const Sqlite&) = delete;
   ~Sqlite() { sqlite3_close(database_); }

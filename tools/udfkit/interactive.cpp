@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "catalog/host_options.hpp"
 #include "line_editor.hpp"
 #include "udfkit/loader/text.hpp"
 #include "udfkit/loader/tokens.hpp"
@@ -35,13 +36,11 @@ std::vector<std::string> completions(const loader::Session& session) {
   return {words.begin(), words.end()};
 }
 
-std::string_view fencing_notice(Fencing fencing) {
-  switch (fencing) {
-    case Fencing::AsCreated: return "Your plugins run unfenced, so a crash in one ends the shell.";
-    case Fencing::UsersPlugins:
-      return "Your plugins run fenced, so a crash fails one statement; --unfenced is faster.";
-    default: return "All functions run fenced, so a crash fails one statement.";
-  }
+std::string_view fencing_notice(const loader::HostOptions& host) {
+  if (host.fences_everything) return "All functions run fenced, so a crash fails one statement.";
+  if (host.fences_users_plugins)
+    return "Your plugins run fenced, so a crash fails one statement; --unfenced is faster.";
+  return "Your plugins run unfenced, so a crash in one ends the shell.";
 }
 
 constexpr std::string_view shell_help = R"(ADD JAR path;    LIST JARS;    DELETE JAR path;
@@ -60,7 +59,7 @@ void run_interactively(Runner& runner, const loader::Session& session, const Opt
              options.data_file.empty()
                  ? "Tables live in memory and are gone when you quit; --data FILE keeps them."
                  : "Tables live in " + options.data_file.string() + ".",
-             fencing_notice(options.fencing));
+             fencing_notice(loader::with_environment(options.host)));
   std::signal(SIGINT, [](int) {});  // One that comes just after a statement must not end the shell.
   LineEditor editor(history_file(), [&] { return completions(session); });
   for (std::string text;;) {

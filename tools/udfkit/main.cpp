@@ -28,14 +28,11 @@ std::filesystem::path installation() {
 }
 
 loader::HostOptions host_options_of(const Options& options, Terminal& terminal) {
-  loader::HostOptions host{.home = options.home,
-                           .auxpath = options.auxpath,
-                           .logger = make_logger(options),
-                           .fetchers = make_fetchers(terminal),
-                           .fences_everything = options.fencing == Fencing::Everything,
-                           .on_plugin_code = note_running_function,
-                           .fences_users_plugins = options.fencing == Fencing::UsersPlugins,
-                           .is_interrupted = is_interrupted};
+  loader::HostOptions host = options.host;
+  host.logger = make_logger(options);
+  host.fetchers = make_fetchers(terminal);
+  host.on_plugin_code = note_running_function;
+  host.is_interrupted = is_interrupted;
   host.use_installation(installation());
   return host;
 }
@@ -68,9 +65,10 @@ bool run_command(const Options& options) {
     case Command::Inspect: print_inspection(options.path, options.wants_json); return true;
     default: break;
   }
-  if (!std::filesystem::exists(options.home))
-    throw loader::Error("there is no home " + options.home.string());
-  const loader::Host host({.home = options.home, .auxpath = {}, .logger = make_logger(options)});
+  if (!std::filesystem::exists(options.host.home))
+    throw loader::Error("there is no home " + options.host.home.string());
+  const loader::Host host(
+      {.home = options.host.home, .auxpath = {}, .logger = make_logger(options)});
   options.command == Command::Restore ? restore_metastore(host) : collect_garbage(host);
   return true;
 }

@@ -1,9 +1,11 @@
 #include "options.hpp"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
 
+#include "udfkit/loader/options.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::tool {
@@ -24,16 +26,26 @@ void add_settings_option(CLI::App& app, const std::string& flag, const std::stri
       ->allow_extra_args(false);
 }
 
+// One that takes a list, and may be repeated.
+void add_list_option(CLI::App& app, const std::string& name, const std::string& help,
+                     Options& options) {
+  const auto set = [&options, name](const std::vector<std::string>& lists) {
+    set_option(options.host, name, fmt::to_string(fmt::join(lists, ",")));
+  };
+  std::string flag = "--" + name;
+  std::ranges::replace(flag, '_', '-');
+  app.add_option_function<std::vector<std::string>>(flag, set, help)
+      ->type_name("A[,B]")
+      ->allow_extra_args(false);
+}
+
 }  // namespace
 
 std::variant<Options, ExitStatus> parse_options(int count, char** arguments) {
   const std::map<std::string, Format> formats{
       {"table", Format::Table}, {"tsv", Format::Tsv}, {"csv", Format::Csv}, {"json", Format::Json}};
   Options options;
-  options.home = loader::default_home();
   std::string format = isatty(STDOUT_FILENO) != 0 ? "table" : "tsv";
-  std::vector<std::string> auxpath;
-  bool is_fenced = false;
   bool is_unfenced = false;
 
   CLI::App app("Runs SQL with functions from native plugins. Without -e or -f it starts a shell.",
@@ -49,23 +61,31 @@ std::variant<Options, ExitStatus> parse_options(int count, char** arguments) {
   add_settings_option(app, "--hivevar", "hivevar:", "Set ${NAME}; may be repeated", options);
   add_settings_option(app, "--hiveconf", "",
                       "Set what a function can read as a setting; may be repeated", options);
+  add_list_option(
+      app, "auxpath",
+      "Plugins, or folders of them, whose functions need no CREATE; by default UDFKIT_AUXPATH",
+      options);
   app.add_option(
-         "--auxpath", auxpath,
-         "Plugins, or folders of them, whose functions need no CREATE; by default UDFKIT_AUXPATH")
-      ->type_name("A[,B]")
-      ->delimiter(',')
-      ->allow_extra_args(false);
-  app.add_option(
-         "--home", options.home,
+         "--home", options.host.home,
          "Where udfkit keeps its files; by default UDFKIT_HOME, or else ~/.local/share/udfkit")
       ->type_name("DIR");
+  add_list_option(app, "allowed_folders", "Load plugins and data files only from these folders",
+                  options);
+  add_list_option(app, "allowed_digests",
+                  "Load only the plugins and data files that have these SHA-256 digests", options);
+  app.add_flag("--forbids-loading", options.host.policy.forbids_loading,
+               "Load only the auxpath, and change no permanent function");
+  app.add_option("--log", options.host.log_file, "Append the log to this file")->type_name("FILE");
+  app.add_option("--log-level", options.host.log_level, "For --log; by default info")
+      ->check(CLI::IsMember({"debug", "info", "warning", "error"}))
+      ->type_name("");
   app.add_option("--data", options.data_file, "Keep tables in this DuckDB database, not in memory")
       ->type_name("FILE");
   app.add_option("--format", format, "By default table on a terminal, and tsv elsewhere")
       ->check(CLI::IsMember(formats))
       ->type_name("");
   auto* fenced = app.add_flag(
-      "--fenced", is_fenced,
+      "--fenced", options.host.fences_everything,
       "Run every function in a worker process, where a crash fails only its statement");
   app.add_flag("--unfenced", is_unfenced,
                "Run your plugins in the interactive shell's own process, as a script does")
@@ -108,14 +128,10 @@ std::variant<Options, ExitStatus> parse_options(int count, char** arguments) {
     return app.exit(masked) == 0 ? ExitStatus::Success : ExitStatus::WrongUsage;
   }
   options.format = formats.at(format);
-  std::erase(auxpath, "");
-  if (app.count("--auxpath") > 0)
-    options.auxpath = loader::PathList(auxpath.begin(), auxpath.end());
   options.is_interactive = options.command == Command::Shell && !options.sql && !options.script &&
                            isatty(STDIN_FILENO) != 0;
   // A crash would cost the tables that the user has in memory. A script can simply be run again.
-  if (options.is_interactive && !is_unfenced) options.fencing = Fencing::UsersPlugins;
-  if (is_fenced) options.fencing = Fencing::Everything;
+  options.host.fences_users_plugins = options.is_interactive && !is_unfenced;
   return options;
 }
 

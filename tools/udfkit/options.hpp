@@ -17,8 +17,6 @@ enum class ExitStatus { Success = 0, Failure = 1, WrongUsage = 2 };
 
 enum class Command { Shell, CollectGarbage, Restore, New, Inspect, Check };
 
-enum class Fencing { AsCreated, UsersPlugins, Everything };
-
 struct Options {
   Command command = Command::Shell;
   std::string path;  // Of the plugin, or of the new project.
@@ -30,11 +28,9 @@ struct Options {
   std::optional<std::string> script;
   std::vector<std::string> init_scripts;
   std::vector<std::pair<std::string, std::string>> settings;
-  std::filesystem::path home;
+  loader::HostOptions host;
   std::filesystem::path data_file;
-  loader::PathList auxpath = loader::PathList::left_out();
   Format format = Format::Tsv;
-  Fencing fencing = Fencing::AsCreated;
   bool is_verbose = false;
   bool is_interactive = false;
 };

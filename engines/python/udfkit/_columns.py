@@ -20,8 +20,6 @@ _WIDER = {
     pa.date64(): pa.date32(),
 }
 _COLUMNS = (pa.Array, pa.ChunkedArray)
-# The commonest types need no cast, so they skip the tests below.
-_READY = {each.id for each in (pa.int32(), pa.int64(), pa.float64(), pa.string(), pa.bool_())}
 
 
 def _as_list(views: pa.Array) -> pa.Array:
@@ -62,6 +60,16 @@ def _supported(given: pa.DataType) -> pa.DataType:
     return pa.struct(parts) if pa.types.is_struct(given) else pa.large_list(parts[0])
 
 
+_ready_by_id: dict[int, bool] = {}
+
+
+def _is_ready(given: pa.DataType) -> bool:
+    """Whether the type needs no cast, and has no parameters that could change that."""
+    if given.id not in _ready_by_id:
+        _ready_by_id[given.id] = type(given) is pa.DataType and _supported(given) == given
+    return _ready_by_id[given.id]
+
+
 def _require_whole_times(value: Any, inferred: pa.DataType) -> None:
     """pyarrow cuts a Python object to the type that it has inferred, without a word."""
     if isinstance(value, datetime):
@@ -97,7 +105,7 @@ def as_column(given: Any) -> pa.Array | pa.ChunkedArray:
 
 def as_argument(given: Any) -> pa.Array | pa.ChunkedArray | pa.Scalar:
     """A single value is a constant. A timestamp with a zone becomes its time on the wall there."""
-    if isinstance(given, _COLUMNS) and given.type.id in _READY:
+    if isinstance(given, _COLUMNS) and _is_ready(given.type):
         return given
     is_single = isinstance(given, pa.Scalar | str | bytes | bytearray | Mapping) or not (
         hasattr(given, "__len__")

@@ -61,42 +61,82 @@ class Found(ctypes.Structure):
     )
 
 
-# Each function's parameters: a pointer, a 64-bit integer or a 32-bit one.
-_FALLIBLE = {
-    "open": "pp",
-    "start_session": "pp",
-    "execute": "ppp",
-    "add_jar": "pp",
-    "add_file": "pp",
-    "set": "ppp",
-    "create_function": "pppppi",
-    "drop_function": "ppi",
-    "list_functions": "pp",
-    "find": "ppp",
-    "bind": "plppip",
-    "result_type": "pp",
-    "partial_type": "pp",
-    "make_instance": "pp",
-    "evaluate": "ppllp",
-    "process": "ppllpp",
-    "finish": "plpp",
-    "iterate": "pplp",
-    "merge": "ppp",
-    "terminate_partial": "pllp",
-    "terminate": "pllp",
+# The types of each function's parameters, by the names that host.h gives them.
+_FALLIBLE: dict[str, dict[str, Any]] = {
+    "open": {"options": c_void_p, "home": c_void_p},
+    "start_session": {"home": c_void_p, "session": c_void_p},
+    "execute": {"session": c_void_p, "statements": c_char_p, "answer": c_void_p},
+    "add_jar": {"session": c_void_p, "source": c_char_p},
+    "add_file": {"session": c_void_p, "source": c_char_p},
+    "set": {"session": c_void_p, "key": c_char_p, "value": c_char_p},
+    "create_function": {
+        "session": c_void_p,
+        "name": c_char_p,
+        "class_name": c_char_p,
+        "jars": c_void_p,
+        "files": c_void_p,
+        "flags": c_int32,
+    },
+    "drop_function": {"session": c_void_p, "name": c_char_p, "flags": c_int32},
+    "list_functions": {"session": c_void_p, "names": c_void_p},
+    "find": {"session": c_void_p, "name": c_char_p, "found": c_void_p},
+    "bind": {
+        "found": c_void_p,
+        "argument_count": c_int64,
+        "types": c_void_p,
+        "constants": c_void_p,
+        "is_distinct": c_int32,
+        "bound": c_void_p,
+    },
+    "result_type": {"bound": c_void_p, "type": c_void_p},
+    "partial_type": {"bound": c_void_p, "type": c_void_p},
+    "make_instance": {"bound": c_void_p, "instance": c_void_p},
+    "evaluate": {
+        "instance": c_void_p,
+        "arguments": c_void_p,
+        "row_count": c_int64,
+        "first_row": c_int64,
+        "result": c_void_p,
+    },
+    "process": {
+        "instance": c_void_p,
+        "arguments": c_void_p,
+        "row_count": c_int64,
+        "wanted_rows": c_int64,
+        "rows": c_void_p,
+        "has_more": c_void_p,
+    },
+    "finish": {
+        "instance": c_void_p,
+        "wanted_rows": c_int64,
+        "rows": c_void_p,
+        "has_more": c_void_p,
+    },
+    "iterate": {
+        "instance": c_void_p,
+        "arguments": c_void_p,
+        "row_count": c_int64,
+        "groups": c_void_p,
+    },
+    "merge": {"instance": c_void_p, "partials": c_void_p, "groups": c_void_p},
+    "terminate_partial": {
+        "instance": c_void_p,
+        "first": c_int64,
+        "count": c_int64,
+        "partials": c_void_p,
+    },
+    "terminate": {"instance": c_void_p, "first": c_int64, "count": c_int64, "result": c_void_p},
 }
 _library = ctypes.CDLL(str(Path(__file__).parent / "lib" / "libudfkit.so"))
 
 
-def _declare(name: str, parameters: str, result: type[c_void_p] | None) -> Any:
-    types = {"p": c_void_p, "l": c_int64, "i": c_int32}
-    prototype = ctypes.CFUNCTYPE(result, *(types[letter] for letter in parameters))
-    return prototype((f"udfkit_{name}", _library))
+def _declare(name: str, parameters: Iterable[Any], result: type[c_void_p] | None) -> Any:
+    return ctypes.CFUNCTYPE(result, *parameters)((f"udfkit_{name}", _library))
 
 
-_calls = {name: _declare(name, parameters, c_void_p) for name, parameters in _FALLIBLE.items()}
+_calls = {name: _declare(name, types.values(), c_void_p) for name, types in _FALLIBLE.items()}
 _ENDINGS = ("close", "end_session", "free_found", "free_bound", "free_instance", "free_text")
-_frees = {name: _declare(name, "p", None) for name in (*_ENDINGS, "free_failure")}
+_frees = {name: _declare(name, [c_void_p], None) for name in (*_ENDINGS, "free_failure")}
 
 
 def call(name: str, *arguments: object) -> None:

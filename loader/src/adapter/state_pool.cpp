@@ -1,5 +1,9 @@
 #include "udfkit/loader/state_pool.hpp"
 
+#include <utility>
+
+#include "support/fork.hpp"
+
 namespace udfkit::loader {
 
 StatePool::StatePool(const BoundFunction& function)
@@ -15,20 +19,40 @@ void StatePool::create(AggregateInstance& instance, std::span<void*> states) {
   try {
     instance.create_states(states);
   } catch (...) {
-    const std::lock_guard lock(mutex_);
     give_back(states);
     throw;
   }
   for (void* state : states) is_live(state) = true;
 }
 
-void StatePool::destroy(States states) noexcept {
-  const std::lock_guard lock(mutex_);
-  destroyer_->destroy_states(states);
+void StatePool::reset(AggregateInstance& instance, States states) {
+  end_lives(instance, states);
+  instance.create_states(states);
+  for (void* state : states) is_live(state) = true;
+}
+
+void StatePool::destroy(AggregateInstance& instance, States states) noexcept {
+  end_lives(instance, states);
   give_back(states);
 }
 
+void StatePool::destroy(States states) noexcept {
+  const std::lock_guard lock(destroyer_mutex_);
+  destroy(*destroyer_, states);
+}
+
+// It skips the states whose reset has failed.
+void StatePool::end_lives(AggregateInstance& instance, States states) const noexcept {
+  for (auto first = states.begin(); first != states.end();) {
+    auto end = first;
+    while (end != states.end() && std::exchange(is_live(*end), false)) ++end;
+    if (end != first) instance.destroy_states({first, end});
+    first = end == states.end() ? end : end + 1;
+  }
+}
+
 void StatePool::take_slots(std::span<void*> slots) {
+  const ForkDelay delay;
   const std::lock_guard lock(mutex_);
   for (void*& slot : slots) {
     if (free_slots_.empty()) {
@@ -44,7 +68,8 @@ void StatePool::take_slots(std::span<void*> slots) {
 }
 
 void StatePool::give_back(States slots) noexcept {
-  for (void* slot : slots) is_live(slot) = false;
+  const ForkDelay delay;
+  const std::lock_guard lock(mutex_);
   free_slots_.insert(free_slots_.end(), slots.begin(), slots.end());
 }
 

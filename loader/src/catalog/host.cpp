@@ -3,10 +3,10 @@
 #include <spdlog/logger.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <sstream>
 
+#include "catalog/host_options.hpp"
 #include "catalog/shared.hpp"
+#include "support/log.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::loader {
@@ -27,22 +27,11 @@ std::vector<fs::path> libraries_in(const fs::path& folder) {
   return libraries;
 }
 
-std::vector<fs::path> auxpath_of_environment() {
-  const char* variable = std::getenv("UDFKIT_AUXPATH");
-  std::istringstream list(variable != nullptr ? variable : "");
-  std::vector<fs::path> entries;
-  for (std::string entry; std::getline(list, entry, ',');) {
-    if (!trim(entry).empty()) entries.emplace_back(trim(entry));
-  }
-  return entries;
-}
-
-std::vector<Resource> load_auxpath(const PathList& given, const Policy& host_policy,
+std::vector<Resource> load_auxpath(const HostOptions& own, const PathList& auxpath,
                                    Resources& resources, spdlog::logger& logger) {
   // Whoever sets the environment need not be the one who set the policy.
-  const Policy policy = given.is_given() ? Policy({}) : host_policy;
-  const std::vector<fs::path> auxpath =
-      given.is_given() ? std::vector<fs::path>(given) : auxpath_of_environment();
+  const bool is_own = own.auxpath.is_given();
+  const Policy policy(is_own ? LoadPolicy() : own.policy);
   std::vector<Resource> jars;
   const auto add = [&](const std::string& source) {
     try {
@@ -52,8 +41,8 @@ std::vector<Resource> load_auxpath(const PathList& given, const Policy& host_pol
     } catch (const NotAPlugin&) {
       throw;
     } catch (const Error& error) {
-      if (given.is_given()) throw;
-      throw Error(fmt::format("UDFKIT_AUXPATH: {}", error.what()), error.status());
+      if (is_own) throw;
+      throw error.about("UDFKIT_AUXPATH");
     }
   };
   for (const fs::path& entry : auxpath) {
@@ -73,6 +62,12 @@ std::vector<Resource> load_auxpath(const PathList& given, const Policy& host_pol
   return jars;
 }
 
+std::shared_ptr<spdlog::logger> logger_for(const HostOptions& options) {
+  auto logger = options.logger ? options.logger : std::make_shared<spdlog::logger>("udfkit");
+  if (options.log_file.empty()) return logger;
+  return with_log_file(logger, options.log_file, log_level_named(options.log_level));
+}
+
 Resources::TrialLoad trial_load_in(std::shared_ptr<WorkerPool> workers,
                                    std::function<bool()> is_interrupted) {
   return [workers = std::move(workers), is_interrupted = std::move(is_interrupted)](
@@ -88,9 +83,8 @@ Resources::TrialLoad trial_load_in(std::shared_ptr<WorkerPool> workers,
 
 }  // namespace
 
-Host::Shared::Shared(HostOptions options)
-    : logger(options.logger ? std::move(options.logger)
-                            : std::make_shared<spdlog::logger>("udfkit")),
+Host::Shared::Shared(const HostOptions& own, HostOptions options)
+    : logger(logger_for(options)),
       workers(options.worker.empty()
                   ? nullptr
                   : std::make_shared<WorkerPool>(fs::absolute(options.worker), logger)),
@@ -102,7 +96,7 @@ Host::Shared::Shared(HostOptions options)
       resources(Home(options.home, is_interrupted), std::move(options.fetchers), logger, policy,
                 trial_load_in(workers, is_interrupted)),
       metastore(Home(options.home, is_interrupted), logger),
-      auxiliary_jars(load_auxpath(options.auxpath, policy, resources, *logger)),
+      auxiliary_jars(load_auxpath(own, options.auxpath, resources, *logger)),
       built_in_jars(resources.read_in_place(options.built_ins)) {
   if ((fences_everything || fences_users_plugins) && !workers)
     throw Error("a host that fences everything needs the worker program");
@@ -119,7 +113,10 @@ fs::path installed_worker() {
   return fs::canonical(file.parent_path().parent_path() / "bin/udfkit-worker", missing);
 }
 
-Host::Host(HostOptions options) : shared_(std::make_shared<Shared>(std::move(options))) {}
+Host::Host(HostOptions options) {
+  const HostOptions own = options;
+  shared_ = std::make_shared<Shared>(own, with_environment(std::move(options)));
+}
 
 std::vector<RemovedFile> Host::collect_garbage() const {
   return shared_->metastore.collect_garbage(shared_->resources.store());

@@ -13,7 +13,8 @@
 namespace udfkit::loader {
 
 struct Host::Shared {
-  explicit Shared(HostOptions options);
+  // `options` are the host's own, together with those of the environment.
+  Shared(const HostOptions& own, HostOptions options);
 
   static Shared& of(const Host& host) { return *host.shared_; }
 

@@ -3,40 +3,11 @@
 #include <algorithm>
 #include <string_view>
 
+#include "data/arrow_layout.hpp"
 #include "support/fail.hpp"
 
 namespace udfkit::loader {
 namespace {
-
-std::string_view format_of(Input input) {
-  return input.schema != nullptr ? input.schema->format : "";
-}
-
-Input child_of(Input parent, std::size_t index) {
-  return {parent.array->children[index],
-          parent.schema != nullptr ? parent.schema->children[index] : nullptr};
-}
-
-template <class T>
-std::int64_t integer_at(const void* values, std::int64_t index) {
-  return static_cast<std::int64_t>(static_cast<const T*>(values)[index]);
-}
-
-std::int64_t read_index(char format, const void* values, std::int64_t row) {
-  switch (format) {
-    case 'c': return integer_at<std::int8_t>(values, row);
-    case 'C': return integer_at<std::uint8_t>(values, row);
-    case 's': return integer_at<std::int16_t>(values, row);
-    case 'S': return integer_at<std::uint16_t>(values, row);
-    case 'i': return integer_at<std::int32_t>(values, row);
-    case 'I': return integer_at<std::uint32_t>(values, row);
-    default: return integer_at<std::int64_t>(values, row);
-  }
-}
-
-bool is_valid(const void* validity, std::int64_t row) {
-  return validity == nullptr || get_bit(validity, row);
-}
 
 bool nulls_are_empty(const std::int32_t* offsets, const void* validity, std::int64_t count) {
   std::int32_t hidden = 0;
@@ -49,28 +20,6 @@ std::int32_t checked_offset(std::int64_t offset) {
   if (offset > max_offset) throw Error("has 2 GiB or more of data in one row", UDFKIT_TOO_LARGE);
   return static_cast<std::int32_t>(offset);
 }
-
-// Where each row of a string or list starts, however the format stores that.
-class Offsets {
- public:
-  explicit Offsets(Input input) : array_(input.array) {
-    const std::string_view format = format_of(input);
-    is_large_ = format == "U" || format == "Z" || format == "+L";
-    if (format.starts_with("+w:")) fixed_size_ = std::strtoll(format.data() + 3, nullptr, 10);
-  }
-
-  bool is_plain() const { return !is_large_ && fixed_size_ < 0; }
-
-  std::int64_t operator[](std::int64_t row) const {
-    if (fixed_size_ >= 0) return row * fixed_size_;
-    return read_index(is_large_ ? 'l' : 'i', array_->buffers[1], row);
-  }
-
- private:
-  const ArrowArray* array_;
-  bool is_large_ = false;
-  std::int64_t fixed_size_ = -1;
-};
 
 }  // namespace
 

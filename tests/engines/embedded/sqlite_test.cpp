@@ -1,9 +1,11 @@
 #include "support/sqlite.hpp"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <thread>
 
+#include "support/checks.hpp"
 #include "support/process.hpp"
 
 namespace udfkit::suite {
@@ -52,6 +54,21 @@ std::string preloaded() {
 }
 
 }  // namespace
+
+TEST_CASE("a temporary table gives the options") {
+  const TemporaryFolder folder;
+  const auto load_with = [&](const std::string& columns) {
+    return std::make_unique<Sqlite>(
+        folder / "home", ":memory:", "create temp table udfkit_options as select " + columns);
+  };
+  const auto sql = load_with("'" + plugin("crashing") +
+                             "' as auxpath, true as Fenced, 'yes' as forbids_loading, null as log");
+  CHECK((*sql)("select process_id(0)") != std::to_string(getpid()));
+  CHECK_FAILS(sql->statement("add jar " + plugin("kinds")), "loads no plugins");
+  CHECK_FAILS(load_with("1 as fence"), "there is no option 'fence'");
+  CHECK_FAILS(load_with("'all' as fenced"), "must be true or false");
+  CHECK_FAILS(load_with("1 as fenced union all select 0"), "a table of one row");
+}
 
 TEST_CASE("the stock sqlite3 loads the extension, with the permanent functions") {
   const TemporaryFolder folder;

@@ -5,11 +5,18 @@ from support import BUILD, ROOT, plugin, shell
 
 @pytest.fixture(scope="session")
 def home(tmp_path_factory):
-    """The shell has created the functions of the cases in it."""
+    """The shell has created the functions of the conformance suite in it."""
     path = tmp_path_factory.mktemp("home")
     for prefix, fence in (("my_", ""), ("fenced_", "FENCED")):
-        variables = ["--hivevar", f"prefix={prefix}", "--hivevar", f"fence={fence}"]
-        shell(path, *variables, "-f", ROOT / "tests/engines/cases.sql", cwd=BUILD)
+        variables = [
+            "--hivevar",
+            f"build={BUILD}",
+            "--hivevar",
+            f"prefix={prefix}",
+            "--hivevar",
+            f"fence={fence}",
+        ]
+        shell(path, *variables, "-f", ROOT / "tests/conformance/functions.sql")
     return path
 
 

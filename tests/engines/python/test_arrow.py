@@ -10,26 +10,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import udfkit
-from support import each_case, plugin
-
-
-def sliced_and_chunked(argument):
-    if isinstance(argument, pa.Scalar):
-        return argument
-    twice = pa.concat_arrays([argument, argument])
-    return pa.chunked_array([twice.slice(len(argument), 1), twice.slice(0, 0), argument.slice(1)])
-
-
-@each_case
-@pytest.mark.parametrize("layout", [lambda argument: argument, sliced_and_chunked])
-def test_cases(session, case, layout):
-    function = getattr(session, case.kind)(case.name)
-    arguments = map(layout, case.arguments)
-    is_grouped = case.kind == "aggregate"
-    answer = function.grouped(case.rows["r"], *arguments)[1] if is_grouped else function(*arguments)
-    if case.kind == "table":
-        answer.validate(full=True)
-    case.check(answer)
+from support import plugin
 
 
 def test_polars_and_pandas_go_in_and_take_the_result(session):

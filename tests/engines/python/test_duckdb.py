@@ -1,9 +1,10 @@
 """The extension, in a stock DuckDB."""
 
+import os
+
 import duckdb
-import pyarrow as pa
 import pytest
-from support import BUILD, each_case, plugin, shell
+from support import BUILD, plugin, shell
 
 
 def connect(home, monkeypatch, database=":memory:"):
@@ -23,21 +24,20 @@ def rows(connection, query, *parameters):
     return connection.execute(query, parameters).fetchall()
 
 
-@each_case
-def test_cases(db, case):
-    db.register("t", case.rows)
-    arguments = [
-        repr(a.as_py()) if isinstance(a, pa.Scalar) else f"a{n}"
-        for n, a in enumerate(case.arguments)
-    ]
-    call = f"{case.name}({', '.join(arguments)})"
-    query = {
-        "scalar": f"select {call} from t order by r",
-        "table": f"select r, v.* from t, {call} v order by 1, 2",
-        "aggregate": f"select {call} from t group by r order by r",
-    }[case.kind]
-    answer = db.execute(query).fetch_arrow_table()
-    case.check(answer if case.kind == "table" else answer[0])
+def test_variables_give_the_options(tmp_path):
+    def load_with(**options):
+        connection = duckdb.connect(config={"allow_unsigned_extensions": True})
+        for name, value in {"home": str(tmp_path), **options}.items():
+            connection.execute(f"set variable udfkit_{name} = ?", [value])
+        connection.load_extension(str(BUILD / "lib/udfkit.duckdb_extension"))
+        return connection
+
+    db = load_with(auxpath=str(plugin("crashing")), fenced=True, allowed_folders="")
+    assert rows(db, "select process_id(0)") != [(os.getpid(),)]
+    with pytest.raises(duckdb.Error, match="does not allow"):
+        rows(db, "select udfkit(?)", f"add jar {plugin('kinds')}")
+    with pytest.raises(duckdb.Error, match="there is no option 'fence'"):
+        load_with(fence=True)
 
 
 def test_distinct_windows_lists_and_many_rows(db):

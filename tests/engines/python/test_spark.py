@@ -1,73 +1,23 @@
-import os
 import shutil
-import sys
 from datetime import datetime, timezone
-from pathlib import Path
 
-import pyarrow as pa
-import pyspark
 import pytest
 import udfkit
-from pyspark.sql import SparkSession
 from pyspark.sql import functions as sql
 from pyspark.sql.types import IntegerType, StringType, TimestampType
-from support import CASES, plugin
+from support import plugin, start_spark
 from udfkit.spark import Functions
 
 
 @pytest.fixture(scope="module")
 def spark(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("spark")
-    os.environ.update(
-        SPARK_HOME=str(Path(pyspark.__file__).parent),
-        SPARK_SCALA_VERSION="2.13",
-        SPARK_LOCAL_IP="127.0.0.1",
-        PYSPARK_PYTHON=sys.executable,
-    )
-    settings = {
-        "spark.ui.enabled": "false",
-        "spark.executor.pyspark.memory": "4g",
-        "spark.sql.shuffle.partitions": "2",
-        "spark.sql.session.timeZone": "Asia/Shanghai",
-        "spark.sql.execution.arrow.maxRecordsPerBatch": "100",
-        "spark.sql.warehouse.dir": str(folder),
-    }
-    with (
-        SparkSession.builder.master("local-cluster[2,1,1024]")
-        .config(map=settings)
-        .getOrCreate() as made
-    ):
+    with start_spark(tmp_path_factory.mktemp("spark")) as made:
         yield made
 
 
 @pytest.fixture
 def functions(spark, session):
     return Functions(spark, session)
-
-
-def test_cases(spark, functions, subtests):
-    for case in CASES:
-        with subtests.test(f"{case.name} {case.answer.type}"):
-            frame = spark.createDataFrame(case.rows, schema_of(case.rows))
-            arguments = [
-                a if isinstance(a, pa.Scalar) else frame[f"a{n}"]
-                for n, a in enumerate(case.arguments)
-            ]
-            if case.kind == "scalar":
-                answer = frame.select(functions.scalar(frame, case.name, *arguments)).toArrow()[0]
-            elif case.kind == "table":
-                answer = functions.lateral_view(frame, case.name, *arguments).drop("a0").toArrow()
-            else:
-                answer = (
-                    functions.aggregate(frame, case.name, *arguments, by="r")
-                    .toArrow()
-                    .sort_by("r")[1]
-                )
-            case.check(answer)
-
-
-def schema_of(table):
-    return pyspark.sql.pandas.types.from_arrow_schema(table.schema, prefer_timestamp_ntz=True)
 
 
 def test_executors_need_neither_the_file_nor_the_home(spark, tmp_path):

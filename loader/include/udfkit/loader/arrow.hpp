@@ -24,7 +24,12 @@ class ArrowType {
   bool has_views() const { return format_[0] == 'v'; }
   Input input(const ArrowArray& array) const { return {&array, is_plain_ ? nullptr : &schema_}; }
 
+  // Reads all of the array, and throws an Error if it breaks Arrow's rules for this type, or has
+  // text that is not UTF-8. Arrow does not tell a buffer's size, so that stays unchecked.
+  void validate(const ArrowArray& array) const;
+
  private:
+  void validate_values(const ArrowArray& array) const;
   Type read_type(const ArrowSchema& schema) const;
 
   std::string format_;

@@ -23,7 +23,7 @@ class Groups {
   ColumnView terminate_partial(std::int64_t first, std::int64_t count);
   ColumnView terminate(std::int64_t first, std::int64_t count);
 
-  const Instance& instance() const { return *instance_; }
+  AggregateInstance& instance() const { return *instance_; }
 
  private:
   States range(std::int64_t first, std::int64_t count);

@@ -73,12 +73,13 @@ struct LoadPolicy {
   OptionalList<std::string> digests = OptionalList<std::string>::left_out();
 };
 
+// The environment adds to these, as options.hpp describes.
 struct HostOptions {
   std::filesystem::path home = default_home();
   // Plugins, or folders of them, whose functions every session can call by their default names.
   // If it is left out, UDFKIT_AUXPATH lists them, with commas, and the policy holds for them.
   PathList auxpath = PathList::left_out();
-  // Without one the loader writes nothing.
+  // Without it or a log_file, the loader writes nothing.
   std::shared_ptr<spdlog::logger> logger = nullptr;
   // By URI scheme, such as "https". The loader itself reads only local files.
   std::map<std::string, Fetcher> fetchers = {};
@@ -99,6 +100,9 @@ struct HostOptions {
   // Asked now and then by a thread that waits for a worker or for the home's lock. If it says yes,
   // that wait fails with UDFKIT_CANCELLED.
   std::function<bool()> is_interrupted = nullptr;
+  // Messages of at least log_level are appended to this file, whatever the logger does with them.
+  std::filesystem::path log_file = {};
+  std::string log_level = {};  // debug, info, warning or error. If it is empty, info.
 
   // Takes hive.so and the worker from a udfkit that is installed, or built, in this folder.
   void use_installation(const std::filesystem::path& prefix) {

@@ -22,17 +22,24 @@ class StatePool {
 
   // Fills `states` with new, empty ones. `instance` is the calling thread's.
   void create(AggregateInstance& instance, std::span<void*> states);
+  // Makes them empty again. After an Error they can only be destroyed.
+  void reset(AggregateInstance& instance, States states);
+  void destroy(AggregateInstance& instance, States states) noexcept;
+  // For a thread that has no instance.
   void destroy(States states) noexcept;
 
  private:
   void take_slots(std::span<void*> slots);
+  void end_lives(AggregateInstance& instance, States states) const noexcept;
   void give_back(States slots) noexcept;
   bool& is_live(void* slot) const { return static_cast<bool*>(slot)[layout_.size]; }
 
   const StateLayout layout_;
 
-  std::mutex mutex_;  // Guards all below.
+  std::mutex destroyer_mutex_;  // Guards destroyer_.
   std::unique_ptr<AggregateInstance> destroyer_;
+
+  std::mutex mutex_;  // Guards all below.
   std::pmr::monotonic_buffer_resource memory_;
   std::vector<void*> slots_;  // Each is a state and then a flag for whether it is live.
   std::vector<void*> free_slots_;

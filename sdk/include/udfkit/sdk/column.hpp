@@ -86,12 +86,17 @@ inline std::int32_t& end_of(UdfkitColumn& column, std::int64_t row) {
   return offsets_of(column)[row + 1];
 }
 
+// Makes a row empty in a column that has offsets.
+inline void start_list(UdfkitColumn& column, std::int64_t row) {
+  end_of(column, row) = offsets_of(column)[row];
+}
+
 // Makes a string, binary, array or map empty.
 inline void start_row(UdfkitColumn& column, std::int64_t row) {
   if (column.uses_slices != 0) {
     slice_of(column, row) = {0, static_cast<std::int32_t>(column.byte_length), 0};
   } else {
-    end_of(column, row) = offsets_of(column)[row];
+    start_list(column, row);
   }
 }
 
@@ -111,11 +116,19 @@ inline void append_bytes(UdfkitColumn& column, std::int64_t row, std::string_vie
   if (!bytes.empty()) std::memcpy(column.bytes + start, bytes.data(), bytes.size());
 }
 
+// Makes room in a child for more elements of an array or a map. Returns the row of the first.
+[[gnu::always_inline]] inline std::int64_t reserve_child_rows(UdfkitColumn& column,
+                                                              std::int64_t row, UdfkitColumn& child,
+                                                              std::int64_t count) {
+  const std::int64_t first = end_of(column, row);
+  reserve_rows(child, first + count);
+  return first;
+}
+
 // Adds an element to an array or an entry to a map, and returns its row in the children.
 inline std::int64_t append_child_row(UdfkitColumn& column, std::int64_t row, bool is_map) {
-  const std::int64_t child_row = end_of(column, row);
-  reserve_rows(*column.children[0], child_row + 1);
-  if (is_map) reserve_rows(*column.children[1], child_row + 1);
+  const std::int64_t child_row = reserve_child_rows(column, row, *column.children[0], 1);
+  if (is_map) reserve_child_rows(column, row, *column.children[1], 1);
   end_of(column, row) = static_cast<std::int32_t>(child_row + 1);
   return child_row;
 }

@@ -84,7 +84,7 @@ class ArrayWriter : public detail::WriterBase {
   using Result = Array<T>;
   ArrayWriter(UdfkitColumn& column, std::int64_t row)
       : WriterBase(column, row), elements_(&child(0)) {
-    detail::end_of(column, row) = detail::offsets_of(column)[row];
+    detail::start_list(column, row);
   }
 
   template <class Given>
@@ -112,9 +112,7 @@ class ArrayWriter : public detail::WriterBase {
  private:
   // Both return the row of the first new element.
   [[gnu::always_inline]] std::int64_t room_for(std::int64_t count) {
-    const std::int64_t first = detail::end_of(column(), row());
-    detail::reserve_rows(*elements_, first + count);
-    return first;
+    return detail::reserve_child_rows(column(), row(), *elements_, count);
   }
 
   [[gnu::always_inline]] std::int64_t add_elements(std::int64_t count) {
