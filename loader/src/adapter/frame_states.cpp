@@ -23,13 +23,14 @@ std::int64_t most_pieces_for(std::int64_t row_count, StateLayout layout) {
 }  // namespace
 
 FrameStates::StateArray::StateArray(const RowCaller& caller, std::size_t count)
-    : instance_(*caller.aggregate), states_(count) {
+    : instance_(*caller.aggregate) {
   const StateLayout layout = caller.bind().function->state_layout();
   const std::size_t stride =
       (layout.size + layout.alignment - 1) / layout.alignment * layout.alignment;
-  memory_.resize(stride * count + layout.alignment);
-  void* start = memory_.data();
-  std::size_t room = memory_.size();
+  memory_.resize(count + (stride * count + layout.alignment) / sizeof(void*) + 1);
+  states_ = std::span(memory_).first(count);
+  void* start = memory_.data() + count;
+  std::size_t room = (memory_.size() - count) * sizeof(void*);
   std::align(layout.alignment, stride * count, start, room);
   for (std::size_t index = 0; index < count; ++index)
     states_[index] = static_cast<std::byte*>(start) + index * stride;

@@ -18,6 +18,8 @@ class FrameStates {
  public:
   FrameStates(std::shared_ptr<RowCaller> caller, RowQueue::Position start);
 
+  bool has_constants() const { return caller_->bind().has_constants(); }
+
   // Catches up with the rows. `cells` is room for one of them. Valid until the caller's next call.
   ColumnView answer(const RowQueue& rows, std::span<Cell> cells);
 
@@ -37,8 +39,8 @@ class FrameStates {
 
    private:
     AggregateInstance& instance_;
-    std::vector<std::byte> memory_;
-    std::vector<void*> states_;
+    std::vector<void*> memory_;  // The addresses, and then the states.
+    std::span<void*> states_;
     bool is_live_ = false;
   };
 

@@ -12,6 +12,12 @@ bool is_large_integer(const Cell& cell) {
   return cell.kind == Cell::Kind::Integer && !std::in_range<std::int32_t>(cell.bits);
 }
 
+// A large integer counts as a kind of its own, after the others.
+std::size_t kind_number(const Cell& cell) {
+  return is_large_integer(cell) ? static_cast<std::size_t>(Cell::Kind::Blob) + 1
+                                : static_cast<std::size_t>(cell.kind);
+}
+
 Type natural_type(const Cell& cell) {
   switch (cell.kind) {
     case Cell::Kind::Null: return Type();
@@ -86,10 +92,16 @@ bool RowFunction::skips(Row row) const {
   return !info().handles_null && std::ranges::count(row, Cell::Kind::Null, &Cell::kind) > 0;
 }
 
-RowFunction::Position& RowFunction::position_of(std::size_t argument, std::size_t count) {
+std::span<RowFunction::Position> RowFunction::positions_for(std::size_t count) {
+  if (count >= positions_.size() || positions_[count].size() < count) [[unlikely]]
+    add_positions(count);
+  return positions_[count];
+}
+
+void RowFunction::add_positions(std::size_t count) {
   if (count >= positions_.size()) positions_.resize(count + 1);
   std::vector<Position>& positions = positions_[count];
-  while (positions.size() <= argument) {
+  while (positions.size() < count) {
     Position position;
     for (const Signature& signature : info().signatures) {
       if (!signature.takes(count)) continue;
@@ -98,7 +110,6 @@ RowFunction::Position& RowFunction::position_of(std::size_t argument, std::size_
     }
     positions.push_back(std::move(position));
   }
-  return positions[argument];
 }
 
 const Type& RowFunction::choose_type(const Cell& cell, Position& position) {
@@ -112,9 +123,7 @@ const Type& RowFunction::choose_type(const Cell& cell, Position& position) {
   if (cell.kind == Cell::Kind::Json && info().signatures.empty() &&
       (cell.bytes.starts_with('[') || cell.bytes.starts_with('{')))
     return last_type_ = type_of_json(cell.bytes);
-  std::optional<Type>& known = is_large_integer(cell)
-                                   ? position.known_types.back()
-                                   : position.known_types[static_cast<std::size_t>(cell.kind)];
+  std::optional<Type>& known = position.known_types[kind_number(cell)];
   if (!known) known = type_by_kind(cell, position.parameters);
   if (known) return *known;
   return last_type_ = type_by_value(cell, position.parameters);
@@ -122,15 +131,21 @@ const Type& RowFunction::choose_type(const Cell& cell, Position& position) {
 
 const Type& RowFunction::type_for(Row row, std::size_t argument) {
   return for_argument(name(), argument, [&]() -> const Type& {
-    return choose_type(row[argument], position_of(argument, row.size()));
+    return choose_type(row[argument], positions_for(row.size())[argument]);
   });
 }
 
-std::vector<Type> RowFunction::types_for(Row row) {
-  std::vector<Type> types;
-  types.reserve(row.size());
-  while (types.size() < row.size()) types.push_back(type_for(row, types.size()));
-  return types;
+std::span<const Type> RowFunction::types_for(Row row) {
+  const std::span<Position> positions = positions_for(row.size());
+  last_types_.resize(row.size());
+  for (std::size_t index = 0; index < row.size(); ++index) {
+    // Most cells are of a kind whose type is known by now.
+    const std::optional<Type>& known = positions[index].known_types[kind_number(row[index])];
+    const bool is_known =
+        known && row[index].declared_type.empty() && row[index].kind != Cell::Kind::Json;
+    last_types_[index] = is_known ? *known : type_for(row, index);
+  }
+  return last_types_;
 }
 
 std::shared_ptr<const RowBind> RowFunction::bind(std::span<const Type> types, Row row) {

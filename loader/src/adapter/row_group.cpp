@@ -15,12 +15,15 @@ class ArgumentType {
 
   // Changes nothing, so that a row that is refused leaves no trace.
   void require_common_type(const Type& type) const {
-    if (!counts_.empty() && type != common_ && !common_type(common_, type))
+    if (values_ > 0 && type != common_ && !common_type(common_, type))
       fail("has values of both {} and {}", common_.spelling(), type.spelling());
   }
 
   // These two return whether the common type has changed.
   bool add(const Type& type) {
+    if (++values_ == 1) return change_to(type);
+    if (counts_.empty() && type == common_) return false;
+    if (counts_.empty()) counts_.push_back({common_, values_ - 1});
     if (const auto known = std::ranges::find(counts_, type, &Count::type); known != counts_.end()) {
       ++known->values;
       return false;
@@ -30,6 +33,8 @@ class ArgumentType {
   }
 
   bool remove(const Type& type) {
+    --values_;
+    if (counts_.empty()) return false;
     const auto known = std::ranges::find(counts_, type, &Count::type);
     if (--known->values > 0) return false;
     counts_.erase(known);
@@ -46,10 +51,13 @@ class ArgumentType {
     Type common = counts_[0].type;
     for (const Count& count : std::span(counts_).subspan(1))
       common = common_type(common, count.type).value();
-    return std::exchange(common_, common) != common;
+    return change_to(common);
   }
 
-  std::vector<Count> counts_;
+  bool change_to(const Type& type) { return std::exchange(common_, type) != type; }
+
+  std::int64_t values_ = 0;
+  std::vector<Count> counts_;  // Empty while all values have one type.
   Type common_ = untyped();
 
   static const Type& untyped() {
@@ -66,6 +74,7 @@ struct RowAggregate::Shared {
 
   RowSite site;
   std::vector<Cell> cells;  // Room for one row.
+  std::vector<Type> types;  // The same for its types.
   CellReader reader;
 };
 
@@ -78,32 +87,41 @@ class RowGroup::Implementation {
       : shared_(std::move(shared)), function_(shared_->site.function()) {}
 
   void add(Row row) {
-    if (was_skipped_.empty()) {
-      types_.resize(row.size());
-      keep_as_example(row);
-    }
+    if (added_count_ == 0) types_.resize(row.size());
     if (row.size() != types_.size())
       fail("{}: the engine passed {} arguments, after {} in an earlier row", function_.name(),
            row.size(), types_.size());
-    if (function_.skips(row)) return was_skipped_.push_back(true);
+    if (function_.skips(row)) {
+      if (added_count_ == 0) keep_as_example(row);
+      skipped_.push_back(added_count_++);
+      return;
+    }
+    const std::span<const Type> types = function_.types_for(row);
     for (std::size_t index = 0; index < row.size(); ++index) {
-      const Type& type = function_.type_for(row, index);
-      for_argument(function_.name(), index, [&] { types_[index].require_common_type(type); });
+      if (types[index] != types_[index].type())
+        for_argument(function_.name(), index,
+                     [&] { types_[index].require_common_type(types[index]); });
     }
     if (rows_.size() == 0) keep_as_example(row);
     rows_.push(row);
-    was_skipped_.push_back(false);
+    ++added_count_;
     for (std::size_t index = 0; index < row.size(); ++index) {
-      if (types_[index].add(function_.type_for(row, index))) states_.reset();
+      if (types_[index].add(types[index])) states_.reset();
     }
   }
 
   void remove_oldest() {
-    if (removed_count_ == was_skipped_.size() || was_skipped_[removed_count_++]) return;
+    if (removed_count_ == added_count_) return;
+    const std::int64_t number = removed_count_++;
+    if (first_skipped_ < skipped_.size() && skipped_[first_skipped_] == number) {
+      ++first_skipped_;
+      return;
+    }
     const std::span<Cell> row = cells();
     const RowQueue::Position next = rows_.read(rows_.begin(), row);
+    const std::span<const Type> types = function_.types_for(row);
     for (std::size_t index = 0; index < row.size(); ++index) {
-      if (types_[index].remove(function_.type_for(row, index))) states_.reset();
+      if (types_[index].remove(types[index])) states_.reset();
     }
     rows_.remove_before(next);
   }
@@ -123,20 +141,19 @@ class RowGroup::Implementation {
   }
 
   void keep_as_example(Row row) {
-    std::string packed;
-    for (const Cell& cell : row) cell.pack(packed);
-    example_ = std::move(packed);
-    states_.reset();
+    example_.clear();
+    for (const Cell& cell : row) cell.pack(example_);
+    if (states_ && states_->has_constants()) states_.reset();
   }
 
   std::shared_ptr<RowCaller> find_caller() const {
-    if (was_skipped_.empty()) return shared_->site.caller_for_no_rows();
+    if (added_count_ == 0) return shared_->site.caller_for_no_rows();
     const std::span<Cell> example = cells();
     std::string_view packed = example_;
     for (Cell& cell : example) cell = Cell::unpack(packed);
-    std::vector<Type> types;
-    for (const ArgumentType& argument : types_) types.push_back(argument.type());
-    return shared_->site.caller_for(types, example);
+    shared_->types.clear();
+    for (const ArgumentType& argument : types_) shared_->types.push_back(argument.type());
+    return shared_->site.caller_for(shared_->types, example);
   }
 
   const std::shared_ptr<RowAggregate::Shared> shared_;
@@ -144,8 +161,10 @@ class RowGroup::Implementation {
   std::vector<ArgumentType> types_;
   std::string example_;  // A row to take the constants from.
   RowQueue rows_;        // Those that are not skipped.
-  std::vector<bool> was_skipped_;
-  std::size_t removed_count_ = 0;
+  std::int64_t added_count_ = 0;
+  std::int64_t removed_count_ = 0;
+  std::vector<std::int64_t> skipped_;  // The numbers of the rows that a NULL has kept out.
+  std::size_t first_skipped_ = 0;      // The ones before it have been removed.
   std::optional<FrameStates> states_;
 };
 

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "adapter/row_site.hpp"
 #include "udfkit/loader/error.hpp"
 #include "udfkit/loader/row_calls.hpp"
@@ -45,7 +43,7 @@ Cell RowScalar::evaluate(Row row) {
 }
 
 void RowScalar::make_slots(const std::shared_ptr<RowCaller>& caller, Row example) {
-  if (!std::ranges::all_of(caller->bind().constants, &std::string::empty)) return;
+  if (caller->bind().has_constants()) return;
   slot_instance_ = nullptr;
   slots_.clear();
   inputs_.clear();

@@ -55,12 +55,12 @@ class ErrorSlot {
 // how the host computes.
 class RunningPlugin {
  public:
-  RunningPlugin(const Environment& environment, const std::string& call_text)
+  [[gnu::always_inline]] RunningPlugin(const Environment& environment, const std::string& call_text)
       : listener_(environment.on_plugin_code) {
     if (listener_ != nullptr) listener_(call_text.c_str());
   }
   RunningPlugin(const RunningPlugin&) = delete;
-  ~RunningPlugin() {
+  [[gnu::always_inline]] ~RunningPlugin() {
     if (listener_ != nullptr) listener_(nullptr);
   }
 
@@ -91,7 +91,9 @@ class CallSite {
 
   const Plan& plan() const { return plan_; }
   const Binding& binding() const { return binding_; }
-  RunningPlugin enter() const { return {*plan_.function.environment, plan_.call_text}; }
+  [[gnu::always_inline]] RunningPlugin enter() const {
+    return {*plan_.function.environment, plan_.call_text};
+  }
   bool is_cancelled() const { return plan_.options.is_cancelled && plan_.options.is_cancelled(); }
 
   // It must be released before this call site is.

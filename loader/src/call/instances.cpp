@@ -30,7 +30,8 @@ class Caller {
   }
 
   template <class... Parameters, class... Given>
-  UdfkitStatus call(UdfkitStatus (*callback)(void*, Parameters...), Given... given) {
+  [[gnu::always_inline]] UdfkitStatus call(UdfkitStatus (*callback)(void*, Parameters...),
+                                           Given... given) {
     UdfkitStatus status = UDFKIT_FAILED;
     try {
       const RunningPlugin running = site_->enter();

@@ -3,6 +3,7 @@
 // row_calls.hpp that share it are used by one thread at a time.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <list>
 
@@ -20,6 +21,7 @@ struct RowOptions {
 // A bind, and the rows that it serves.
 struct RowBind {
   bool is_constant(std::size_t argument) const { return !constants[argument].empty(); }
+  bool has_constants() const { return !std::ranges::all_of(constants, &std::string::empty); }
   // Whether the argument is a column, or else has this value.
   bool accepts(std::size_t argument, const Cell& cell) const;
   bool fits(std::span<const Type> row_types, Row row) const;
@@ -41,9 +43,9 @@ class RowFunction {
 
   // Whether a NULL keeps this row from the function, whatever the types are.
   bool skips(Row row) const;
-  // Valid until the next call.
+  // These two answers are valid until the next call.
   const Type& type_for(Row row, std::size_t argument);
-  std::vector<Type> types_for(Row row);
+  std::span<const Type> types_for(Row row);
 
   // The row gives the values of the arguments that must be constants.
   std::shared_ptr<const RowBind> bind(std::span<const Type> types, Row row);
@@ -58,7 +60,8 @@ class RowFunction {
     Type declared_type;
   };
 
-  Position& position_of(std::size_t argument, std::size_t count);
+  std::span<Position> positions_for(std::size_t count);
+  void add_positions(std::size_t count);
   const Type& choose_type(const Cell& cell, Position& position);
   std::shared_ptr<const RowBind> find_constants(std::span<const Type> types, Row row) const;
   std::shared_ptr<const RowBind> bind_with(std::span<const Type> types, Row row,
@@ -68,6 +71,7 @@ class RowFunction {
   const RowOptions options_;
   std::vector<std::vector<Position>> positions_;  // By the number of arguments.
   Type last_type_;
+  std::vector<Type> last_types_;
   std::list<std::shared_ptr<const RowBind>> binds_;  // The latest comes first.
 };
 
