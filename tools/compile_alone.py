@@ -41,7 +41,8 @@ def commands_by_file(build: Path) -> dict[Path, str]:
             name.endswith(f"/{each}") or name == each for each in leading if "/" in each
         )
         if header.exists() and not is_proven and not name.startswith(TEMPLATES):
-            commands[header] = flags[nearest_source(header, list(flags))]
+            roots = "".join(f' -I"{each}"' for each in header.parents if each.name == "include")
+            commands[header] = flags[nearest_source(header, list(flags))] + roots
     return commands
 
 

@@ -30,7 +30,11 @@ struct ConcatWithSeparator {
   static Type initialize(const Call& call) {
     call.require_count(2, Call::any_number());
     for (const std::size_t index : call.arguments_from(1)) {
-      call.type(index).is_nested() ? call.require<Array<Text>>(index) : call.require<Text>(index);
+      if (call.type(index).is_nested()) {
+        call.require<Array<Text>>(index);
+      } else {
+        call.require<Text>(index);
+      }
     }
     return Type::of<Text>();
   }

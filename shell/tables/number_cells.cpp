@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <functional>
 #include <utility>
 
 #include "udfkit/loader/text.hpp"

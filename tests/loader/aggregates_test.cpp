@@ -80,7 +80,11 @@ TEST_CASE_FIXTURE(
           (way == 0 ? pieced : piece)
               .iterate(Call({{type, Json(Json::array_t(next, end)).dump()}}));
         const std::string before = piece.answer();
-        way == 1 ? pieced.merge(piece) : pieced.combine(piece);
+        if (way == 1) {
+          pieced.merge(piece);
+        } else {
+          pieced.combine(piece);
+        }
         CHECK(piece.answer() == before);
         next = end;
       }

@@ -89,7 +89,11 @@ struct Rewritten {
   static Type initialize(const Call&) { return Type("array<int>"); }
   static void evaluate(Writer out, bool as_a_whole) {
     out.as<ArrayWriter<Value>>().add();
-    as_a_whole ? out.set(std::vector{1}) : void(out.as<ArrayWriter<int>>().extend(1)[0] = 1);
+    if (as_a_whole) {
+      out.set(std::vector{1});
+    } else {
+      out.as<ArrayWriter<int>>().extend(1)[0] = 1;
+    }
   }
 };
 

@@ -141,7 +141,11 @@ void Array::build_strings(const Json& rows, Layout layout) {
     append(views, view);
     offsets.push_back(std::ssize(bytes += text));
   }
-  layout.has_views ? buffers_.push_back(views) : add_offsets(offsets, layout.is_large);
+  if (layout.has_views) {
+    buffers_.push_back(views);
+  } else {
+    add_offsets(offsets, layout.is_large);
+  }
   buffers_.push_back(bytes);
   if (layout.has_views) append(buffers_.emplace_back(), offsets.back());
 }

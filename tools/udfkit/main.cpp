@@ -69,7 +69,11 @@ bool run_command(const Options& options) {
     throw loader::Error("there is no home " + options.host.home.string());
   const loader::Host host(
       {.home = options.host.home, .auxpath = {}, .logger = make_logger(options)});
-  options.command == Command::Restore ? restore_metastore(host) : collect_garbage(host);
+  if (options.command == Command::Restore) {
+    restore_metastore(host);
+  } else {
+    collect_garbage(host);
+  }
   return true;
 }
 

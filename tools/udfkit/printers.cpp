@@ -123,8 +123,11 @@ class CsvPrinter final : public RowPrinter {
         continue;
       }
       field_.clear();
-      column.type().is_nested() ? loader::append_json(field_, column, row)
-                                : loader::append_value(field_, column, row);
+      if (column.type().is_nested()) {
+        loader::append_json(field_, column, row);
+      } else {
+        loader::append_value(field_, column, row);
+      }
       append_field(field_, ',');
     }
     text_.back() = '\n';

@@ -13,6 +13,28 @@ bool splits_character(std::string_view text, std::size_t position) {
   return position < text.size() && (static_cast<unsigned char>(text[position]) & 0xC0) == 0x80;
 }
 
+// As unsigned numbers, a negative offset or length is too large.
+struct SliceBounds {
+  explicit SliceBounds(const UdfkitSlice& slice)
+      : start(static_cast<std::uint32_t>(slice.offset)),
+        end(start + static_cast<std::uint32_t>(slice.length)) {}
+
+  bool lie_within(std::string_view whole) const { return end <= whole.size(); }
+  std::string_view part_of(std::string_view whole) const {
+    return {whole.data() + start, end - start};
+  }
+
+  // As signed numbers, the bytes that continue a character are the lowest.
+  bool keep_characters_of(std::string_view whole) const {
+    return start == end ||
+           std::min(static_cast<signed char>(whole[start]),
+                    static_cast<signed char>(whole[end < whole.size() ? end : start])) >= -0x40;
+  }
+
+  std::size_t start;
+  std::size_t end;
+};
+
 [[noreturn]] void refuse_text() { fail("a string is not valid UTF-8"); }
 
 // One argument that slices point into, with all that a row needs at hand.
@@ -41,14 +63,10 @@ class ArgumentStrings {
     const auto resolve = [=, views = views_, buffers = buffers_, source = slices[first].source](
                              std::int64_t row, std::int64_t input_row) {
       const std::string_view whole = bytes_of(views[input_row], buffers);
-      const std::size_t start = static_cast<std::uint32_t>(slices[row].offset);
-      const std::size_t end = start + static_cast<std::uint32_t>(slices[row].length);
-      if (slices[row].source != source || end > whole.size()) return false;
-      pointers[row] = {whole.data() + start, end - start};
-      // As signed numbers, the bytes that continue a character are the lowest.
-      return start == end ||
-             std::min(static_cast<signed char>(whole[start]),
-                      static_cast<signed char>(whole[end < whole.size() ? end : start])) >= -0x40;
+      const SliceBounds bounds(slices[row]);
+      if (slices[row].source != source || !bounds.lie_within(whole)) return false;
+      pointers[row] = bounds.part_of(whole);
+      return bounds.keep_characters_of(whole);
     };
     if (validity != nullptr || validity_ != nullptr) {
       return for_each_set_bit(
@@ -99,11 +117,9 @@ class ArgumentStrings {
 }
 
 std::string_view part_of(std::string_view whole, const UdfkitSlice& slice) {
-  // As unsigned numbers, negative ones are too large.
-  const auto offset = static_cast<std::size_t>(slice.offset);
-  const auto length = static_cast<std::size_t>(slice.length);
-  if (offset > whole.size() || length > whole.size() - offset) refuse_slice(slice, whole.size());
-  return {whole.data() + offset, length};
+  const SliceBounds bounds(slice);
+  if (!bounds.lie_within(whole)) refuse_slice(slice, whole.size());
+  return bounds.part_of(whole);
 }
 
 }  // namespace
@@ -207,12 +223,9 @@ void* ResultColumn::resolve_slices(std::int64_t rows, std::string_view own,
       if (slice.source != source) return false;
       const std::string_view whole = whole_of(row);
       const std::string_view part = part_of(whole, slice);
-      const auto start = static_cast<std::size_t>(slice.offset);
-      const bool is_bad = is_text && !part.empty() &&
-                          (whole_is_text ? splits_character(whole, start) ||
-                                               splits_character(whole, start + part.size())
-                                         : !is_valid_utf8(part));
-      if (is_bad) refuse_text();
+      if (is_text &&
+          !(whole_is_text ? SliceBounds(slice).keep_characters_of(whole) : is_valid_utf8(part)))
+        refuse_text();
       pointers[row] = part;
       return true;
     });

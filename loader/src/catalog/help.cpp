@@ -40,6 +40,15 @@ void add_pins(std::vector<std::string>& lines, const std::vector<Pin>& pins) {
   }
 }
 
+std::string_view name_in_hive(Scope scope) {
+  switch (scope) {
+    case Scope::Temporary: return "TEMPORARY";
+    case Scope::Permanent: return "PERSISTENT";
+    case Scope::Auxpath: return "AUXPATH";
+    default: return "BUILTIN";
+  }
+}
+
 std::string no_such_function(std::string_view name) {
   return fmt::format("there is no function '{}'", name);
 }
@@ -111,10 +120,10 @@ void add_synonyms(std::vector<std::string>& lines, const std::string& name,
   if (!others.empty()) lines.push_back(fmt::format("Synonyms: {}", fmt::join(others, ", ")));
 }
 
-void add_origin(std::vector<std::string>& lines, const FoundClass& found, std::string_view scope,
+void add_origin(std::vector<std::string>& lines, const FoundClass& found, Scope scope,
                 const PermanentFunction* permanent) {
   lines.push_back("Function class:" + found.info->class_name);
-  lines.push_back(fmt::format("Function type:{}", scope));
+  lines.push_back(fmt::format("Function type:{}", name_in_hive(scope)));
   if (!found.jar.plugin) return;
   add_pins(lines, permanent != nullptr
                       ? permanent->current.jars

@@ -35,8 +35,10 @@ void add_synonyms(std::vector<std::string>& lines, const std::string& name,
                   const std::string& class_name,
                   const std::map<std::string, std::string>& classes_by_name);
 
+enum class Scope { Temporary, Permanent, Auxpath, BuiltIn };
+
 // Where its code comes from. `permanent` is null for any other function.
-void add_origin(std::vector<std::string>& lines, const FoundClass& found, std::string_view scope,
+void add_origin(std::vector<std::string>& lines, const FoundClass& found, Scope scope,
                 const PermanentFunction* permanent);
 
 }  // namespace udfkit::loader

@@ -110,7 +110,11 @@ class Scanner {
 
   void scan_dollar_quoted() {
     const std::size_t end = rest().find("$$", 2);
-    end == std::string_view::npos ? emit(Kind::Unfinished, end) : emit(Kind::String, end + 2);
+    if (end == std::string_view::npos) {
+      emit(Kind::Unfinished, end);
+    } else {
+      emit(Kind::String, end + 2);
+    }
   }
 
   std::size_t word_end(std::size_t length) const {

@@ -15,7 +15,7 @@ namespace {
 
 struct Resolved {
   FoundClass found;
-  std::string_view scope;
+  Scope scope;
   std::optional<FoundPermanent> permanent = std::nullopt;
 };
 
@@ -66,11 +66,11 @@ class CatalogSession final : public Session {
     const std::lock_guard lock(mutex_);
     const std::optional<Resolved> resolved = resolve(to_lower(name));
     if (!resolved) return std::nullopt;
-    const bool is_shipped = resolved->scope == "BUILTIN";
+    const bool is_hosts_own = resolved->scope == Scope::BuiltIn;
     const std::string full_name =
         resolved->permanent ? resolved->permanent->full_name : to_lower(name);
     std::string short_name = full_name;
-    if (is_shipped) short_name.erase(0, full_name.find(':') + 1);
+    if (is_hosts_own) short_name.erase(0, full_name.find(':') + 1);
     if (full_name.starts_with(permanent_.current_database() + "."))
       short_name.erase(0, full_name.find('.') + 1);
     Function function{short_name,
@@ -78,7 +78,7 @@ class CatalogSession final : public Session {
                       resolved->found.jar.plugin,
                       resolved->found.info,
                       environment_for(*resolved),
-                      is_shipped,
+                      is_hosts_own,
                       is_fenced(resolved->found, *host_)};
     if (!function.plugin) {
       function.find_class = [find = temporary_.class_finder(), host = host_,
@@ -258,22 +258,22 @@ class CatalogSession final : public Session {
   }
 
   std::optional<Resolved> resolve(const std::string& name) const {
-    if (auto found = temporary_.find_function(name)) return Resolved{*found, "TEMPORARY"};
+    if (auto found = temporary_.find_function(name)) return Resolved{*found, Scope::Temporary};
     if (auto permanent = permanent_.find(name)) {
       const FunctionVersion& version = permanent->function->current;
       host_->policy.require(Source::parse(version.jars[0].source), version.jars[0].digest);
       for (const Pin& file : version.files)
         host_->policy.require(Source::parse(file.source), file.digest);
       return Resolved{with_remedy(*permanent, [&] { return permanent_.class_of(*permanent); }),
-                      "PERSISTENT", permanent};
+                      Scope::Permanent, permanent};
     }
-    if (auto found = temporary_.find_auxiliary(name)) return Resolved{*found, "AUXPATH"};
+    if (auto found = temporary_.find_auxiliary(name)) return Resolved{*found, Scope::Auxpath};
     const std::string_view bare = std::string_view(name).substr(
         name.starts_with(built_in_prefix) ? built_in_prefix.size() : 0);
     if (auto found = find_default_name(host_->built_in_jars, bare))
-      return Resolved{*found, "BUILTIN"};
+      return Resolved{*found, Scope::BuiltIn};
     if (!host_->built_in_jars.empty() && (bare == "reflect" || bare == "java_method"))
-      return Resolved{{{}, &reflection_info()}, "BUILTIN"};
+      return Resolved{{{}, &reflection_info()}, Scope::BuiltIn};
     return std::nullopt;
   }
 

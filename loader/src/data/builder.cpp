@@ -169,7 +169,8 @@ void ColumnBuilder::add_json(const JsonTree& json) {
   if (type_.is_nested() ? json.kind != wanted : has_parts) refuse(json.text);
   if (type_.id() == TypeId::Binary) {
     const std::optional<std::string> bytes = parse_base64(json.text);
-    return bytes ? add_bytes(*bytes) : fail("has a binary in JSON that is not Base64");
+    if (!bytes) fail("has a binary in JSON that is not Base64");
+    return add_bytes(*bytes);
   }
   if (!type_.is_nested()) return add_text(json.text);
   if (std::set<std::string_view>(json.keys.begin(), json.keys.end()).size() != json.keys.size())

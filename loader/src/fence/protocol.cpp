@@ -3,6 +3,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <cerrno>
+
 namespace udfkit::loader {
 
 bool send_length(int socket, std::uint64_t length) {

@@ -160,10 +160,10 @@ void repeat_guards(Bound& part, std::span<const Bound> guards) {
                                           [&](Bound& child) { repeat_guards(child, guards); });
     return;
   }
-  const std::unordered_set<idx_t> own = duck::tables_of(*part);
+  const std::unordered_set<duckdb::idx_t> own = duck::tables_of(*part);
   for (auto each = guards.rbegin(); each != guards.rend(); ++each) {
     const Bound& guard = *each;
-    const auto is_own = [&](idx_t table) { return own.contains(table); };
+    const auto is_own = [&](duckdb::idx_t table) { return own.contains(table); };
     if (!guard->IsVolatile() && std::ranges::all_of(duck::tables_of(*guard), is_own))
       part = only_if(guard->Copy(), std::move(part));
   }

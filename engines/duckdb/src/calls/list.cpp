@@ -1,4 +1,5 @@
 // A table function in DuckDB's own dialect: a scalar that gives each input row's rows as a list.
+#include <duckdb/common/exception/binder_exception.hpp>
 #include <duckdb/execution/expression_executor_state.hpp>
 #include <duckdb/function/scalar_function.hpp>
 

@@ -1,5 +1,6 @@
 #include "calls/scalar.hpp"
 
+#include <duckdb/common/enums/statement_type.hpp>
 #include <duckdb/execution/expression_executor_state.hpp>
 #include <duckdb/function/scalar_function.hpp>
 #include <duckdb/planner/expression/bound_function_expression.hpp>

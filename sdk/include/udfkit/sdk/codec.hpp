@@ -274,7 +274,8 @@ template <class T>
 [[gnu::always_inline]] inline void write_or_point(UdfkitColumn& column, std::int64_t row,
                                                   const T& value, SliceSource source) {
   if constexpr (IsOptional<T>::value) {
-    return value ? write_or_point(column, row, *value, source) : write_null(column, row);
+    if (!value) return write_null(column, row);
+    return write_or_point(column, row, *value, source);
   } else if constexpr (std::same_as<T, std::string_view>) {
     if (source.write_if_inside(column, row, value)) return;
   }

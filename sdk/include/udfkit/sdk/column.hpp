@@ -154,8 +154,11 @@ inline std::int64_t append_child_row(UdfkitColumn& column, std::int64_t row, boo
 // Must come before a row is written a second time. A first write then never has to mark its row
 // valid, which would take a third of an array's time.
 inline void take_back(UdfkitColumn& column, std::int64_t row) {
-  column.type->child_count == 0 ? set_bit(column.validity, row, true)
-                                : take_back_rows(column, row, row + 1);
+  if (column.type->child_count == 0) {
+    set_bit(column.validity, row, true);
+  } else {
+    take_back_rows(column, row, row + 1);
+  }
 }
 
 inline void write_null(UdfkitColumn& column, std::int64_t row) {
