@@ -12,7 +12,15 @@ using loader::FunctionKind;
 
 void delete_registration(void* registration) { delete static_cast<Registration*>(registration); }
 
-// The numbers of arguments of each function that is registered rather than built in.
+loader::RowOptions row_options_for(sqlite3* database) {
+  loader::RowOptions options;
+  options.bind.is_cancelled = interrupt_check(database);
+  options.how_to_declare = "with udfkit_as(value, 'type')";
+  return options;
+}
+
+}  // namespace
+
 std::multimap<std::string, int> registered_counts(sqlite3* database) {
   std::multimap<std::string, int> counts;
   const Statement list = prepare(database, "PRAGMA function_list");
@@ -22,15 +30,6 @@ std::multimap<std::string, int> registered_counts(sqlite3* database) {
   }
   return counts;
 }
-
-loader::RowOptions row_options_for(sqlite3* database) {
-  loader::RowOptions options;
-  options.bind.is_cancelled = interrupt_check(database);
-  options.how_to_declare = "with udfkit_as(value, 'type')";
-  return options;
-}
-
-}  // namespace
 
 void Connection::register_names() {
   const std::multimap<std::string, int> taken = registered_counts(database_);

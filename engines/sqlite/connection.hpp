@@ -6,6 +6,9 @@
 
 namespace udfkit::sqlite {
 
+// The numbers of arguments of each function that is registered rather than built in.
+std::multimap<std::string, int> registered_counts(sqlite3* database);
+
 class Connection {
  public:
   Connection(sqlite3* database, std::shared_ptr<loader::Session> session)

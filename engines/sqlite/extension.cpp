@@ -38,20 +38,27 @@ void read_schema_again(sqlite3* database) {
 }
 
 // The application makes this table before it loads the extension. No database file can.
-void read_options(sqlite3* database, loader::HostOptions& options) {
-  const Statement listed = prepare(
-      database, "SELECT 1 FROM sqlite_temp_master WHERE name = 'udfkit_options' COLLATE NOCASE");
-  if (!listed || sqlite3_step(listed.get()) == SQLITE_DONE) return;
+// Returns whether there is one. Any doubt is an Error, since an option may be a limit.
+bool read_options(sqlite3* database, loader::HostOptions& options) {
+  if (sqlite3_db_filename(database, "temp") == nullptr) return false;  // It has never been used.
   const Statement row = prepare(database, "SELECT * FROM temp.udfkit_options");
-  const bool has_row = row && sqlite3_step(row.get()) == SQLITE_ROW;
-  for (int column = 0; has_row && column < sqlite3_column_count(row.get()); ++column) {
-    if (sqlite3_column_type(row.get(), column) != SQLITE_NULL)
-      set_option(options, loader::to_lower(sqlite3_column_name(row.get(), column)),
-                 text_at(row, column));
+  const int status = row ? sqlite3_step(row.get()) : SQLITE_ERROR;
+  if (status != SQLITE_ROW && status != SQLITE_DONE) {
+    const std::string cause = sqlite3_errmsg(database);
+    if (cause == "no such table: temp.udfkit_options") return false;
+    throw loader::Error("cannot look for temp.udfkit_options: " + cause);
   }
-  if (!has_row || sqlite3_step(row.get()) != SQLITE_DONE)
+  for (int column = 0; status == SQLITE_ROW && column < sqlite3_column_count(row.get()); ++column) {
+    const std::string name = loader::to_lower(sqlite3_column_name(row.get(), column));
+    // An authorizer can make a column read as NULL.
+    if (sqlite3_column_type(row.get(), column) == SQLITE_NULL)
+      throw loader::Error("the option " + name + " is NULL; leave it out");
+    set_option(options, name, text_at(row, column));
+  }
+  if (status != SQLITE_ROW || sqlite3_step(row.get()) != SQLITE_DONE)
     throw loader::Error(
         "temp.udfkit_options must be a table of one row, with a column for each option");
+  return true;
 }
 
 void attach(sqlite3* database) {
@@ -62,7 +69,12 @@ void attach(sqlite3* database) {
   }
   loader::HostOptions options{.worker = loader::installed_worker(),
                               .is_interrupted = [database] { return is_interrupted(database); }};
-  read_options(database, options);
+  const bool has_options = read_options(database, options);
+  // A second host would take the place of the first, and of its limits.
+  if (registered_counts(database).contains("udfkit_as")) {
+    if (has_options) throw loader::Error("udfkit is loaded already, and its options cannot change");
+    return;
+  }
   const loader::Host host(std::move(options));
   auto* const connection = new Connection(database, host.start_session());  // udfkit() owns it.
   // SQLite keeps a DIRECTONLY function out of a CHECK constraint only if it is also deterministic.

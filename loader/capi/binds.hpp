@@ -69,6 +69,8 @@ struct UdfkitInstance {
   }
 
   udfkit::loader::Batch batch_of(const ArrowArray* const* arguments, std::int64_t row_count) {
+    if (row_count < 0) [[unlikely]]
+      throw udfkit::loader::Error("the engine passed a negative number of rows");
     for (std::size_t index = 0; index < inputs.size(); ++index) {
       const auto& type = bind->column_types[index];
       if (!type) continue;

@@ -65,7 +65,8 @@ const UdfkitFailure* udfkit_bind(const UdfkitFound* found, int64_t argument_coun
   const UdfkitCallOptions options{.size = sizeof options,
                                   .is_cancelled = nullptr,
                                   .context = nullptr,
-                                  .is_distinct = is_distinct};
+                                  .is_distinct = is_distinct,
+                                  .reserved = 0};
   return udfkit_bind_with_options(found, argument_count, types, constants, &options, bound);
 }
 

@@ -51,7 +51,9 @@ loader::OptionalList<Item> items_of(const char* const* list) {
 }
 
 inline std::size_t checked_count(std::int64_t count) {
-  if (count < 0) throw loader::Error("the engine passed a negative count");
+  if (count < 0 || count > INT32_MAX)
+    throw loader::Error("the engine passed the count " + std::to_string(count) +
+                        ", which is negative or 2^31 or more");
   return static_cast<std::size_t>(count);
 }
 
@@ -65,9 +67,10 @@ Struct in_full(const Struct* given) {
     throw loader::Error("a struct's size must be set to its sizeof");
   const std::size_t known = std::min(bytes.size(), sizeof full);
   // An option that is ignored could be one that limits what is loaded.
-  if (std::ranges::any_of(bytes.subspan(known), [](char byte) { return byte != 0; }))
-    throw loader::Error("these options need a later udfkit");
+  bool has_unknown = std::ranges::any_of(bytes.subspan(known), [](char byte) { return byte != 0; });
   std::memcpy(&full, given, known);
+  if constexpr (requires { full.reserved; }) has_unknown = has_unknown || full.reserved != 0;
+  if (has_unknown) throw loader::Error("these options need a later udfkit");
   return full;
 }
 

@@ -2,6 +2,7 @@
 #include "handles.hpp"
 #include "support/fail.hpp"
 #include "support/log.hpp"
+#include "udfkit/loader/options.hpp"
 #include "udfkit/loader/text.hpp"
 
 struct UdfkitDownload {
@@ -49,7 +50,9 @@ loader::HostOptions host_options_of(const UdfkitOptions& given) {
       .fences_everything = given.fences_everything != 0,
       .policy = {given.forbids_loading != 0, items_of<Path>(given.allowed_folders),
                  items_of(given.allowed_digests)},
-      .is_interrupted = as_question(given.is_interrupted, given.interrupt_context)};
+      .is_interrupted = as_question(given.is_interrupted, given.interrupt_context),
+      .log_file = given.log_file != nullptr ? given.log_file : ""};
+  if (given.log_level != nullptr) set_option(options, "log_level", given.log_level);
   if (given.log == nullptr) return options;
   options.logger = loader::make_logger([log = given.log, context = given.log_context](
                                            const spdlog::details::log_msg& message) {

@@ -95,6 +95,20 @@ TEST_CASE_FIXTURE(WithAdapter, "a frame's type follows the values that it has no
   CHECK_FAILS(group.add({}), "the engine passed 0 arguments, after 1");
 }
 
+TEST_CASE_FIXTURE(WithAdapter, "a group's failure leaves the others alone, and ends with its row") {
+  const loader::RowAggregate words = aggregate("words");
+  loader::RowGroup failing(words);
+  loader::RowGroup other(words);
+  add_cell(failing, {Cell::Kind::Text, 0, "fail"});
+  add_cell(other, {Cell::Kind::Text, 0, "b"});
+  CHECK(other.answer().bytes == "b");
+  CHECK_FAILS(failing.answer(), "a bad word");
+  CHECK(other.answer().bytes == "b");
+  CHECK_FAILS(failing.answer(), "a bad word");
+  failing.remove_oldest();
+  CHECK(failing.answer().bytes == "");
+}
+
 TEST_CASE_FIXTURE(WithAdapter, "an OUTER cursor gives each input row a row, in parts too") {
   const Call call({{"bigint", "[0,3,null,0,1,0]"}});
   loader::TableCursor cursor(call.bind(function("upto")), {.wanted_rows = 2, .is_outer = true});

@@ -76,9 +76,11 @@ std::variant<Options, ExitStatus> parse_options(int count, char** arguments) {
   app.add_flag("--forbids-loading", options.host.policy.forbids_loading,
                "Load only the auxpath, and change no permanent function");
   app.add_option("--log", options.host.log_file, "Append the log to this file")->type_name("FILE");
-  app.add_option("--log-level", options.host.log_level, "For --log; by default info")
-      ->check(CLI::IsMember({"debug", "info", "warning", "error"}))
-      ->type_name("");
+  app.add_option_function<std::string>(
+         "--log-level",
+         [&](const std::string& level) { set_option(options.host, "log_level", level); },
+         "For --log: debug, info, warning or error; by default info")
+      ->type_name("LEVEL");
   app.add_option("--data", options.data_file, "Keep tables in this DuckDB database, not in memory")
       ->type_name("FILE");
   app.add_option("--format", format, "By default table on a terminal, and tsv elsewhere")

@@ -41,6 +41,8 @@ class Host:
         allowed_digests: Iterable[str] | None = None,
         forbids_loading: bool = False,
         fenced: bool = False,
+        log: StrPath | None = None,
+        log_level: str | None = None,
     ) -> None:
         options = _native.Options(
             size=ctypes.sizeof(_native.Options),
@@ -53,6 +55,8 @@ class Host:
             log=_log_callback,
             is_interrupted=_signals.interrupt_callback,
             interrupt_context=_signals.watch,
+            log_file=None if log is None else c_text(log),
+            log_level=None if log_level is None else c_text(log_level),
         )
         self._handle = Handle("open", ctypes.byref(options), free="close")
 

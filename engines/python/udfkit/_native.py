@@ -41,6 +41,9 @@ class Options(ctypes.Structure):
         ("log_context", c_void_p),
         ("is_interrupted", InterruptCallback),
         ("interrupt_context", ctypes.py_object),
+        ("fetchers", c_void_p),
+        ("log_file", c_char_p),
+        ("log_level", c_char_p),
     )
 
 

@@ -69,7 +69,7 @@ typedef struct UdfkitFetcher {
 /* Appends to the file. Unless it returns UDFKIT_OK, the fetch has failed, and should stop. */
 UdfkitStatus udfkit_receive(UdfkitDownload* download, const void* bytes, size_t length);
 
-/* The environment adds to these: see "Hosts and sessions" in docs/embedding.md. */
+/* The environment adds to these: see "Options" in docs/engines.md. */
 typedef struct UdfkitOptions {
   size_t size;
   const char* home; /* NULL for UDFKIT_HOME, else $XDG_DATA_HOME/udfkit. */
@@ -83,8 +83,8 @@ typedef struct UdfkitOptions {
   int32_t forbids_loading;
   int32_t fences_everything;
   const char* worker; /* NULL for the udfkit-worker that is installed with this library. */
-  /* Without it nothing is written anywhere. `level` is a UDFKIT_LOG_*. [any thread, one at a time]
-   */
+  /* It gets every message, which does not end in a NUL. `level` is a UDFKIT_LOG_*. [any thread, one
+   * at a time] */
   void (*log)(void* context, int32_t level, const char* message, size_t length);
   void* log_context;
   /* Asked at least every 20 ms by a thread that waits for a worker or for the home's lock. Nonzero
@@ -92,9 +92,12 @@ typedef struct UdfkitOptions {
   int32_t (*is_interrupted)(void* context);
   void* interrupt_context;
   const UdfkitFetcher* const* fetchers; /* It ends in a NULL. */
+  const char* log_file;                 /* Messages are also appended to it. */
+  const char* log_level;                /* For that file: "debug", "info", "warning" or "error". */
   /* Each array that the engine passes is checked in full, text for UTF-8 too. Without this, one
    * that is not valid may crash the process. */
   int32_t validates_inputs;
+  int32_t reserved; /* Zero. */
 } UdfkitOptions;
 
 /* `options` may be NULL. */
@@ -141,8 +144,9 @@ void udfkit_free_names(const UdfkitNames* names);
 /* It changes whenever a name may have come to mean something else, also through another process. */
 const UdfkitFailure* udfkit_catalog_revision(UdfkitSession* session, uint64_t* revision);
 
-/* Until the session's latest hold is freed, names keep the permanent functions that they have now.
- * Hold it while a query's names are found, so that all its calls get one version. */
+/* Until it is freed, names keep the permanent functions that they have now. Hold it while a query's
+ * names are found, so that all its calls get one version. A session's holds that overlap share the
+ * first one's functions. */
 typedef struct UdfkitHold UdfkitHold;
 const UdfkitFailure* udfkit_hold_catalog(UdfkitSession* session, UdfkitHold** hold);
 void udfkit_free_hold(UdfkitHold* hold);
@@ -203,13 +207,16 @@ typedef struct UdfkitCallOptions {
   int32_t (*is_cancelled)(void* context);
   void* context;
   int32_t is_distinct; /* The engine removes duplicate rows. */
+  int32_t reserved;    /* Zero. */
 } UdfkitCallOptions;
 
 typedef struct UdfkitBound UdfkitBound;
 
 /* The argument's arrays will have exactly the layout of types[i]. constants[i] is NULL or the one
  * row of a constant, and `constants` itself may be NULL. `is_distinct` says that the engine removes
- * duplicate rows. */
+ * duplicate rows. A type that the ABI lacks is refused, with the cast to use: unsigned integers,
+ * 64-bit dates, timestamps other than microseconds without a zone, fixed-size binaries, and
+ * decimals of other than 128 bits. */
 const UdfkitFailure* udfkit_bind(const UdfkitFound* found, int64_t argument_count,
                                  const struct ArrowSchema* const* types,
                                  const struct ArrowArray* const* constants, int32_t is_distinct,
@@ -283,7 +290,7 @@ const UdfkitFailure* udfkit_terminate(UdfkitInstance* instance, int64_t first, i
  * In place of numbered groups, an engine may keep a state in each entry of its own tables. Any
  * instance of the same bind can work on it. Several threads may read a state at once, but none
  * while another changes it. A state that is not freed ends with the last of that bind's handles.
- * After a failure, the states of that call can only be freed. */
+ * After a failure, the instance can only free states, and those of that call can only be freed. */
 
 typedef struct UdfkitState UdfkitState;
 
@@ -308,8 +315,8 @@ const UdfkitFailure* udfkit_merge_states(UdfkitInstance* instance,
 const UdfkitFailure* udfkit_combine_states(UdfkitInstance* instance, int64_t count,
                                            UdfkitState* const* sources,
                                            UdfkitState* const* targets);
-/* These answer for the states, or for only the first ones if the result is very large. The states
- * stay usable. */
+/* These answer for one or more states, or for only the first ones if the result is very large. The
+ * states stay usable. */
 const UdfkitFailure* udfkit_terminate_partial_states(UdfkitInstance* instance, int64_t count,
                                                      UdfkitState* const* states,
                                                      struct ArrowArray* partials);
@@ -357,7 +364,7 @@ const UdfkitFailure* udfkit_evaluate_row(UdfkitRowCall* call, int64_t count,
 /* Table: starts on an input row, and skips what is left of the one before. */
 const UdfkitFailure* udfkit_process_row(UdfkitRowCall* call, int64_t count,
                                         const UdfkitCell* arguments);
-/* Table: ends the input, and starts on the rows that the function forwards in close. */
+/* Table: ends the input for good, and starts on the rows that the function forwards in close. */
 const UdfkitFailure* udfkit_finish_rows(UdfkitRowCall* call);
 /* Table: the columns of the next row. After the last row, their count is 0. */
 const UdfkitFailure* udfkit_next_row(UdfkitRowCall* call, int64_t* count,
@@ -368,7 +375,9 @@ const UdfkitFailure* udfkit_next_row(UdfkitRowCall* call, int64_t* count,
 typedef struct UdfkitRowGroup UdfkitRowGroup;
 const UdfkitFailure* udfkit_make_row_group(UdfkitRowCall* call, UdfkitRowGroup** group);
 void udfkit_free_row_group(UdfkitRowGroup* group);
-/* These three each take constant time on average, however long the frame is. */
+/* These three each take constant time on average, however long the frame is. Rows reach the
+ * function only when an answer is asked for, so most errors come then. A failure leaves the other
+ * groups as they are. */
 const UdfkitFailure* udfkit_add_row(UdfkitRowGroup* group, int64_t count,
                                     const UdfkitCell* arguments);
 const UdfkitFailure* udfkit_remove_oldest_row(UdfkitRowGroup* group);

@@ -18,7 +18,7 @@ class FrameStates {
  public:
   FrameStates(std::shared_ptr<RowCaller> caller, RowQueue::Position start);
 
-  bool has_constants() const { return caller_->bind().has_constants(); }
+  const std::shared_ptr<RowCaller>& caller() const { return caller_; }
 
   // Catches up with the rows. `cells` is room for one of them. Valid until the caller's next call.
   ColumnView answer(const RowQueue& rows, std::span<Cell> cells);

@@ -55,14 +55,16 @@ void NameRegistry::follow(const Session& session, const Change& add, const Chang
   };
   std::erase_if(registered_,
                 [&](const auto& entry) { return !is_in(wanted, entry) && remove(entry.second); });
+  std::erase_if(given_up_, [&](const auto& entry) { return !is_in(wanted, entry); });
   std::vector<std::string> failures;
   for (const auto& entry : wanted) {
+    if (is_in(registered_, entry) || is_in(given_up_, entry)) continue;
     try {
-      if (is_in(registered_, entry) || !add(entry.second)) continue;
+      if (add(entry.second)) registered_[entry.first] = entry.second;
     } catch (const Error& error) {
       failures.emplace_back(error.what());
+      given_up_.insert(entry);
     }
-    registered_[entry.first] = entry.second;
   }
   revision_ = revision;
   if (!failures.empty()) fail("{}", fmt::join(failures, "; "));

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "udfkit/loader/error.hpp"
+#include "udfkit/loader/text.hpp"
 
 namespace udfkit::loader {
 namespace {
@@ -16,6 +17,12 @@ bool is_large_integer(const Cell& cell) {
 std::size_t kind_number(const Cell& cell) {
   return is_large_integer(cell) ? static_cast<std::size_t>(Cell::Kind::Blob) + 1
                                 : static_cast<std::size_t>(cell.kind);
+}
+
+Type parse_declared(std::string_view spelling) try {
+  return Type::parse(spelling);
+} catch (const Error& error) {
+  throw Error(std::string("has a bad declared type: ") + error.what(), UDFKIT_BAD_ARGUMENT);
 }
 
 Type natural_type(const Cell& cell) {
@@ -115,13 +122,13 @@ void RowFunction::add_positions(std::size_t count) {
 const Type& RowFunction::choose_type(const Cell& cell, Position& position) {
   if (!cell.declared_type.empty()) {
     if (cell.declared_type != position.declared_spelling) {
-      position.declared_type = Type::parse(cell.declared_type);
+      position.declared_type = parse_declared(cell.declared_type);
       position.declared_spelling = cell.declared_type;
     }
     return position.declared_type;
   }
   if (cell.kind == Cell::Kind::Json && info().signatures.empty() &&
-      (cell.bytes.starts_with('[') || cell.bytes.starts_with('{')))
+      trim(cell.bytes).find_first_of("[{") == 0)
     return last_type_ = type_of_json(cell.bytes);
   std::optional<Type>& known = position.known_types[kind_number(cell)];
   if (!known) known = type_by_kind(cell, position.parameters);

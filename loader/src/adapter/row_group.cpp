@@ -66,6 +66,33 @@ class ArgumentType {
   }
 };
 
+// The numbers of the rows in a frame that a NULL keeps from the function.
+class SkippedRows {
+ public:
+  void add(std::int64_t number) {
+    if (first_ == runs_.size() || runs_.back().end != number) runs_.push_back({number, number});
+    ++runs_.back().end;
+  }
+
+  // For the frame's oldest row. Returns whether it is one of them.
+  bool remove(std::int64_t number) {
+    if (first_ == runs_.size() || runs_[first_].begin != number) return false;
+    if (++runs_[first_].begin == runs_[first_].end && ++first_ > runs_.size() / 2)
+      runs_.erase(runs_.begin(),
+                  runs_.begin() + static_cast<std::ptrdiff_t>(std::exchange(first_, 0)));
+    return true;
+  }
+
+ private:
+  struct Run {
+    std::int64_t begin;
+    std::int64_t end;
+  };
+
+  std::vector<Run> runs_;
+  std::size_t first_ = 0;  // The runs before it have left the frame.
+};
+
 }  // namespace
 
 struct RowAggregate::Shared {
@@ -93,7 +120,7 @@ class RowGroup::Implementation {
            row.size(), types_.size());
     if (function_.skips(row)) {
       if (added_count_ == 0) keep_as_example(row);
-      skipped_.push_back(added_count_++);
+      skipped_.add(added_count_++);
       return;
     }
     const std::span<const Type> types = function_.types_for(row);
@@ -104,6 +131,7 @@ class RowGroup::Implementation {
     }
     if (rows_.size() == 0) keep_as_example(row);
     rows_.push(row);
+    if (!std::exchange(has_had_values_, true)) states_.reset();
     ++added_count_;
     for (std::size_t index = 0; index < row.size(); ++index) {
       if (types_[index].add(types[index])) states_.reset();
@@ -112,11 +140,7 @@ class RowGroup::Implementation {
 
   void remove_oldest() {
     if (removed_count_ == added_count_) return;
-    const std::int64_t number = removed_count_++;
-    if (first_skipped_ < skipped_.size() && skipped_[first_skipped_] == number) {
-      ++first_skipped_;
-      return;
-    }
+    if (skipped_.remove(removed_count_++)) return;
     const std::span<Cell> row = cells();
     const RowQueue::Position next = rows_.read(rows_.begin(), row);
     const std::span<const Type> types = function_.types_for(row);
@@ -126,12 +150,17 @@ class RowGroup::Implementation {
     rows_.remove_before(next);
   }
 
-  Cell answer() try {
-    if (!states_) states_.emplace(find_caller(), rows_.begin());
-    return shared_->reader.read(states_->answer(rows_, cells()), 0);
-  } catch (...) {
-    states_.reset();  // They may have taken only some of the rows.
-    throw;
+  Cell answer() {
+    // The groups share their instance, so another group's failure may have ended it.
+    if (states_ && states_->caller()->is_retired) states_.reset();
+    const std::shared_ptr<RowCaller> caller = states_ ? states_->caller() : find_caller();
+    try {
+      if (!states_) states_.emplace(caller, rows_.begin());
+      return shared_->reader.read(states_->answer(rows_, cells()), 0);
+    } catch (...) {
+      shared_->site.retire(caller);
+      throw;
+    }
   }
 
  private:
@@ -143,7 +172,15 @@ class RowGroup::Implementation {
   void keep_as_example(Row row) {
     example_.clear();
     for (const Cell& cell : row) cell.pack(example_);
-    if (states_ && states_->has_constants()) states_.reset();
+    if (states_ && states_->caller()->bind().has_constants()) states_.reset();
+  }
+
+  // Null if the function refuses them.
+  std::shared_ptr<RowCaller> caller_for_nulls(std::size_t count) const try {
+    return shared_->site.caller_for(std::vector<Type>(count), std::vector<Cell>(count));
+  } catch (const Error& error) {
+    if (error.status() != UDFKIT_BAD_ARGUMENT) throw;
+    return nullptr;
   }
 
   std::shared_ptr<RowCaller> find_caller() const {
@@ -151,6 +188,16 @@ class RowGroup::Implementation {
     const std::span<Cell> example = cells();
     std::string_view packed = example_;
     for (Cell& cell : example) cell = Cell::unpack(packed);
+    if (!has_had_values_) {
+      // A constant beside a NULL must keep its type. Any other value of that row does not matter.
+      try {
+        return shared_->site.caller_for(function_.types_for(example), example);
+      } catch (const Error& error) {
+        if (error.status() != UDFKIT_BAD_ARGUMENT) throw;
+        if (std::shared_ptr<RowCaller> untyped = caller_for_nulls(example.size())) return untyped;
+        throw;
+      }
+    }
     shared_->types.clear();
     for (const ArgumentType& argument : types_) shared_->types.push_back(argument.type());
     return shared_->site.caller_for(shared_->types, example);
@@ -163,8 +210,8 @@ class RowGroup::Implementation {
   RowQueue rows_;        // Those that are not skipped.
   std::int64_t added_count_ = 0;
   std::int64_t removed_count_ = 0;
-  std::vector<std::int64_t> skipped_;  // The numbers of the rows that a NULL has kept out.
-  std::size_t first_skipped_ = 0;      // The ones before it have been removed.
+  bool has_had_values_ = false;  // Whether any row was not skipped.
+  SkippedRows skipped_;
   std::optional<FrameStates> states_;
 };
 

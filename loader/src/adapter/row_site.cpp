@@ -58,6 +58,11 @@ std::shared_ptr<RowCaller> RowSite::caller_for(std::span<const Type> types, Row 
   return callers_.front();
 }
 
+void RowSite::retire(const std::shared_ptr<RowCaller>& caller) {
+  caller->is_retired = true;
+  callers_.remove(caller);
+}
+
 std::shared_ptr<RowCaller> RowSite::caller_for_no_rows() {
   constexpr std::size_t most_tried = 8;
   for (std::vector<Cell> nulls; nulls.size() <= most_tried; nulls.emplace_back()) {

@@ -21,6 +21,8 @@ class RowCaller {
   std::int64_t row_count() const { return row_count_; }
   Batch take_batch();
 
+  bool is_retired = false;  // See RowSite::retire.
+
   // Only the one of the function's kind is set.
   std::unique_ptr<ScalarInstance> scalar;
   std::unique_ptr<TableCursor> table;
@@ -46,6 +48,8 @@ class RowSite {
   // Without a row, not even the number of arguments is known. This binds the fewest NULLs that the
   // function takes.
   std::shared_ptr<RowCaller> caller_for_no_rows();
+  // For an instance that has failed. The next row of its kind gets a new one.
+  void retire(const std::shared_ptr<RowCaller>& caller);
 
  private:
   const std::shared_ptr<RowFunction> function_;

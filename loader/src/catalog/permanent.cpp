@@ -48,6 +48,7 @@ bool has_same_code(const FunctionVersion& left, const FunctionVersion& right) {
 }  // namespace
 
 std::shared_ptr<const void> PermanentCatalog::hold() {
+  if (auto earlier = held_.lock()) return earlier;
   auto held = std::make_shared<const std::shared_ptr<const Snapshot>>(latest());
   const ForkDelay delay;
   held_ = held;

@@ -153,6 +153,7 @@ Type ArrowType::read_type(const ArrowSchema& schema) const {
       std::ranges::find(formats, format_.starts_with("+w:") ? "+l" : format_, &Format::text);
   if (found == std::end(formats)) refuse_format(format_);
   if (found->id == TypeId::Struct) {
+    if (children_.empty()) fail("has a struct with no fields");
     std::vector<std::string> names;
     std::vector<Type> fields;
     for (const auto& child : children_) {

@@ -25,8 +25,15 @@ void for_each_value(const ArrowArray& array, Visit visit) {
 std::int64_t count_nulls(const ArrowArray& array) {
   if (array.n_buffers == 0) return array.length;
   if (array.buffers[0] == nullptr) return 0;
-  return count_clear_bits(array.buffers[0], array.offset + array.length) -
-         count_clear_bits(array.buffers[0], array.offset);
+  const char* bits = static_cast<const char*>(array.buffers[0]) + array.offset / 8;
+  return count_clear_bits(bits, array.offset % 8 + array.length) -
+         count_clear_bits(bits, array.offset % 8);
+}
+
+ArrowArray rows_of(ArrowArray array, std::int64_t first, std::int64_t end) {
+  array.offset += first;
+  array.length = end - first;
+  return array;
 }
 
 bool has_buffer_count(const ArrowArray& array, std::string_view format) {
@@ -133,11 +140,19 @@ void ArrowType::validate_values(const ArrowArray& array) const {
     require_that(array.children[index]->length >= end, "a child is too short");
   if (type_.id() != TypeId::Map) return;
   const ArrowArray& entries = *array.children[0];
-  ArrowArray keys = *entries.children[0];
   const std::int64_t first = Offsets({&array, &schema_})[array.offset];
-  keys.offset += entries.offset + first;
-  keys.length = end - first;
-  require_that(keys.length == 0 || count_nulls(keys) == 0, "a map has a NULL key");
+  if (first == end) return;
+  require_that(count_nulls(rows_of(entries, first, end)) == 0, "a map has a NULL entry");
+  const ArrowArray keys =
+      rows_of(*entries.children[0], entries.offset + first, entries.offset + end);
+  require_that(count_nulls(keys) == 0, "a map has a NULL key");
+  if (keys.dictionary == nullptr) return;
+  for_each_value(keys, [&](std::int64_t row) {
+    const std::int64_t index =
+        read_index(children_[0]->children_[0]->format_[0], keys.buffers[1], row);
+    require_that(count_nulls(rows_of(*keys.dictionary, index, index + 1)) == 0,
+                 "a map has a NULL key");
+  });
 }
 
 }  // namespace udfkit::loader

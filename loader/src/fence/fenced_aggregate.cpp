@@ -51,20 +51,49 @@ class FencedAggregate final : public AggregateInstance {
   }
 
   void iterate(const Batch& batch, States states) override {
-    update(
-        Request::Iterate, arguments_, batch, states,
-        [&](WireWriter& request, const UdfkitBatch& rows) { function_->put_batch(request, rows); });
+    guarded([&] {
+      update(Request::Iterate, arguments_, batch, states,
+             [&](WireWriter& request, const UdfkitBatch& rows) {
+               function_->put_batch(request, rows);
+             });
+    });
   }
 
   void merge(Input partials, std::int64_t row_count, States states) override {
-    update(Request::Merge, partials_, {{&partials, 1}, row_count}, states,
-           [&](WireWriter& request, const UdfkitBatch& rows) {
-             request.put(rows.row_count);
-             request.put_column({*rows.arguments[0], partial_.given});
-           });
+    guarded([&] {
+      update(Request::Merge, partials_, {{&partials, 1}, row_count}, states,
+             [&](WireWriter& request, const UdfkitBatch& rows) {
+               request.put(rows.row_count);
+               request.put_column({*rows.arguments[0], partial_.given});
+             });
+    });
   }
 
   void combine(States sources, States targets) override {
+    guarded([&] { combine_in_worker(sources, targets); });
+  }
+
+  ColumnView terminate_partial(States states) override {
+    return guarded([&] { return answer(Request::TerminatePartial, states, joined_partials_); });
+  }
+  ColumnView terminate(States states) override {
+    return guarded([&] { return answer(Request::Terminate, states, joined_results_); });
+  }
+
+ private:
+  // As in the host's own process, an instance that has failed takes no more calls.
+  template <class Work>
+  std::invoke_result_t<Work> guarded(Work work) {
+    if (failure_) throw Error(*failure_);
+    try {
+      return work();
+    } catch (const Error& error) {
+      failure_ = error;
+      throw;
+    }
+  }
+
+  void combine_in_worker(States sources, States targets) {
     if (sources.size() != targets.size())
       fail("{}: the engine passed {} sources for {} targets", function_->call_text(),
            sources.size(), targets.size());
@@ -82,14 +111,6 @@ class FencedAggregate final : public AggregateInstance {
     abandon(bind, spare);
   }
 
-  ColumnView terminate_partial(States states) override {
-    return answer(Request::TerminatePartial, states, joined_partials_);
-  }
-  ColumnView terminate(States states) override {
-    return answer(Request::Terminate, states, joined_results_);
-  }
-
- private:
   template <class Put>
   void update(Request request, Arguments& arguments, const Batch& batch, States states, Put put) {
     if (batch.row_count == 0) return;
@@ -301,6 +322,7 @@ class FencedAggregate final : public AggregateInstance {
   JoinedResult joined_partials_;
   JoinedResult joined_results_;
   Slots slots_;
+  std::optional<Error> failure_;
 };
 
 }  // namespace

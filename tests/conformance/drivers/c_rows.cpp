@@ -64,7 +64,7 @@ class RowsDriver final : public Driver {
         .group_count = groups.empty() ? !query.contains("groups") : std::ranges::max(groups) + 1,
         .groups = groups.data(),
         .frame_length = query.value("frame", 0),
-        .options = {sizeof(UdfkitCallOptions), ask, &is_cancelled, 0},
+        .options = {sizeof(UdfkitCallOptions), ask, &is_cancelled, 0, 0},
         .emit = RowResults::take,
         .context = &results};
     const std::jthread canceller = cancelling(query, [&] { is_cancelled = true; });

@@ -96,6 +96,8 @@ TEST_CASE_FIXTURE(WithValidatingHost, "a hold keeps one version, and the revisio
   install("version2");
   CHECK(find("f")->digest == first);
   CHECK(revision() == before);
+  made(udfkit_free_hold, udfkit_hold_catalog, session.get());
+  CHECK(find("f")->digest == first);
   hold.reset();
   CHECK(find("f")->digest != first);
   CHECK(revision() != before);
@@ -105,7 +107,7 @@ TEST_CASE_FIXTURE(WithValidatingHost, "a callback cancels a function that runs i
   int times_asked = 0;
   const UdfkitCallOptions options{
       sizeof options, [](void* count) -> std::int32_t { return ++*static_cast<int*>(count) > 100; },
-      &times_asked, 0};
+      &times_asked, 0, 0};
   const auto bound = made(udfkit_free_bound, udfkit_bind_with_options, find("spin").get(), 0,
                           nullptr, nullptr, &options);
   Released<ArrowArray> result;
@@ -140,9 +142,26 @@ TEST_CASE_FIXTURE(WithValidatingHost, "states end when they are freed, or else w
   CHECK(live_states() == 3);
   CHECK_FAILS(ok(udfkit_iterate_states(instance.get(), call.arguments.data(), 1, 3, states)),
               "3 states for 1 rows");
+  CHECK_FAILS(ok(udfkit_iterate(call.instance().get(), call.arguments.data(), -1, nullptr)),
+              "negative");
   instance.reset();
   call.bound.reset();
   CHECK(live_states() == 0);
+}
+
+TEST_CASE_FIXTURE(WithValidatingHost,
+                  "an aggregate that has lost a batch gives no answer, fenced or not") {
+  ok(udfkit_execute(session.get(), "create temporary function fenced as 'Words' fenced", nullptr));
+  for (const char* name : {"words", "fenced"}) {
+    CCall call;
+    call.add("string", R"(["a","fail"])");
+    call.bind(session.get(), name);
+    const auto instance = call.instance();
+    Released<ArrowArray> result;
+    CHECK_FAILS(ok(udfkit_iterate(instance.get(), call.arguments.data(), 2, nullptr)),
+                "a bad word");
+    CHECK_FAILS(ok(udfkit_terminate(instance.get(), 0, 1, &result)), "a bad word");
+  }
 }
 
 TEST_CASE_FIXTURE(WithValidatingHost, "validation passes every layout") {
@@ -220,6 +239,9 @@ TEST_CASE("options may be shorter than the library's, or longer if the rest is z
   CHECK_FAILS(add_jar_with(sizeof options), "loads no plugins");
   CHECK_FAILS(add_jar_with(0), "sizeof");
   CHECK_FAILS(add_jar_with(offsetof(UdfkitOptions, auxpath) + 4), "sizeof");
+  options.known.reserved = 1;
+  CHECK_FAILS(add_jar_with(sizeof options.known), "need a later udfkit");
+  options.known.reserved = 0;
   options.later = 1;
   CHECK_FAILS(add_jar_with(sizeof options), "need a later udfkit");
 }

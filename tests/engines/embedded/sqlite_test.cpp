@@ -62,12 +62,35 @@ TEST_CASE("a temporary table gives the options") {
         folder / "home", ":memory:", "create temp table udfkit_options as select " + columns);
   };
   const auto sql = load_with("'" + plugin("crashing") +
-                             "' as auxpath, true as Fenced, 'yes' as forbids_loading, null as log");
+                             "' as auxpath, true as Fenced, 'yes' as forbids_loading");
   CHECK((*sql)("select process_id(0)") != std::to_string(getpid()));
   CHECK_FAILS(sql->statement("add jar " + plugin("kinds")), "loads no plugins");
+  const std::string extension = binary_dir / "lib/udfkit_sqlite";
+  CHECK(sqlite3_load_extension(sql->handle(), extension.c_str(), nullptr, nullptr) == SQLITE_ERROR);
+  (*sql)("drop table udfkit_options");
+  CHECK(sqlite3_load_extension(sql->handle(), extension.c_str(), nullptr, nullptr) == SQLITE_OK);
+  CHECK_FAILS(sql->statement("add jar " + plugin("kinds")), "loads no plugins");
+  CHECK_FAILS(load_with("null as fenced"), "the option fenced is NULL");
   CHECK_FAILS(load_with("1 as fence"), "there is no option 'fence'");
   CHECK_FAILS(load_with("'all' as fenced"), "must be true or false");
   CHECK_FAILS(load_with("1 as fenced union all select 0"), "a table of one row");
+}
+
+TEST_CASE("a locked file stops the load only if it may hide the options") {
+  const TemporaryFolder folder;
+  const auto load_after = [&](const std::string& before) {
+    const std::string script =
+        before + "vacuum;\n.connection 1\n.open l.db\nbegin exclusive;\n.connection 0\n.load " +
+        (binary_dir / "lib/udfkit_sqlite").string() + "\n";
+    return run({"sqlite3", "l.db"},
+               {script,
+                folder.path(),
+                {"UDFKIT_HOME=" + folder / "home", "LD_PRELOAD=" + preloaded()}})
+        .errors;
+  };
+  CHECK(load_after("create table t(x);\n") == "");
+  CHECK_HAS(load_after("create temp table udfkit_options as select true as fenced;\n"),
+            "cannot look for temp.udfkit_options: database is locked");
 }
 
 TEST_CASE("the stock sqlite3 loads the extension, with the permanent functions") {

@@ -68,6 +68,13 @@ def test_allow_lists_and_the_auxpath_variable(tmp_path, monkeypatch):
             udfkit.Session(udfkit.Host(tmp_path, **{limit: []})).add_jar(plugin("kinds"))
 
 
+def test_a_log_file_gets_the_messages_of_its_level(tmp_path):
+    for level in ("error", "info"):
+        host = udfkit.Host(tmp_path, log=tmp_path / "udfkit.log", log_level=level)
+        udfkit.Session(host).add_jar(plugin("tutorial"))
+    assert (tmp_path / "udfkit.log").read_text().count("info: loaded tutorial") == 1
+
+
 def test_the_documented_way_back_to_pandas_keeps_rows_and_values(session):
     frame = pd.DataFrame({"n": pd.array([2**60 + 1, None, 1], "Int64")}).sort_values("n")
     frame["same"] = pd.arrays.ArrowExtensionArray(session.scalar("echo")(frame.n))

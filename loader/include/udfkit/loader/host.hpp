@@ -132,8 +132,8 @@ class Session {
   virtual std::vector<std::string> execute(const Statement& statement) = 0;
 
   // While the answer is held, names keep the permanent functions that they have now. Hold it while
-  // a query is bound, so that all its calls get one version. Without it each lookup sees the
-  // latest.
+  // a query is bound, so that all its calls get one version. Holds that overlap share the first
+  // one's functions. Without any, each lookup sees the latest.
   virtual std::shared_ptr<const void> hold_catalog() = 0;
 
   // What `name` or `database.name` in a query stands for. Nothing means that it is the engine's to

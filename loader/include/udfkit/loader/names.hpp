@@ -37,6 +37,7 @@ class NameRegistry {
 
   std::optional<std::uint64_t> revision_;
   std::map<Key, CallableName> registered_;
+  std::map<Key, CallableName> given_up_;
 };
 
 // What an engine of rows holds for a name that it cannot register anew. It finds the current code.
