@@ -68,17 +68,24 @@ struct UdfkitInstance {
                                 std::string(name_of(bind->function->info().kind)));
   }
 
-  udfkit::loader::Batch batch_of(const ArrowArray* const* arguments, std::int64_t row_count) {
-    if (row_count < 0) [[unlikely]]
-      throw udfkit::loader::Error("the engine passed a negative number of rows");
+  [[gnu::always_inline]] udfkit::loader::Batch batch_of(const ArrowArray* const* arguments,
+                                                        std::int64_t row_count) {
+    if (row_count < 0 || bind->validates_inputs) [[unlikely]]
+      check_batch(arguments, row_count);
     for (std::size_t index = 0; index < inputs.size(); ++index) {
-      const auto& type = bind->column_types[index];
-      if (!type) continue;
-      if (bind->validates_inputs) [[unlikely]]
-        bind->validate(index, arguments != nullptr ? arguments[index] : nullptr);
-      inputs[index] = type->input(*arguments[index]);
+      if (const auto& type = bind->column_types[index])
+        inputs[index] = type->input(*arguments[index]);
     }
     return {inputs, row_count};
+  }
+
+  [[gnu::noinline]] void check_batch(const ArrowArray* const* arguments,
+                                     std::int64_t row_count) const {
+    if (row_count < 0) throw udfkit::loader::Error("the engine passed a negative number of rows");
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+      if (bind->column_types[index])
+        bind->validate(index, arguments != nullptr ? arguments[index] : nullptr);
+    }
   }
 
   const std::shared_ptr<const udfkit::capi::Bind> bind;

@@ -34,13 +34,25 @@ class Adder {
     bind_milliseconds =
         milliseconds_of([&] { check(udfkit_bind(found, 2, types, nullptr, 0, &bound)); });
     check(udfkit_make_instance(bound, &instance_));
+    check(udfkit_make_row_call(found, nullptr, &row_call_));
     udfkit_free_bound(bound);
     udfkit_free_found(found);
     udfkit_end_session(session);
     udfkit_close(home);
   }
   Adder(const Adder&) = delete;
-  ~Adder() { udfkit_free_instance(instance_); }
+  ~Adder() {
+    udfkit_free_instance(instance_);
+    udfkit_free_row_call(row_call_);
+  }
+
+  std::int64_t add_cells(std::int64_t term) {
+    UdfkitCell cells[3] = {};
+    cells[0].kind = cells[1].kind = UDFKIT_CELL_INTEGER;
+    cells[0].integer = cells[1].integer = term;
+    check(udfkit_evaluate_row(row_call_, 2, cells, &cells[2]));
+    return cells[2].integer;
+  }
 
   // Returns the last sum.
   int add(const int* left, const int* right, std::int64_t rows) {
@@ -61,6 +73,7 @@ class Adder {
 
  private:
   UdfkitInstance* instance_ = nullptr;
+  UdfkitRowCall* row_call_ = nullptr;
   const void* buffers_[2][2] = {};
   ArrowArray arrays_[2] = {};
 };
@@ -107,6 +120,15 @@ void time_c_api(Report& report) {
           return add_in_bare_loop(a, b, sums.data(), rows);
         });
       });
+
+  constexpr int row_calls = 1'000'000;
+  std::vector<double> row_times;
+  for (int round = 0; round < report.rounds; ++round) {
+    row_times.push_back(milliseconds_of([&] {
+      for (int call = 0; call < row_calls; ++call) adder.add_cells(call);
+    }));
+  }
+  report.add("a call of udfkit_evaluate_row", median(row_times) * 1e6 / row_calls, "ns");
 
   for (const bool is_fenced : {false, true}) {
     const int calls = is_fenced ? 10'000 : 1'000'000;
