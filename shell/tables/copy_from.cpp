@@ -2,15 +2,9 @@
 
 #include <duckdb/catalog/catalog_entry/copy_function_catalog_entry.hpp>
 #include <duckdb/catalog/catalog_entry/schema_catalog_entry.hpp>
-#include <duckdb/catalog/catalog_entry/table_catalog_entry.hpp>
 #include <duckdb/common/multi_file/multi_file_states.hpp>
 #include <duckdb/common/type_visitor.hpp>
 #include <duckdb/function/table/read_csv.hpp>
-#include <duckdb/planner/binder.hpp>
-#include <duckdb/planner/expression/bound_cast_expression.hpp>
-#include <duckdb/planner/expression/bound_columnref_expression.hpp>
-#include <duckdb/planner/operator/logical_get.hpp>
-#include <duckdb/planner/operator/logical_projection.hpp>
 #include <filesystem>
 
 #include "calls/call.hpp"
@@ -93,31 +87,6 @@ void wrap_reader(duckdb::DatabaseInstance& database) {
 void copy_integers_as_text(duckdb::DatabaseInstance& database) {
   wrap_reader<0>(database);
   wrap_reader<1>(database);
-}
-
-void cast_copied_columns(duckdb::Binder& binder, duckdb::LogicalInsert& insert) {
-  const duckdb::vector<duckdb::LogicalType> read = insert.expected_types;
-  if (insert.children.empty() ||
-      insert.children[0]->type != duckdb::LogicalOperatorType::LOGICAL_GET)
-    return;
-  for (const duckdb::ColumnDefinition& column : insert.table.GetColumns().Physical()) {
-    const idx_t place = insert.column_index_map.empty()
-                            ? column.Physical().index
-                            : insert.column_index_map[column.Physical()];
-    if (place != duckdb::DConstants::INVALID_INDEX) insert.expected_types[place] = column.Type();
-  }
-  if (insert.expected_types == read) return;
-  duck::Expressions columns;
-  for (const duckdb::ColumnBinding& binding : insert.children[0]->GetColumnBindings()) {
-    columns.push_back(duckdb::BoundCastExpression::AddCastToType(
-        binder.context,
-        duckdb::make_uniq<duckdb::BoundColumnRefExpression>(read[columns.size()], binding),
-        insert.expected_types[columns.size()]));
-  }
-  auto projection =
-      duckdb::make_uniq<duckdb::LogicalProjection>(binder.GenerateTableIndex(), std::move(columns));
-  projection->AddChild(std::move(insert.children[0]));
-  insert.children[0] = std::move(projection);
 }
 
 }  // namespace udfkit::shell

@@ -1,15 +1,20 @@
 #include "shell/sql/typed/implicit_casts.hpp"
 
+#include <duckdb/catalog/catalog_entry/table_catalog_entry.hpp>
 #include <duckdb/common/exception/conversion_exception.hpp>
 #include <duckdb/optimizer/optimizer.hpp>
+#include <duckdb/planner/binder.hpp>
 #include <duckdb/planner/expression/bound_cast_expression.hpp>
+#include <duckdb/planner/expression/bound_columnref_expression.hpp>
 #include <duckdb/planner/expression/bound_function_expression.hpp>
 #include <duckdb/planner/logical_operator_visitor.hpp>
+#include <duckdb/planner/operator/logical_get.hpp>
+#include <duckdb/planner/operator/logical_insert.hpp>
+#include <duckdb/planner/operator/logical_projection.hpp>
 #include <set>
 
 #include "shell/sql/typed/casts.hpp"
 #include "shell/sql/typed/typed_functions.hpp"
-#include "shell/tables/copy_from.hpp"
 
 namespace udfkit::shell {
 namespace {
@@ -40,6 +45,33 @@ bool cast_text_exactly(duckdb::Vector& source, duckdb::Vector& result, idx_t cou
   }
   return duckdb::VectorOperations::DefaultTryCast(source, result, count, parameters.error_message,
                                                   parameters.strict);
+}
+
+// COPY ... FROM reads an integer column as text. This casts it back, and leaves any other INSERT as
+// it is.
+void cast_copied_columns(duckdb::Binder& binder, duckdb::LogicalInsert& insert) {
+  const duckdb::vector<duckdb::LogicalType> read = insert.expected_types;
+  if (insert.children.empty() ||
+      insert.children[0]->type != duckdb::LogicalOperatorType::LOGICAL_GET)
+    return;
+  for (const duckdb::ColumnDefinition& column : insert.table.GetColumns().Physical()) {
+    const duckdb::idx_t place = insert.column_index_map.empty()
+                                    ? column.Physical().index
+                                    : insert.column_index_map[column.Physical()];
+    if (place != duckdb::DConstants::INVALID_INDEX) insert.expected_types[place] = column.Type();
+  }
+  if (insert.expected_types == read) return;
+  duck::Expressions columns;
+  for (const duckdb::ColumnBinding& binding : insert.children[0]->GetColumnBindings()) {
+    columns.push_back(duckdb::BoundCastExpression::AddCastToType(
+        binder.context,
+        duckdb::make_uniq<duckdb::BoundColumnRefExpression>(read[columns.size()], binding),
+        insert.expected_types[columns.size()]));
+  }
+  auto projection =
+      duckdb::make_uniq<duckdb::LogicalProjection>(binder.GenerateTableIndex(), std::move(columns));
+  projection->AddChild(std::move(insert.children[0]));
+  insert.children[0] = std::move(projection);
 }
 
 class ImplicitCasts final : public duckdb::LogicalOperatorVisitor {
