@@ -13,6 +13,7 @@
 #include <duckdb/planner/operator/logical_projection.hpp>
 #include <set>
 
+#include "calls/call.hpp"
 #include "shell/sql/typed/casts.hpp"
 #include "shell/sql/typed/typed_functions.hpp"
 
