@@ -5,7 +5,6 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(simdjson REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
@@ -14,12 +13,11 @@ add_library(udfkit_loader STATIC ${sources})
 add_library(udfkit::loader ALIAS udfkit_loader)
 target_include_directories(udfkit_loader PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
 target_compile_features(udfkit_loader PUBLIC cxx_std_20)
-target_compile_definitions(udfkit_loader PRIVATE BOOST_DLL_USE_STD_FS)
+target_compile_definitions(udfkit_loader PRIVATE BOOST_DLL_USE_STD_FS OPENSSL_API_COMPAT=10101)
 target_link_libraries(udfkit_loader
   PUBLIC udfkit::abi spdlog::spdlog
   PRIVATE $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> fmt::fmt
-          OpenSSL::Crypto PkgConfig::libelf
-          PkgConfig::utf8proc simdjson::simdjson ${CMAKE_DL_LIBS})
+          OpenSSL::Crypto PkgConfig::utf8proc simdjson::simdjson ${CMAKE_DL_LIBS})
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(udfkit_loader PRIVATE -mpopcnt) # Otherwise counting NULLs costs a call a word.
 endif()

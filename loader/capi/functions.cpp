@@ -57,6 +57,10 @@ const UdfkitFailure* udfkit_find(UdfkitSession* session, const char* name,
     const loader::Function& function = own->function =
         loader::require_function(*session->session, name);
     own->plugin_file = function.plugin_file();
+    own->library_files = function.library_files();
+    for (const auto& [library, path] : own->library_files)
+      own->library_list.insert(own->library_list.end(), {library.c_str(), path->c_str()});
+    own->library_list.push_back(nullptr);
     own->validates_inputs = session->validates_inputs;
     own->summary_text = boost::replace_all_copy(function.info->summary, "_FUNC_", function.name);
     own->help_text = boost::replace_all_copy(function.info->help, "_FUNC_", function.name);
@@ -81,7 +85,8 @@ const UdfkitFailure* udfkit_find(UdfkitSession* session, const char* name,
                                        .help = own->help_text.c_str(),
                                        .columns = own->column_list.data(),
                                        .handles_null = function.info->handles_null,
-                                       .has_any_order = function.info->has_any_order};
+                                       .has_any_order = function.info->has_any_order,
+                                       .libraries = own->library_list.data()};
     *found = own.release();
   });
 }

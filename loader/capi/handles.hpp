@@ -24,6 +24,8 @@ struct Found : UdfkitFound {
   loader::Function function;
   bool validates_inputs = false;
   std::shared_ptr<const std::filesystem::path> plugin_file;
+  std::map<std::string, std::shared_ptr<const std::filesystem::path>> library_files;
+  std::vector<const char*> library_list;
   std::string summary_text;
   std::string help_text;
   std::vector<std::string> column_names;

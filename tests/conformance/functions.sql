@@ -26,3 +26,5 @@ CREATE FUNCTION ${prefix}crash AS 'crashing.Scalar' USING JAR '${build}/tests/pl
 CREATE FUNCTION ${prefix}crash_rows AS 'crashing.Table' USING JAR '${build}/tests/plugins/crashing.so' ${fence};
 CREATE FUNCTION ${prefix}crash_sum AS 'crashing.Aggregate' USING JAR '${build}/tests/plugins/crashing.so' ${fence};
 CREATE FUNCTION ${prefix}wrong_type AS 'kinds.WrongType' USING JAR '${build}/tests/plugins/kinds.so' ${fence};
+CREATE FUNCTION ${prefix}upper AS 'hive.upper' USING JAR '${build}/plugins/hive.so' ${fence};
+CREATE FUNCTION ${prefix}regexp_replace AS 'hive.regexp_replace' USING JAR '${build}/plugins/hive.so' ${fence};

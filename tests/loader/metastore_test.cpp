@@ -160,9 +160,9 @@ TEST_CASE_FIXTURE(WithMetastore, "a damaged file is named, kept, and can be rest
 }
 
 TEST_CASE_FIXTURE(WithMetastore, "a later format is never overwritten") {
-  const std::string later = R"({"format": 2, "things": ["default.v"]})";
+  const std::string later = R"({"format": 99, "things": ["default.v"]})";
   save(later);
-  CHECK_FAILS(version(), metastore + " has \"format\": 2, from a later udfkit");
+  CHECK_FAILS(version(), metastore + " has \"format\": 99, from a later udfkit");
   CHECK_FAILS(run("create database d"), "later udfkit");
   CHECK_FAILS(host.restore_metastore(), "later udfkit");
   run("create temporary " + creation());

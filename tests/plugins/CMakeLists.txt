@@ -11,4 +11,15 @@ foreach(version 1 2)
   target_compile_definitions(version${version} PRIVATE VERSION=${version})
 endforeach()
 
-add_custom_target(test_plugins DEPENDS tutorial conditional dictionary hive crashing kinds faulty mistakes probes races plain_c minimal version1 version2)
+# Two builds of one library, and a plugin that cannot find either by itself.
+foreach(build 1 2)
+  add_library(pinned${build} SHARED pinned.c)
+  target_compile_definitions(pinned${build} PRIVATE BUILD=${build})
+  set_target_properties(pinned${build} PROPERTIES OUTPUT_NAME pinned LIBRARY_OUTPUT_DIRECTORY build${build}
+    C_VISIBILITY_PRESET default)
+endforeach()
+udfkit_add_plugin(pinning pinning.cpp)
+target_link_libraries(pinning PRIVATE pinned1)
+set_target_properties(pinning PROPERTIES SKIP_BUILD_RPATH ON)
+
+add_custom_target(test_plugins DEPENDS pinning pinned2 tutorial conditional dictionary hive crashing kinds faulty mistakes probes races plain_c minimal version1 version2)

@@ -44,7 +44,7 @@ void commit(std::string_view fault) {
   if (fault == "throw") throw Error("thrown");
   if (fault == "scribble") scribble();
   if (fault == "print") std::printf("printed\n");
-  if (fault == "close") closefrom(0);
+  for (int descriptor = 0; fault == "close" && descriptor < 1024; ++descriptor) close(descriptor);
   while (fault == "loop" && goes_on) {
   }
   while (fault == "chatter" && goes_on) std::puts("more");

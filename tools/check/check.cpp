@@ -170,12 +170,15 @@ void CallRecorder::record(const std::string& name, std::span<const loader::Argum
                             : std::nullopt});
 }
 
-bool check_plugin(const std::string& path, unsigned seed, loader::Session& session,
+bool check_plugin(const std::string& path, const std::vector<std::string>& libraries, unsigned seed,
+                  loader::Session& session,
                   const std::shared_ptr<loader::SessionWorkers>& stress_workers,
                   CallRecorder& recorder, const RunQuery& run_query) {
   const loader::Manifest manifest = loader::inspect_plugin(path).manifest;
   fmt::print("Checking {} {} with --seed {}\n", manifest.name, manifest.version, seed);
-  session.execute(loader::AddResources{loader::ResourceKind::Jar, {path}});
+  std::vector<std::string> jars{path};
+  jars.insert(jars.end(), libraries.begin(), libraries.end());
+  session.execute(loader::AddResources{loader::ResourceKind::Jar, jars});
   // An example may call its neighbours.
   for (const loader::ClassInfo& info : manifest.classes) {
     if (!info.default_name.empty())

@@ -21,7 +21,8 @@ using RunQuery = std::function<std::string(const std::string& query)>;
 
 // Prints a line a class, and returns whether all passed. The session must fence every function.
 // `stress_workers` run udfkit-check-worker.
-bool check_plugin(const std::string& path, unsigned seed, loader::Session& session,
+bool check_plugin(const std::string& path, const std::vector<std::string>& libraries, unsigned seed,
+                  loader::Session& session,
                   const std::shared_ptr<loader::SessionWorkers>& stress_workers,
                   CallRecorder& recorder, const RunQuery& run_query);
 

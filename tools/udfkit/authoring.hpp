@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace udfkit::tool {
 
@@ -10,6 +11,7 @@ namespace udfkit::tool {
 void write_new_project(const std::filesystem::path& folder, bool is_in_c,
                        const std::filesystem::path& prefix);
 
-void print_inspection(const std::filesystem::path& plugin, bool as_json);
+void print_inspection(const std::filesystem::path& plugin,
+                      const std::vector<std::filesystem::path>& libraries, bool as_json);
 
 }  // namespace udfkit::tool

@@ -60,7 +60,7 @@ bool run_check(const Options& options, loader::HostOptions host_options,
     fmt::print("This udfkit was built without DuckDB, so it skips the examples.\n");
     run_query = nullptr;
   }
-  return check::check_plugin(options.path,
+  return check::check_plugin(options.path, options.libraries,
                              options.seed.value_or(std::random_device()() % 1'000'000),
                              engine.session(), stress_workers, recorder, run_query);
 }

@@ -53,8 +53,9 @@ void print_class(const loader::ClassInfo& info) {
 
 }  // namespace
 
-void print_inspection(const std::filesystem::path& plugin, bool as_json) {
-  const loader::PluginFacts facts = loader::inspect_plugin(plugin);
+void print_inspection(const std::filesystem::path& plugin,
+                      const std::vector<std::filesystem::path>& libraries, bool as_json) {
+  const loader::PluginFacts facts = loader::inspect_plugin(plugin, libraries);
   const loader::Manifest& manifest = facts.manifest;
   if (as_json) {
     OrderedJson classes = OrderedJson::array();
@@ -66,6 +67,8 @@ void print_inspection(const std::filesystem::path& plugin, bool as_json) {
                           {"cpu", facts.cpu},
                           {"needed_libraries", facts.needed_libraries},
                           {"symbol_versions", facts.symbol_versions},
+                          {"pinned_libraries", facts.pinned_libraries},
+                          {"reach", describe_reach(facts)},
                           {"classes", classes}};
     return fmt::print("{}\n", all.dump(2, ' ', false, OrderedJson::error_handler_t::replace));
   }
@@ -79,6 +82,8 @@ void print_inspection(const std::filesystem::path& plugin, bool as_json) {
       manifest.name, manifest.version, manifest.abi_revision, facts.digest, facts.cpu,
       fmt::join(facts.needed_libraries, ", "), oldest("GLIBC", ""), oldest("GLIBCXX", "GLIBCXX_"),
       oldest("CXXABI", "CXXABI_"));
+  if (!libraries.empty()) fmt::print("Pinned:     {}\n", fmt::join(facts.pinned_libraries, ", "));
+  fmt::print("\n{}\n", fmt::join(describe_reach(facts), "\n"));
   for (const loader::ClassInfo& info : manifest.classes) print_class(info);
 }
 

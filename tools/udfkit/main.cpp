@@ -62,7 +62,10 @@ bool run_command(const Options& options) {
     case Command::New:
       write_new_project(options.path, options.language == "c", installation());
       return true;
-    case Command::Inspect: print_inspection(options.path, options.wants_json); return true;
+    case Command::Inspect:
+      print_inspection(options.path, {options.libraries.begin(), options.libraries.end()},
+                       options.wants_json);
+      return true;
     default: break;
   }
   if (!std::filesystem::exists(options.host.home))

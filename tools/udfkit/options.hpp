@@ -19,7 +19,8 @@ enum class Command { Shell, CollectGarbage, Restore, New, Inspect, Check };
 
 struct Options {
   Command command = Command::Shell;
-  std::string path;  // Of the plugin, or of the new project.
+  std::string path;                    // Of the plugin, or of the new project.
+  std::vector<std::string> libraries;  // Those that the plugin pins.
   std::string language = "c++";
   std::optional<unsigned> seed;
   bool wants_json = false;

@@ -2,6 +2,6 @@
 
 from udfkit._catalog import Host, Session
 from udfkit._functions import Aggregate, Scalar, Table
-from udfkit._native import Error
+from udfkit._native import HIVE_PLUGIN, Error
 
-__all__ = ["Aggregate", "Error", "Host", "Scalar", "Session", "Table"]
+__all__ = ["HIVE_PLUGIN", "Aggregate", "Error", "Host", "Scalar", "Session", "Table"]

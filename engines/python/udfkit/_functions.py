@@ -39,6 +39,7 @@ class Function:
         self.class_name: str = found.class_name.decode()
         self.digest: str = found.digest.decode()
         self.plugin_path = os.fsdecode(found.plugin_path)
+        self.libraries = pairs_of(found.libraries)
         self.files = pairs_of(found.files)
         self.settings = pairs_of(found.settings)
         self.is_deterministic = bool(found.is_deterministic)

@@ -61,6 +61,12 @@ class Found(ctypes.Structure):
         ("is_stateful", c_int32),
         ("forwards_on_close", c_int32),
         ("is_fenced", c_int32),
+        ("summary", c_char_p),
+        ("help", c_char_p),
+        ("columns", Strings),
+        ("handles_null", c_int32),
+        ("has_any_order", c_int32),
+        ("libraries", Strings),
     )
 
 
@@ -130,7 +136,9 @@ _FALLIBLE: dict[str, dict[str, Any]] = {
     },
     "terminate": {"instance": c_void_p, "first": c_int64, "count": c_int64, "result": c_void_p},
 }
-_library = ctypes.CDLL(str(Path(__file__).parent / "lib" / "libudfkit.so"))
+_lib = Path(__file__).parent / "lib"
+_library = ctypes.CDLL(str(_lib / "libudfkit.so"))
+HIVE_PLUGIN = _lib / "hive.so"
 
 
 def _declare(name: str, parameters: Iterable[Any], result: type[c_void_p] | None) -> Any:

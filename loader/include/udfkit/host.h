@@ -169,9 +169,10 @@ typedef struct UdfkitFound {
   int32_t is_fenced;
   const char* summary; /* One line, or empty. */
   const char* help;
-  const char* const* columns; /* Of a table function. Empty if its arguments decide them. */
-  int32_t handles_null;       /* Without it, the function never sees a row that has a NULL. */
-  int32_t has_any_order;      /* The result may depend on row order, as collect_list's does. */
+  const char* const* columns;   /* Of a table function. Empty if its arguments decide them. */
+  int32_t handles_null;         /* Without it, the function never sees a row that has a NULL. */
+  int32_t has_any_order;        /* The result may depend on row order, as collect_list's does. */
+  const char* const* libraries; /* The name and then the path of each that the plugin pins. */
 } UdfkitFound;
 
 const UdfkitFailure* udfkit_find(UdfkitSession* session, const char* name,

@@ -5,12 +5,27 @@
 #include "fence/fenced_function.hpp"
 
 namespace udfkit::loader {
+namespace {
+
+std::shared_ptr<const std::filesystem::path> path_of(const SharedObject& object) {
+  const Lease file = object.file();
+  return {file, &file->path};
+}
+
+}  // namespace
 
 const std::string& Function::digest() const { return plugin->digest(); }
 
 std::shared_ptr<const std::filesystem::path> Function::plugin_file() const {
-  const Lease file = plugin->file();
-  return {file, &file->path};
+  return path_of(*plugin->object());
+}
+
+std::map<std::string, std::shared_ptr<const std::filesystem::path>> Function::library_files()
+    const {
+  std::map<std::string, std::shared_ptr<const std::filesystem::path>> files;
+  for (const SharedObjectPointer& library : plugin->libraries())
+    files[library->elf.soname] = path_of(*library);
+  return files;
 }
 
 bool Function::is_same_as(const Function& other) const {

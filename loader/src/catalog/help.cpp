@@ -125,10 +125,15 @@ void add_origin(std::vector<std::string>& lines, const FoundClass& found, Scope 
   lines.push_back("Function class:" + found.info->class_name);
   lines.push_back(fmt::format("Function type:{}", name_in_hive(scope)));
   if (!found.jar.plugin) return;
-  add_pins(lines, permanent != nullptr
-                      ? permanent->current.jars
-                      : std::vector<Pin>{{found.jar.source.shown(), found.jar.digest}});
-  if (permanent != nullptr) add_pins(lines, permanent->current.files);
+  if (permanent != nullptr) {
+    const FunctionVersion& version = permanent->current;
+    for (const auto* pins : {&version.jars, &version.libraries, &version.files})
+      add_pins(lines, *pins);
+  } else {
+    add_pins(lines, {{found.jar.source.shown(), found.jar.digest}});
+    for (const Resource& library : found.jar.libraries)
+      add_pins(lines, {{library.source.shown(), library.digest}});
+  }
   if (found.is_fenced) lines.emplace_back("Fenced:yes");
   lines.push_back(fmt::format("Function kind:{}", name_of(found.info->kind)));
   lines.push_back(fmt::format("Plugin:{} {}", found.jar.plugin->manifest().name,

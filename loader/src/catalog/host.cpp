@@ -2,8 +2,7 @@
 #include <link.h>
 #include <spdlog/logger.h>
 
-#include <algorithm>
-
+#include "catalog/auxpath.hpp"
 #include "catalog/host_options.hpp"
 #include "catalog/shared.hpp"
 #include "support/log.hpp"
@@ -14,53 +13,6 @@ namespace udfkit::loader {
 namespace fs = std::filesystem;
 
 namespace {
-
-std::vector<fs::path> libraries_in(const fs::path& folder) {
-  std::error_code failure;
-  std::vector<fs::path> libraries;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, failure)) {
-    if (entry.path().extension() == ".so" && !entry.path().filename().string().starts_with('.'))
-      libraries.push_back(entry.path());
-  }
-  if (failure) throw Error("cannot read " + folder.string() + ": " + failure.message());
-  std::ranges::sort(libraries);
-  return libraries;
-}
-
-std::vector<Resource> load_auxpath(const HostOptions& own, const PathList& auxpath,
-                                   Resources& resources, spdlog::logger& logger) {
-  // Whoever sets the environment need not be the one who set the policy.
-  const bool is_own = own.auxpath.is_given();
-  const Policy policy(is_own ? LoadPolicy() : own.policy);
-  std::vector<Resource> jars;
-  const auto add = [&](const std::string& source) {
-    try {
-      add_or_replace(jars, resources.load(ResourceKind::Jar, {&source, 1}, {}, policy)[0]);
-    } catch (const NotAllowed& error) {
-      logger.warn("a plugin of UDFKIT_AUXPATH is left out: {}", error.what());
-    } catch (const NotAPlugin&) {
-      throw;
-    } catch (const Error& error) {
-      if (is_own) throw;
-      throw error.about("UDFKIT_AUXPATH");
-    }
-  };
-  for (const fs::path& entry : auxpath) {
-    const Source source = Source::parse(entry.string());
-    if (std::error_code missing; !source.is_local() || !fs::is_directory(source.place, missing)) {
-      add(entry);
-      continue;
-    }
-    for (const fs::path& library : libraries_in(source.place)) {
-      try {
-        add(library);
-      } catch (const NotAPlugin&) {
-        logger.debug("{} is no plugin, and is left alone", library.string());
-      }
-    }
-  }
-  return jars;
-}
 
 std::shared_ptr<spdlog::logger> logger_for(const HostOptions& options) {
   auto logger = options.logger ? options.logger : std::make_shared<spdlog::logger>("udfkit");

@@ -18,6 +18,8 @@ void add_pinned_files(const MetastoreState& state, const Store& store, std::set<
   const auto add = [&](const FunctionVersion& version) {
     for (const Pin& pin : version.jars)
       paths.insert(store.path_in_home(ResourceKind::Jar, pin.digest));
+    for (const Pin& pin : version.libraries)
+      paths.insert(store.path_in_home(ResourceKind::Jar, pin.digest));
     for (const Pin& pin : version.files)
       paths.insert(store.path_in_home(ResourceKind::File, pin.digest));
   };

@@ -10,7 +10,7 @@
 namespace udfkit::loader {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int latest_format = 2;
 
 // A key that is not understood would be lost at the next write.
 void require_known_keys(const Json& object, std::initializer_list<std::string_view> known) {
@@ -35,24 +35,28 @@ std::vector<Pin> parse_pins(const Json::array_t& list) {
 }
 
 FunctionVersion parse_version(const Json& json) {
-  FunctionVersion version{
-      required<std::string>(json, "class"),     parse_pins(required<Json::array_t>(json, "jars")),
-      parse_pins(optional_list(json, "files")), required<std::string>(json, "created"),
-      required<std::string>(json, "by"),        optional<bool>(json, "fenced")};
+  FunctionVersion version{required<std::string>(json, "class"),
+                          parse_pins(required<Json::array_t>(json, "jars")),
+                          parse_pins(optional_list(json, "files")),
+                          required<std::string>(json, "created"),
+                          required<std::string>(json, "by"),
+                          optional<bool>(json, "fenced"),
+                          parse_pins(optional_list(json, "libraries"))};
   if (version.jars.empty()) fail("\"jars\" is empty");
   return version;
 }
 
 void add_function(const Json& json, MetastoreState& state) {
-  require_known_keys(json,
-                     {"name", "class", "jars", "files", "created", "by", "fenced", "previous"});
+  require_known_keys(
+      json, {"name", "class", "jars", "libraries", "files", "created", "by", "fenced", "previous"});
   auto name = required<std::string>(json, "name");
   const std::size_t dot = name.find('.');
   if (dot == std::string::npos || !is_stored_name(std::string_view(name).substr(dot + 1)))
     fail("its name is not database.function in lower case");
   PermanentFunction function{parse_version(json)};
   if (const auto previous = json.find("previous"); previous != json.end()) {
-    require_known_keys(*previous, {"class", "jars", "files", "created", "by", "fenced"});
+    require_known_keys(*previous,
+                       {"class", "jars", "libraries", "files", "created", "by", "fenced"});
     function.previous = parse_version(*previous);
   }
   const std::size_t count = state.functions.size();
@@ -63,12 +67,22 @@ void add_function(const Json& json, MetastoreState& state) {
 
 void check_format(const Json& root) {
   const auto format = required<double>(root, "format");
-  if (format > format_version) {
+  if (format > latest_format) {
     throw LaterFormat(fmt::format(
-        "has \"format\": {}, from a later udfkit; this one reads format {}, so upgrade it", format,
-        format_version));
+        "has \"format\": {}, from a later udfkit; this one reads formats up to {}, so upgrade it",
+        format, latest_format));
   }
-  if (format != format_version) fail("\"format\" is {}, which never was one", format);
+  if (format != 1 && format != latest_format) fail("\"format\" is {}, which never was one", format);
+}
+
+// The oldest that can hold the state, so that an older udfkit can share the home for as long as
+// possible. It must not read a function with libraries, which it would run on the system's copies.
+int format_for(const MetastoreState& state) {
+  const bool has_libraries = std::ranges::any_of(state.functions, [](const auto& entry) {
+    const auto& [current, previous] = *entry.second;
+    return !current.libraries.empty() || (previous && !previous->libraries.empty());
+  });
+  return has_libraries ? 2 : 1;
 }
 
 // Written piece by piece, since building a JSON tree of 10,000 functions takes longer than a CREATE
@@ -97,6 +111,7 @@ void append_version(std::string& out, const FunctionVersion& version,
   append_member(out, ", \"by\": ", version.created_by);
   if (version.is_fenced) out += ", \"fenced\": true";
   append_pins(out, line_break + "\"jars\": ", version.jars);
+  append_pins(out, line_break + "\"libraries\": ", version.libraries);
   append_pins(out, line_break + "\"files\": ", version.files);
 }
 
@@ -149,7 +164,7 @@ MetastoreState parse_metastore(std::string_view text) {
 }
 
 std::string to_json_text(const MetastoreState& state) {
-  std::string out = fmt::format("{{\n  \"format\": {},\n  \"databases\": [", format_version);
+  std::string out = fmt::format("{{\n  \"format\": {},\n  \"databases\": [", format_for(state));
   for (const std::string& name : state.databases)
     append_member(out, name == *state.databases.begin() ? "\n    " : ",\n    ", name);
   out += "\n  ],\n  \"functions\": [";

@@ -28,6 +28,7 @@ struct FunctionVersion {
   std::string created_at;
   std::string created_by;
   bool is_fenced = false;
+  std::vector<Pin> libraries = {};  // Of the jars. Where two have one name, the first counts.
 };
 
 struct PermanentFunction {

@@ -42,7 +42,8 @@ Lines sources_of(const std::vector<Pin>& pins) {
 
 bool has_same_code(const FunctionVersion& left, const FunctionVersion& right) {
   return left.class_name == right.class_name && left.jars == right.jars &&
-         left.files == right.files && left.is_fenced == right.is_fenced;
+         left.libraries == right.libraries && left.files == right.files &&
+         left.is_fenced == right.is_fenced;
 }
 
 }  // namespace
@@ -120,11 +121,16 @@ std::optional<FoundPermanent> PermanentCatalog::find(std::string_view name) cons
 
 FoundClass PermanentCatalog::class_of(const FoundPermanent& found) const {
   const FunctionVersion& version = found.function->current;
-  const Pin& jar = version.jars[0];
-  const auto plugin = host_.resources.plugins().from_store(jar.digest);
-  const ClassInfo* info = plugin->manifest().find(version.class_name);
+  const auto stored = [&](const Pin& pin) {
+    return Resource{Source::parse(pin.source), pin.digest, nullptr, nullptr,
+                    host_.resources.plugins().from_store(pin.digest)};
+  };
+  std::vector<Resource> libraries;
+  for (const Pin& library : version.libraries) libraries.push_back(stored(library));
+  const Resource jar = host_.resources.with_plugin(stored(version.jars[0]), among(libraries));
+  const ClassInfo* info = jar.plugin->manifest().find(version.class_name);
   if (info == nullptr) fail("its plugin has no class '{}'", version.class_name);
-  return {{Source::parse(jar.source), jar.digest, plugin, nullptr}, info, version.is_fenced};
+  return {jar, info, version.is_fenced};
 }
 
 bool PermanentCatalog::can_create(const CreateFunction& create) const {
@@ -156,7 +162,7 @@ void PermanentCatalog::pin(MetastoreState& state, const std::string& name, const
                            const std::vector<Resource>& files) const {
   const auto pin_of = [&](const Resource& resource) {
     const auto path = host_.resources.store().path_in_home(
-        resource.plugin ? ResourceKind::Jar : ResourceKind::File, resource.digest);
+        resource.object ? ResourceKind::Jar : ResourceKind::File, resource.digest);
     if (stamp_of(path) == FileStamp())
       fail("the home has no copy of {}; add it again", resource.source.place);
     return Pin{resource.source.shown(), resource.digest};
@@ -167,9 +173,14 @@ void PermanentCatalog::pin(MetastoreState& state, const std::string& name, const
                           fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
                           user_name(),
                           found.is_fenced};
+  std::vector<Resource> libraries = found.jar.libraries;
   for (const Resource& jar : jars) {
     if (jar.source.place != found.jar.source.place) version.jars.push_back(pin_of(jar));
+    for (const Resource& library : jar.libraries) {
+      if (!among(libraries)(library.object->elf.soname)) libraries.push_back(library);
+    }
   }
+  for (const Resource& library : libraries) version.libraries.push_back(pin_of(library));
   for (const Resource& file : files) version.files.push_back(pin_of(file));
 
   // Running a script twice must not lose the version to roll back to.
@@ -184,10 +195,11 @@ Resource PermanentCatalog::reload(const ReloadFunction& reload, const Settings& 
   const auto before = require_stored(latest()->state(), name);
   const FunctionVersion& version = before->current;
   try {
-    const std::vector<Resource> jars =
-        host_.resources.load_and_try(ResourceKind::Jar, sources_of(version.jars), settings);
+    Lines sources = sources_of(version.jars);
+    for (const Pin& library : version.libraries) sources.push_back(library.source);
+    const std::vector<Resource> jars = host_.resources.load_jars(sources, settings);
     const std::vector<Resource> files =
-        host_.resources.load_and_try(ResourceKind::File, sources_of(version.files), settings);
+        host_.resources.load_files(sources_of(version.files), settings);
     const FoundClass found{jars[0], jars[0].plugin->manifest().find(version.class_name),
                            version.is_fenced};
     if (found.info == nullptr)
@@ -220,6 +232,8 @@ Lines PermanentCatalog::run(const RollbackFunction& rollback) {
     if (!function->previous)
       fail("{} has never been replaced, so it has no version to roll back to", name);
     host_.resources.store().get(ResourceKind::Jar, function->previous->jars[0].digest);
+    for (const Pin& library : function->previous->libraries)
+      host_.resources.store().get(ResourceKind::Jar, library.digest);
     for (const Pin& file : function->previous->files)
       host_.resources.store().get(ResourceKind::File, file.digest);
     state.functions[name] = std::make_shared<const PermanentFunction>(
@@ -234,7 +248,8 @@ Lines PermanentCatalog::run(const ListChangedFunctions&) const {
   Lines lines;
   const auto now = latest();
   for (const auto& [name, function] : now->state().functions) {
-    for (const std::vector<Pin>* pins : {&function->current.jars, &function->current.files}) {
+    for (const std::vector<Pin>* pins :
+         {&function->current.jars, &function->current.libraries, &function->current.files}) {
       for (const Pin& pin : *pins) {
         const auto [entry, is_new] = compared.try_emplace({pin.source, pin.digest});
         if (is_new) entry->second = compare_source(Source::parse(pin.source), pin.digest);

@@ -29,6 +29,16 @@ auto with_remedy(const FoundPermanent& permanent, Step step) {
   }
 }
 
+void require_unchanged(const Resource& jar) {
+  if (compare_source(jar.source, jar.digest) == SourceState::Changed) {
+    fail(
+        "{} has changed since it was added, so it is unclear which build is meant; ADD JAR it "
+        "again, or name it with USING JAR",
+        jar.source.place);
+  }
+  for (const Resource& library : jar.libraries) require_unchanged(library);
+}
+
 bool is_fenced(const FoundClass& found, const Host::Shared& host) {
   const bool is_built_in =
       !found.jar.plugin ||
@@ -41,7 +51,7 @@ class CatalogSession final : public Session {
   CatalogSession(std::shared_ptr<Host::Shared> host, SessionOptions options)
       : host_(std::move(host)),
         options_(std::move(options)),
-        temporary_(host_->auxiliary_jars, host_->built_in_jars),
+        temporary_(host_->resources, host_->auxiliary_jars, host_->built_in_jars),
         permanent_(*host_) {}
 
   Lines execute(const Statement& statement) override {
@@ -134,14 +144,21 @@ class CatalogSession final : public Session {
   Lines run(const auto& statement) { return permanent_.run(statement); }
 
   Lines run(const AddResources& add) {
-    temporary_.add(add.kind, host_->resources.load_and_try(add.kind, add.sources, settings_));
+    temporary_.add(add.kind, add.kind == ResourceKind::Jar
+                                 ? load_jars(add.sources)
+                                 : host_->resources.load_files(add.sources, settings_));
     return {};
   }
 
   Lines run(const ListResources& list) {
     Lines sources;
-    for (const Resource& resource : temporary_.added(list.kind))
+    for (const Resource& resource : temporary_.added(list.kind)) {
       sources.push_back(resource.source.shown());
+      for (const Resource& library : resource.libraries) {
+        if (std::ranges::count(sources, library.source.shown()) == 0)
+          sources.push_back(library.source.shown());
+      }
+    }
     return sources;
   }
 
@@ -159,10 +176,8 @@ class CatalogSession final : public Session {
                                                     !temporary_.has_function(name)
                                               : permanent_.can_create(create);
     if (!has_work) return {};
-    const std::vector<Resource> jars =
-        host_->resources.load_and_try(ResourceKind::Jar, create.jars, settings_);
-    const std::vector<Resource> files =
-        host_->resources.load_and_try(ResourceKind::File, create.files, settings_);
+    const std::vector<Resource> jars = load_jars(create.jars);
+    const std::vector<Resource> files = host_->resources.load_files(create.files, settings_);
     FoundClass found = jars.empty() ? temporary_.class_finder()(create.class_name)
                                     : require_class(jars, create.class_name);
     found.is_fenced = create.is_fenced;
@@ -173,13 +188,7 @@ class CatalogSession final : public Session {
       if (!found.jar.lease)
         fail("{} is built in; to pin this build of it, name {} with USING JAR",
              found.info->class_name, found.jar.source.place);
-      if (jars.empty() &&
-          compare_source(found.jar.source, found.jar.digest) == SourceState::Changed) {
-        fail(
-            "{} has changed since it was added, so it is unclear which build is meant; ADD JAR it "
-            "again, or name it with USING JAR",
-            found.jar.source.place);
-      }
+      if (jars.empty()) require_unchanged(found.jar);
       permanent_.create(create, found, jars, files);
       if (temporary_.has_function(name))
         host_->logger->warn("the temporary function {} hides the permanent one in this session",
@@ -257,13 +266,18 @@ class CatalogSession final : public Session {
     return lines;
   }
 
+  std::vector<Resource> load_jars(std::span<const std::string> sources) const {
+    return host_->resources.load_jars(sources, settings_, temporary_.visible_jars());
+  }
+
   std::optional<Resolved> resolve(const std::string& name) const {
     if (auto found = temporary_.find_function(name)) return Resolved{*found, Scope::Temporary};
     if (auto permanent = permanent_.find(name)) {
       const FunctionVersion& version = permanent->function->current;
       host_->policy.require(Source::parse(version.jars[0].source), version.jars[0].digest);
-      for (const Pin& file : version.files)
-        host_->policy.require(Source::parse(file.source), file.digest);
+      for (const std::vector<Pin>* pins : {&version.libraries, &version.files}) {
+        for (const Pin& pin : *pins) host_->policy.require(Source::parse(pin.source), pin.digest);
+      }
       return Resolved{with_remedy(*permanent, [&] { return permanent_.class_of(*permanent); }),
                       Scope::Permanent, permanent};
     }
@@ -292,6 +306,9 @@ class CatalogSession final : public Session {
                             .is_interrupted = host_->is_interrupted,
                             .hooks = host_->hooks};
     if (resolved.found.jar.lease) environment.leases.push_back(resolved.found.jar.lease);
+    for (const Resource& library : resolved.found.jar.libraries) {
+      if (library.lease) environment.leases.push_back(library.lease);
+    }
     const auto offer = [&](const Source& source, const std::string& digest) {
       if (environment.file_paths.contains(source.file_name())) return;
       const Lease file = host_->resources.store().get(ResourceKind::File, digest);

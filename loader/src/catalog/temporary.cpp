@@ -10,12 +10,35 @@ namespace {
 
 const std::string& place_of(const Resource& resource) { return resource.source.place; }
 
+void follow_libraries(const Resource& jar, std::vector<Resource>& pinned) {
+  for (const Resource& library : jar.libraries) {
+    if (const auto same = std::ranges::find(pinned, place_of(library), place_of);
+        same != pinned.end()) {
+      *same = library;
+    } else if (!among(pinned)(library.object->elf.soname)) {
+      pinned.push_back(library);
+    }
+  }
+}
+
+void renew(std::span<const Resource> resources) {
+  for (const Resource& resource : resources) {
+    if (resource.lease) resource.lease->renew();
+    renew(resource.libraries);
+  }
+}
+
 }  // namespace
 
 void TemporaryCatalog::add(ResourceKind kind, const std::vector<Resource>& resources) {
   const ForkDelay delay;
   if (kind == ResourceKind::Jar) {
-    for (const Resource& jar : resources) add_or_replace(jars_, jar);
+    for (const Resource& jar : resources) {
+      add_or_replace(jars_, jar);
+      for (auto& [name, function] : functions_) {
+        if (function.place == place_of(jar)) follow_libraries(jar, function.libraries);
+      }
+    }
     return;
   }
   std::vector<Resource> files = files_;
@@ -26,6 +49,12 @@ void TemporaryCatalog::add(ResourceKind kind, const std::vector<Resource>& resou
 void TemporaryCatalog::remove(const DeleteResources& deletion) {
   std::set<std::string> places;
   for (const std::string& typed : deletion.sources) places.insert(Source::parse(typed).place);
+  for (const Resource& jar : deletion.kind == ResourceKind::Jar ? jars_ : files_) {
+    for (const Resource& library : jar.libraries) {
+      if (places.contains(place_of(library)) && !places.contains(place_of(jar)))
+        fail("{} is pinned by {}; delete that plugin", place_of(library), place_of(jar));
+    }
+  }
   const ForkDelay delay;
   std::erase_if(deletion.kind == ResourceKind::Jar ? jars_ : files_, [&](const Resource& added) {
     return places.empty() || places.contains(place_of(added));
@@ -33,9 +62,11 @@ void TemporaryCatalog::remove(const DeleteResources& deletion) {
 }
 
 void TemporaryCatalog::follow(const Resource& jar) {
-  const ForkDelay delay;
-  if (const auto same = std::ranges::find(jars_, place_of(jar), place_of); same != jars_.end())
-    *same = jar;
+  const auto same = std::ranges::find(jars_, place_of(jar), place_of);
+  if (same == jars_.end()) return;
+  std::vector<Resource> libraries = same->libraries;
+  follow_libraries(jar, libraries);
+  add(ResourceKind::Jar, {resources_.with_plugin(jar, among(libraries))});
 }
 
 std::function<FoundClass(std::string_view)> TemporaryCatalog::class_finder() const {
@@ -51,7 +82,8 @@ std::function<FoundClass(std::string_view)> TemporaryCatalog::class_finder() con
 
 void TemporaryCatalog::create_function(const std::string& name, const FoundClass& found) {
   const ForkDelay delay;
-  functions_[name] = {found.info->class_name, place_of(found.jar), found.is_fenced};
+  functions_[name] = {found.info->class_name, place_of(found.jar), found.is_fenced,
+                      found.jar.libraries};
 }
 
 void TemporaryCatalog::drop_function(const std::string& name) {
@@ -60,31 +92,38 @@ void TemporaryCatalog::drop_function(const std::string& name) {
 }
 
 void TemporaryCatalog::renew_leases() const {
-  for (const std::span<const Resource> all :
-       {std::span(jars_), std::span(files_), auxiliary_jars_}) {
-    for (const Resource& resource : all) {
-      if (resource.lease) resource.lease->renew();
-    }
-  }
+  renew(jars_);
+  renew(files_);
+  renew(auxiliary_jars_);
+  for (const auto& [name, function] : functions_) renew(function.libraries);
 }
 
 std::optional<FoundClass> TemporaryCatalog::find_function(const std::string& name) const {
   const auto entry = functions_.find(name);
   if (entry == functions_.end()) return std::nullopt;
-  const auto& [class_name, place, is_fenced] = entry->second;
+  const TemporaryFunction& function = entry->second;
   for (const std::span<const Resource> jars : {std::span(jars_), auxiliary_jars_, built_in_jars_}) {
-    const auto own = std::ranges::find(jars, place, place_of);
-    if (own == jars.end()) continue;
-    if (const ClassInfo* info = own->plugin->manifest().find(class_name))
-      return FoundClass{*own, info, is_fenced};
-    fail("the function {} is the class '{}', which the new build of {} does not have", name,
-         class_name, place);
+    const auto own = std::ranges::find(jars, function.place, place_of);
+    if (own != jars.end()) return class_in(*own, name, function);
   }
-  if (auto found = find_class(visible_jars(), class_name);
-      found && found->info->class_name == class_name)
-    return FoundClass{found->jar, found->info, is_fenced};
+  if (auto found = find_class(visible_jars(), function.class_name);
+      found && found->info->class_name == function.class_name)
+    return class_in(found->jar, name, function);
   fail("the function {} is the class '{}' of {}, which was deleted; use ADD JAR to bring it back",
-       name, class_name, place);
+       name, function.class_name, function.place);
+}
+
+FoundClass TemporaryCatalog::class_in(const Resource& jar, const std::string& name,
+                                      const TemporaryFunction& function) const {
+  std::vector<Resource> libraries = function.libraries;
+  libraries.insert(libraries.end(), jar.libraries.begin(), jar.libraries.end());
+  const Resource own = libraries.empty() ? jar : resources_.with_plugin(jar, among(libraries));
+  const ClassInfo* info = own.plugin->manifest().find(function.class_name);
+  if (info == nullptr) {
+    fail("the function {} is the class '{}', which the new build of {} does not have", name,
+         function.class_name, function.place);
+  }
+  return {own, info, function.is_fenced};
 }
 
 std::optional<FoundClass> TemporaryCatalog::find_auxiliary(const std::string& name) const {
@@ -104,7 +143,6 @@ std::map<std::string, std::string> TemporaryCatalog::auxiliary_classes() const {
   return default_names(std::span(jars).first(auxiliary_jars_.size()));
 }
 
-// The auxpath, with this session's newer builds in their place, and then the session's other jars.
 std::vector<Resource> TemporaryCatalog::visible_jars() const {
   std::vector<Resource> jars(auxiliary_jars_.begin(), auxiliary_jars_.end());
   for (const Resource& jar : jars_) add_or_replace(jars, jar);

@@ -14,13 +14,16 @@ namespace udfkit::loader {
 
 class TemporaryCatalog {
  public:
-  TemporaryCatalog(std::span<const Resource> auxiliary_jars,
+  TemporaryCatalog(Resources& resources, std::span<const Resource> auxiliary_jars,
                    std::span<const Resource> built_in_jars)
-      : auxiliary_jars_(auxiliary_jars), built_in_jars_(built_in_jars) {}
+      : resources_(resources), auxiliary_jars_(auxiliary_jars), built_in_jars_(built_in_jars) {}
 
   const std::vector<Resource>& added(ResourceKind kind) const {
     return kind == ResourceKind::Jar ? jars_ : files_;
   }
+  // The auxpath, with this session's newer builds in their place, and then the session's other
+  // jars.
+  std::vector<Resource> visible_jars() const;
   // All of them, or after an Error none.
   void add(ResourceKind kind, const std::vector<Resource>& resources);
   void remove(const DeleteResources& deletion);
@@ -51,10 +54,13 @@ class TemporaryCatalog {
     std::string class_name;
     std::string place;
     bool is_fenced = false;
+    std::vector<Resource> libraries = {};  // Only a new build from the same source replaces one.
   };
 
-  std::vector<Resource> visible_jars() const;
+  FoundClass class_in(const Resource& jar, const std::string& name,
+                      const TemporaryFunction& function) const;
 
+  Resources& resources_;
   std::span<const Resource> auxiliary_jars_;
   std::span<const Resource> built_in_jars_;
   std::vector<Resource> jars_;

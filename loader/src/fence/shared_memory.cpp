@@ -1,9 +1,11 @@
 #include "fence/shared_memory.hpp"
 
 #include <fcntl.h>
+#include <linux/memfd.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +13,14 @@
 
 #include "support/fail.hpp"
 #include "support/files.hpp"
+
+// glibc 2.17 lacks these, and the kernel's header for them clashes with <fcntl.h>.
+#ifndef F_ADD_SEALS
+#define F_ADD_SEALS 1033
+#define F_SEAL_SEAL 1
+#define F_SEAL_SHRINK 2
+#define F_SEAL_GROW 4
+#endif
 
 namespace udfkit::loader {
 namespace {
@@ -75,7 +85,10 @@ Descriptor SharedMemory::create() {
   const auto page = static_cast<std::size_t>(getpagesize());
   const std::size_t half = std::min(largest_message, file_size.rlim_cur / 2 / page * page);
   if (half == 0) fail("`ulimit -f` leaves no room for a worker's shared memory; raise it");
-  Descriptor file([] { return memfd_create("udfkit-batches", MFD_CLOEXEC | MFD_ALLOW_SEALING); });
+  Descriptor file([] {
+    return static_cast<int>(
+        syscall(SYS_memfd_create, "udfkit-batches", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+  });
   if (!file.is_open() || ftruncate(file.get(), static_cast<off_t>(2 * half)) != 0 ||
       fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0)
     fail_on_file("make", "shared memory for a worker");

@@ -10,7 +10,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <clocale>
 #include <csignal>
+#include <cstring>
 
 #include "support/fail.hpp"
 #include "support/files.hpp"
@@ -37,6 +39,16 @@ void wake_on_this_core(pid_t worker) {
   sched_setaffinity(worker, sizeof cores, &cores);
 }
 
+// In English, as the rest of the message is, whatever the host's locale.
+std::string describe_signal(int number) {
+  const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+  const locale_t earlier = uselocale(plain);
+  std::string description = strsignal(number);
+  uselocale(earlier);
+  freelocale(plain);
+  return description;
+}
+
 // A thread that slept would be woken on another core.
 bool receive_while_yielding(int socket, std::uint64_t& length) {
   using Clock = std::chrono::steady_clock;
@@ -51,6 +63,9 @@ bool receive_while_yielding(int socket, std::uint64_t& length) {
 }  // namespace
 
 Worker::Process Worker::spawn(const std::filesystem::path& program) {
+  // glibc 2.17 would report this only as the exit status 127.
+  if (faccessat(AT_FDCWD, program.c_str(), X_OK, AT_EACCESS) != 0)
+    fail_on_file("start the worker", program);
   const ForkDelay delay;
   int sockets[2] = {-1, -1};
   int pipe_ends[2] = {-1, -1};
@@ -72,17 +87,14 @@ Worker::Process Worker::spawn(const std::filesystem::path& program) {
   posix_spawn_file_actions_adddup2(&actions, output.get(), STDERR_FILENO);
   posix_spawn_file_actions_adddup2(&actions, socket.get(), worker_socket);
   posix_spawn_file_actions_adddup2(&actions, memory.get(), worker_memory);
-  posix_spawn_file_actions_addclosefrom_np(&actions, worker_memory + 1);
-  // In a session of its own it gets no Ctrl-C, and can be ended with all that it starts.
+  // Signals wait for the worker's part_from_host. Without USEVFORK glibc 2.17 forks, and would wait
+  // for this function's own ForkDelay.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
   sigfillset(&signals);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_USEVFORK | POSIX_SPAWN_SETSIGMASK);
   std::string path = program;
   char* const arguments[] = {path.data(), nullptr};
   const int failure =
@@ -224,6 +236,7 @@ void Worker::log_output(const RequestOptions& options) {
 
 std::string Worker::stop() {
   is_lost_ = true;
+  kill(process_->id, SIGKILL);  // A new worker may not have its own group yet.
   kill(-process_->id, SIGKILL);
   int status = 0;
   rusage usage{};
@@ -232,10 +245,8 @@ std::string Worker::stop() {
   if (!is_known) return "its worker process ended";
   if (WIFEXITED(status)) return fmt::format("it called exit({})", WEXITSTATUS(status));
   const bool was_full = static_cast<std::size_t>(usage.ru_maxrss) * 1024 > memory_limit_ / 10 * 9;
-  return fmt::format(
-      "it crashed: {} (signal {}){}",
-      sigdescr_np(WTERMSIG(status)) != nullptr ? sigdescr_np(WTERMSIG(status)) : "Signal",
-      WTERMSIG(status), was_full ? ", perhaps out of memory" + memory_advice() : "");
+  return fmt::format("it crashed: {} (signal {}){}", describe_signal(WTERMSIG(status)),
+                     WTERMSIG(status), was_full ? ", perhaps out of memory" + memory_advice() : "");
 }
 
 void Worker::lose(const RequestOptions& options, const std::string& cause, UdfkitStatus status) {

@@ -26,15 +26,22 @@ FenceLimits::FenceLimits(const std::map<std::string, std::string>& settings)
 
 std::unique_ptr<Worker> WorkerPool::start(const Plugin& plugin, std::size_t memory_limit,
                                           const RequestOptions& options) const {
-  const Lease file = plugin.file();
+  std::vector<SharedObjectPointer> objects = plugin.libraries();
+  objects.push_back(plugin.object());
+  std::vector<Lease> files;
+  for (const SharedObjectPointer& object : objects) files.push_back(object->file());
   auto worker = std::make_unique<Worker>(program_, logger_, memory_limit);
   // A short limit is meant for calls, not for a busy machine's start of a process.
   const RequestOptions loading{options.name,
                                std::max(options.time_limit, decltype(options.time_limit)(5)),
                                options.is_cancelled};
   worker->call(loading, Request::Load, [&](WireWriter& request) {
-    request.put_bytes(file->path.string());
     request.put_bytes(options.name);
+    request.put(objects.size());
+    for (std::size_t index = 0; index < objects.size(); ++index) {
+      request.put_bytes(files[index]->path.string());
+      request.put_bytes(objects[index]->digest);
+    }
     request.put(memory_limit);
   });
   return worker;
@@ -42,7 +49,7 @@ std::unique_ptr<Worker> WorkerPool::start(const Plugin& plugin, std::size_t memo
 
 std::shared_ptr<Worker> WorkerPool::lend(const Plugin& plugin, std::size_t memory_limit,
                                          const RequestOptions& options) {
-  const Key key{plugin.digest(), memory_limit};
+  const Key key{plugin.identity(), memory_limit};
   std::unique_ptr<Worker> worker = take_idle(key);
   if (!worker) worker = start(plugin, memory_limit, options);
   return {worker.release(), [pool = shared_from_this(), key](Worker* returned) {

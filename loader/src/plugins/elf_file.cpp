@@ -2,12 +2,11 @@
 // library need not have section headers.
 #include "plugins/elf_file.hpp"
 
-#include <gelf.h>
+#include <elf.h>
 
 #include <algorithm>
 #include <cstring>
 #include <map>
-#include <memory>
 #include <set>
 
 #include "support/fail.hpp"
@@ -25,6 +24,8 @@ constexpr unsigned this_machine = EM_AARCH64;
 #error "udfkit runs on x86-64 and AArch64"
 #endif
 
+constexpr unsigned risc_v = 243;  // glibc 2.17 has no EM_RISCV.
+
 std::string machine_name(unsigned machine) {
   switch (machine) {
     case EM_X86_64: return "x86-64";
@@ -32,7 +33,7 @@ std::string machine_name(unsigned machine) {
     case EM_386: return "32-bit x86";
     case EM_ARM: return "32-bit ARM";
     case EM_PPC64: return "PowerPC";
-    case EM_RISCV: return "RISC-V";
+    case risc_v: return "RISC-V";
     case EM_S390: return "IBM Z";
     default: return fmt::format("CPU number {}", machine);
   }
@@ -51,53 +52,45 @@ void refuse_other_formats(std::string_view bytes) {
 class Reader {
  public:
   Reader(std::string_view bytes, bool takes_any_cpu) : bytes_(bytes) {
-    require_inside(0, sizeof(Elf64_Ehdr));
-    static const unsigned libelf_version = elf_version(EV_CURRENT);
-    static_cast<void>(libelf_version);
-    elf_.reset(elf_memory(const_cast<char*>(bytes.data()), bytes.size()));
-    GElf_Ehdr header;
-    if (!elf_ || gelf_getehdr(elf_.get(), &header) == nullptr) damaged();
-    machine_ = header.e_machine;
+    const auto header = at_offset<Elf64_Ehdr>(0);
+    machine_ = header.e_ident[EI_DATA] == ELFDATA2MSB ? __builtin_bswap16(header.e_machine)
+                                                      : header.e_machine;
     check_header(header, takes_any_cpu);
-    for (int index = 0; index < header.e_phnum; ++index) {
-      GElf_Phdr& segment = segments_.emplace_back();
-      if (gelf_getphdr(elf_.get(), index, &segment) == nullptr) damaged();
-      require_inside(segment.p_offset, segment.p_filesz);
+    for (std::size_t index = 0; index < header.e_phnum; ++index) {
+      segments_.push_back(at_offset<Elf64_Phdr>(header.e_phoff + index * sizeof(Elf64_Phdr)));
+      require_inside(segments_.back().p_offset, segments_.back().p_filesz);
     }
   }
 
   std::vector<std::string> manifest_notes() const {
     std::vector<std::string> notes;
     std::size_t total_size = 0;
-    for (const GElf_Phdr& segment : segments_) {
-      if (segment.p_type != PT_NOTE || segment.p_filesz == 0) continue;
-      Elf_Data* data = chunk(segment.p_offset, segment.p_filesz,
-                             segment.p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
-      const auto* start = static_cast<const char*>(data->d_buf);
-      GElf_Nhdr note;
-      std::size_t owner = 0;
-      std::size_t text = 0;
-      // clang's AddressSanitizer puts zeros after each note. None of ours starts with a zero.
-      const auto past_padding = [&](std::size_t offset) {
-        const std::size_t step = segment.p_align == 8 ? 8 : 4;
-        const std::string_view all(start, data->d_size);
-        return std::min(all.find_first_not_of('\0', offset), all.size()) / step * step;
-      };
-      for (std::size_t next = 0;
-           (next = gelf_getnote(data, past_padding(next), &note, &owner, &text)) != 0;) {
+    for (const Elf64_Phdr& segment : segments_) {
+      if (segment.p_type != PT_NOTE) continue;
+      const std::string_view all = bytes_.substr(segment.p_offset, segment.p_filesz);
+      const std::size_t step = segment.p_align == 8 ? 8 : 4;
+      const auto aligned = [&](std::size_t offset) { return (offset + step - 1) / step * step; };
+      for (std::size_t next = 0;;) {
+        // clang's AddressSanitizer puts zeros after each note. None of ours starts with a zero.
+        const std::size_t start = all.find_first_not_of('\0', next) / step * step;
+        if (start > all.size() || all.size() - start < sizeof(Elf64_Nhdr)) break;
+        const auto note = at_offset<Elf64_Nhdr>(segment.p_offset + start);
+        const std::size_t text = aligned(start + sizeof note + note.n_namesz);
+        if (text + note.n_descsz > all.size()) break;
+        next = aligned(text + note.n_descsz);
         if (note.n_type != UDFKIT_NOTE_TYPE ||
-            until_nul({start + owner, note.n_namesz}) != UDFKIT_NOTE_OWNER)
+            until_nul(all.substr(start + sizeof note, note.n_namesz)) != UDFKIT_NOTE_OWNER)
           continue;
         total_size += note.n_descsz;
         if (total_size > max_manifest_size)
           fail("has a manifest larger than the limit of {} MiB", max_manifest_size >> 20);
-        notes.emplace_back(until_nul({start + text, note.n_descsz}));
+        notes.emplace_back(until_nul(all.substr(text, note.n_descsz)));
       }
     }
     return notes;
   }
 
-  std::vector<OwnSymbol> looked_up_symbols() const {
+  void read_symbols(ElfFile& file) const {
     std::map<Elf64_Sxword, Elf64_Xword> dynamic = dynamic_entries();
     std::set<Elf64_Xword> indexes;
     for (const auto& [table, size] : {std::pair{DT_RELA, DT_RELASZ}, {DT_JMPREL, DT_PLTRELSZ}}) {
@@ -105,44 +98,50 @@ class Reader {
         indexes.insert(ELF64_R_SYM(load<Elf64_Rela>(dynamic[table] + at).r_info));
       }
     }
-    const bool shares_cpp_library = std::ranges::any_of(
-        needed_libraries(), [](const std::string& name) { return name.starts_with("libstdc++."); });
-    std::vector<OwnSymbol> symbols;
+    const bool shares_cpp_library =
+        std::ranges::any_of(file.needed_libraries,
+                            [](const std::string& name) { return name.starts_with("libstdc++."); });
     for (const Elf64_Xword index : indexes) {
       const auto symbol = load<Elf64_Sym>(dynamic[DT_SYMTAB] + index * sizeof(Elf64_Sym));
       const bool is_unique = ELF64_ST_BIND(symbol.st_info) == STB_GNU_UNIQUE;
       const bool binds_locally = ELF64_ST_BIND(symbol.st_info) == STB_LOCAL ||
                                  ELF64_ST_VISIBILITY(symbol.st_other) != STV_DEFAULT ||
                                  (dynamic.contains(DT_SYMBOLIC) && !is_unique);
-      if (symbol.st_shndx == SHN_UNDEF || binds_locally) continue;
+      const bool is_imported = symbol.st_shndx == SHN_UNDEF && index != STN_UNDEF;
+      if (binds_locally && !is_imported) continue;
       const std::string name = name_at(dynamic[DT_STRTAB] + symbol.st_name);
       const bool is_facet_number = name.starts_with("_ZNSt") && name.ends_with("2idE");
-      symbols.push_back({name, is_unique, is_facet_number && !shares_cpp_library});
+      if (is_imported) {
+        file.imported_symbols.push_back(name);
+      } else {
+        file.looked_up_symbols.push_back({name, is_unique, is_facet_number && !shares_cpp_library});
+      }
     }
-    return symbols;
   }
 
   std::string cpu() const { return machine_name(machine_); }
 
-  std::vector<std::string> needed_libraries() const {
+  void read_names(ElfFile& file) const {
     const Elf64_Addr names = dynamic_entries()[DT_STRTAB];
-    std::vector<std::string> libraries;
     for (const Elf64_Dyn& entry : dynamic_section()) {
-      if (entry.d_tag == DT_NEEDED) libraries.push_back(name_at(names + entry.d_un.d_val));
+      const auto name = [&] { return name_at(names + entry.d_un.d_val); };
+      if (entry.d_tag == DT_NEEDED) file.needed_libraries.push_back(name());
+      if (entry.d_tag == DT_SONAME) file.soname = name();
+      if (entry.d_tag == DT_RPATH || entry.d_tag == DT_RUNPATH) file.run_path = name();
     }
-    return libraries;
   }
 
-  std::vector<std::string> needed_versions() const {
+  std::vector<NeededVersion> needed_versions() const {
     constexpr std::size_t most = 10'000;
     std::map<Elf64_Sxword, Elf64_Xword> dynamic = dynamic_entries();
-    std::vector<std::string> versions;
+    std::vector<NeededVersion> versions;
     for (Elf64_Addr at = dynamic[DT_VERNEED], left = dynamic[DT_VERNEEDNUM]; left > 0; --left) {
       const auto library = load<Elf64_Verneed>(at);
       if (left > most || versions.size() + library.vn_cnt > most) damaged();
       for (Elf64_Addr next = at + library.vn_aux, count = 0; count < library.vn_cnt; ++count) {
         const auto version = load<Elf64_Vernaux>(next);
-        versions.push_back(name_at(dynamic[DT_STRTAB] + version.vna_name));
+        versions.push_back({name_at(dynamic[DT_STRTAB] + library.vn_file),
+                            name_at(dynamic[DT_STRTAB] + version.vna_name)});
         next += version.vna_next;
       }
       at += library.vn_next;
@@ -164,10 +163,10 @@ class Reader {
     }
   }
 
-  void check_header(const GElf_Ehdr& header, bool takes_any_cpu) const {
-    if (!takes_any_cpu && header.e_machine != this_machine) {
-      fail("was built for {}, but this machine is {}; build it again here",
-           machine_name(header.e_machine), machine_name(this_machine));
+  void check_header(const Elf64_Ehdr& header, bool takes_any_cpu) const {
+    if (!takes_any_cpu && machine_ != this_machine) {
+      fail("was built for {}, but this machine is {}; build it again here", machine_name(machine_),
+           machine_name(this_machine));
     }
     if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB)
       fail("is not a 64-bit little-endian library");
@@ -178,11 +177,12 @@ class Reader {
     require_inside(header.e_shoff, std::size_t{header.e_shnum} * sizeof(Elf64_Shdr));
   }
 
-  Elf_Data* chunk(std::size_t offset, std::size_t size, Elf_Type type) const {
-    Elf_Data* data =
-        elf_getdata_rawchunk(elf_.get(), static_cast<std::int64_t>(offset), size, type);
-    if (data == nullptr) damaged();
-    return data;
+  template <class T>
+  T at_offset(std::size_t offset) const {
+    require_inside(offset, sizeof(T));
+    T value;
+    std::memcpy(&value, bytes_.data() + offset, sizeof value);
+    return value;
   }
 
   // Many entries may name one place, so a name is cut short.
@@ -191,7 +191,7 @@ class Reader {
   }
 
   std::vector<Elf64_Dyn> dynamic_section() const {
-    const auto segment = std::ranges::find(segments_, Elf64_Word{PT_DYNAMIC}, &GElf_Phdr::p_type);
+    const auto segment = std::ranges::find(segments_, Elf64_Word{PT_DYNAMIC}, &Elf64_Phdr::p_type);
     if (segment == segments_.end()) damaged();
     std::vector<Elf64_Dyn> entries;
     do {
@@ -209,7 +209,7 @@ class Reader {
 
   // The file's bytes from an address to the end of its segment.
   std::string_view mapped_from(Elf64_Addr address) const {
-    for (const GElf_Phdr& segment : segments_) {
+    for (const Elf64_Phdr& segment : segments_) {
       if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz) {
         return bytes_.substr(segment.p_offset, segment.p_filesz).substr(address - segment.p_vaddr);
       }
@@ -221,15 +221,12 @@ class Reader {
   T load(Elf64_Addr address) const {
     const std::string_view mapped = mapped_from(address);
     if (mapped.size() < sizeof(T)) damaged();
-    T value;
-    std::memcpy(&value, mapped.data(), sizeof value);
-    return value;
+    return at_offset<T>(static_cast<std::size_t>(mapped.data() - bytes_.data()));
   }
 
   std::string_view bytes_;
   unsigned machine_ = 0;
-  std::unique_ptr<Elf, decltype(&elf_end)> elf_{nullptr, elf_end};
-  std::vector<GElf_Phdr> segments_;
+  std::vector<Elf64_Phdr> segments_;
 };
 
 }  // namespace
@@ -237,8 +234,13 @@ class Reader {
 ElfFile read_elf_file(std::string_view bytes, bool takes_any_cpu) {
   refuse_other_formats(bytes);
   const Reader reader(bytes, takes_any_cpu);
-  return {reader.manifest_notes(), reader.looked_up_symbols(), reader.cpu(),
-          reader.needed_libraries(), reader.needed_versions()};
+  ElfFile file;
+  file.manifest_notes = reader.manifest_notes();
+  file.cpu = reader.cpu();
+  reader.read_names(file);
+  reader.read_symbols(file);
+  file.needed_versions = reader.needed_versions();
+  return file;
 }
 
 }  // namespace udfkit::loader

@@ -15,12 +15,20 @@ struct OwnSymbol {
   bool is_of_own_cpp_library = false;
 };
 
+struct NeededVersion {
+  std::string library;
+  std::string name;  // Such as GLIBC_2.34.
+};
+
 struct ElfFile {
   std::vector<std::string> manifest_notes;
   std::vector<OwnSymbol> looked_up_symbols;
+  std::vector<std::string> imported_symbols;
   std::string cpu;
+  std::string soname;    // The name under which others need it. It may be empty.
+  std::string run_path;  // Folders, between colons.
   std::vector<std::string> needed_libraries;
-  std::vector<std::string> needed_versions;  // Such as GLIBC_2.34.
+  std::vector<NeededVersion> needed_versions;
 };
 
 // Refuses all but a whole shared library for this CPU. The Error's message continues the file's

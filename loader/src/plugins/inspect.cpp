@@ -2,34 +2,63 @@
 
 #include <cstring>
 
-#include "plugins/elf_file.hpp"
-#include "plugins/notes.hpp"
+#include "plugins/plugin.hpp"
 #include "support/fail.hpp"
 #include "support/files.hpp"
 #include "udfkit/loader/limits.hpp"
 
 namespace udfkit::loader {
+namespace {
 
-PluginFacts inspect_plugin(const std::filesystem::path& path) {
+SharedObjectPointer read_object(const std::filesystem::path& path) {
   const std::string bytes = read_file(path, max_file_size);
   try {
-    ElfFile file = read_elf_file(bytes, true);
-    if (file.manifest_notes.empty()) fail("has no udfkit manifest");
-    PluginFacts facts{parse_manifest(file.manifest_notes),
-                      sha256(bytes),
-                      file.cpu,
-                      std::move(file.needed_libraries),
-                      {}};
-    for (const std::string& version : file.needed_versions) {
-      const std::size_t split = version.find_first_of("0123456789");
-      if (split == 0 || split == std::string::npos) continue;
-      std::string& latest = facts.symbol_versions[version.substr(0, split - 1)];
-      if (strverscmp(version.c_str() + split, latest.c_str()) > 0) latest = version.substr(split);
-    }
-    return facts;
+    return std::make_shared<const SharedObject>(
+        SharedObject{sha256(bytes), read_elf_file(bytes, true), nullptr, path});
   } catch (const Error& error) {
     fail("{} {}", path.string(), error.what());
   }
+}
+
+void add_needs(const ElfFile& file, std::span<const SharedObjectPointer> pinned,
+               PluginFacts& facts) {
+  for (const std::string& name : file.needed_libraries) {
+    if (!library_named(pinned, name) && std::ranges::count(facts.needed_libraries, name) == 0)
+      facts.needed_libraries.push_back(name);
+  }
+  for (const NeededVersion& needed : file.needed_versions) {
+    // Packed relocations are marked by a version without a number.
+    const std::string version = needed.name == "GLIBC_ABI_DT_RELR" ? "GLIBC_2.36" : needed.name;
+    const std::size_t split = version.find_first_of("0123456789");
+    if (split == 0 || split == std::string::npos || library_named(pinned, needed.library)) continue;
+    std::string& latest = facts.symbol_versions[version.substr(0, split - 1)];
+    if (strverscmp(version.c_str() + split, latest.c_str()) > 0) latest = version.substr(split);
+  }
+}
+
+}  // namespace
+
+PluginFacts inspect_plugin(const std::filesystem::path& path,
+                           std::span<const std::filesystem::path> libraries) {
+  const SharedObjectPointer object = read_object(path);
+  std::vector<SharedObjectPointer> given;
+  for (const std::filesystem::path& library : libraries) given.push_back(read_object(library));
+  const auto plugin = Plugins(nullptr).plugin_of(
+      object, path.string(), [&](const std::string& name) { return library_named(given, name); });
+  for (const SharedObjectPointer& library : given) {
+    if (std::ranges::count(plugin->libraries(), library) == 0)
+      fail("{} does not need {}", path.string(), library->in_place.string());
+    if (library->elf.cpu != object->elf.cpu)
+      fail("{} was built for {}, but {} for {}", library->in_place.string(), library->elf.cpu,
+           path.string(), object->elf.cpu);
+  }
+  PluginFacts facts{plugin->manifest(), object->digest, object->elf.cpu, {}, {}, {}};
+  add_needs(object->elf, given, facts);
+  for (const SharedObjectPointer& library : plugin->libraries()) {
+    facts.pinned_libraries.push_back(library->elf.soname);
+    add_needs(library->elf, given, facts);
+  }
+  return facts;
 }
 
 }  // namespace udfkit::loader

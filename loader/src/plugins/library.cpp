@@ -13,18 +13,6 @@
 namespace udfkit::loader {
 namespace {
 
-// The standard library's templates, allocation functions and type information mean the same in
-// every library, so it does no harm when one copy serves all.
-bool is_harmless(const std::string& name) {
-  static const std::regex standard(
-      "_Z(T[IS]|nw|na|dl|da|(T[VHWTC]|G[VR])?Z*N?[KRO]*(S[tabsiod]|9__gnu_cxx|10__cxxabiv1))");
-  return std::regex_search(name.substr(0, 40), standard, std::regex_constants::match_continuous);
-}
-
-std::string readable(const std::string& symbol) {
-  return symbol.starts_with("_Z") ? boost::core::demangle(symbol.c_str()) : symbol;
-}
-
 [[noreturn]] void explain_failure(const std::filesystem::path& path, const std::string& reason) {
   const auto between = [&](std::string_view before, std::string_view after) {
     const std::size_t found = reason.find(before);
@@ -41,8 +29,8 @@ std::string readable(const std::string& symbol) {
   }
   if (const std::string version = between("version `", "' not found"); !version.empty()) {
     fail(
-        "needs {}, which this machine's {} is too old to have; build the plugin on a system as old "
-        "as this one{}",
+        "needs {}, which this machine's {} is too old to have; build it on a system as old as this "
+        "one, or as the preset `portable` of `udfkit new` does{}",
         version, std::filesystem::path(reason.substr(0, reason.find(": "))).filename().string(),
         version.starts_with("GLIBCXX") || version.starts_with("CXXABI")
             ? ", or link it with -static-libstdc++ -Wl,--exclude-libs,ALL"
@@ -52,14 +40,14 @@ std::string readable(const std::string& symbol) {
     fail(
         "uses the symbol '{}', which nothing defines; link the plugin with the file or library "
         "that has it",
-        readable(symbol));
+        readable_symbol(symbol));
   }
   if (const std::size_t end = reason.find(": cannot open shared object");
       end != std::string::npos && !reason.starts_with(path.string())) {
     fail(
-        "needs the library {}, which was not found; install it, name its folder in "
-        "LD_LIBRARY_PATH, or link it statically "
-        "(a plugin runs from a copy, so $ORIGIN does not find it)",
+        "needs the library {0}, which was not found; name it beside the plugin, as in ADD JAR "
+        "plugin.so /path/{0} or USING JAR plugin.so, JAR /path/{0}, or install it (a plugin runs "
+        "from a copy, so $ORIGIN does not find it)",
         reason.substr(0, end));
   }
   if (reason.find("static TLS") != std::string::npos) {
@@ -71,7 +59,32 @@ std::string readable(const std::string& symbol) {
   fail("cannot be loaded: {}", reason);
 }
 
+boost::dll::shared_library open_library(const std::filesystem::path& path) {
+  namespace dll = boost::dll;
+  dll::fs::error_code failure;
+  const KeptFloatMode float_mode;
+  // Threads, thread-local destructors and results may use a library's code at any later time.
+  const auto for_ever = static_cast<dll::load_mode::type>(RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+  dll::shared_library library(path, for_ever, failure);
+  if (failure) {
+    // Boost.DLL reports every failure as "Bad file descriptor", but leaves the real one in place.
+    const char* reason = dlerror();
+    explain_failure(path, reason != nullptr ? reason : failure.message());
+  }
+  return library;
+}
+
 }  // namespace
+
+bool is_harmless_symbol(const std::string& name) {
+  static const std::regex standard(
+      "_Z(T[IS]|nw|na|dl|da|(T[VHWTC]|G[VR])?Z*N?[KRO]*(S[tabsiod]|9__gnu_cxx|10__cxxabiv1))");
+  return std::regex_search(name.substr(0, 40), standard, std::regex_constants::match_continuous);
+}
+
+std::string readable_symbol(const std::string& name) {
+  return name.starts_with("_Z") ? boost::core::demangle(name.c_str()) : name;
+}
 
 void refuse_clashing_symbols(std::span<const OwnSymbol> symbols) {
   for (const OwnSymbol& symbol : symbols) {
@@ -79,36 +92,29 @@ void refuse_clashing_symbols(std::span<const OwnSymbol> symbols) {
       fail(
           "has a C++ library of its own, but would share '{}' with the host's, so that its streams "
           "read nothing; link it with -Wl,--exclude-libs,ALL",
-          readable(symbol.name));
+          readable_symbol(symbol.name));
     }
-    if (is_harmless(symbol.name)) continue;
+    if (is_harmless_symbol(symbol.name)) continue;
     if (symbol.is_unique) {
       fail(
           "would share '{}' with other versions of itself; compile it with -fvisibility=hidden "
           "-fno-gnu-unique, and link it with -Wl,--exclude-libs,ALL",
-          readable(symbol.name));
+          readable_symbol(symbol.name));
     }
     if (dlsym(RTLD_DEFAULT, symbol.name.c_str()) != nullptr) {
       fail(
           "would use the host's '{}' in place of its own; compile it with -fvisibility=hidden, and "
           "link it with -Wl,--exclude-libs,ALL",
-          readable(symbol.name));
+          readable_symbol(symbol.name));
     }
   }
 }
 
-const UdfkitPlugin& open_library(const std::filesystem::path& path) {
-  namespace dll = boost::dll;
-  dll::fs::error_code failure;
+void open_for_ever(const std::filesystem::path& path) { open_library(path); }
+
+const UdfkitPlugin& open_plugin(const std::filesystem::path& path) {
   const KeptFloatMode float_mode;
-  // Threads, thread-local destructors and results may use a library's code at any later time.
-  const auto for_ever = static_cast<dll::load_mode::type>(RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-  const dll::shared_library library(path, for_ever, failure);
-  if (failure) {
-    // Boost.DLL reports every failure as "Bad file descriptor", but leaves the real one in place.
-    const char* reason = dlerror();
-    explain_failure(path, reason != nullptr ? reason : failure.message());
-  }
+  const boost::dll::shared_library library = open_library(path);
   constexpr const char* entry = "udfkit_plugin_entry";
   if (!library.has(entry)) fail("does not export {}", entry);
   const UdfkitPlugin* plugin =

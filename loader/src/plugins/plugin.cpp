@@ -1,9 +1,11 @@
 #include "plugins/plugin.hpp"
 
+#include <algorithm>
 #include <cstddef>
 
 #include "plugins/library.hpp"
 #include "plugins/notes.hpp"
+#include "plugins/pinned_libraries.hpp"
 #include "support/fail.hpp"
 #include "support/files.hpp"
 #include "udfkit/loader/limits.hpp"
@@ -75,28 +77,63 @@ auto naming(std::string_view shown_name, Step step) {
   }
 }
 
-}  // namespace
-
-Plugin::Plugin(std::string digest, Manifest manifest, std::vector<OwnSymbol> symbols,
-               std::shared_ptr<Store> store, std::filesystem::path in_place)
-    : digest_(std::move(digest)),
-      manifest_(std::move(manifest)),
-      symbols_(std::move(symbols)),
-      store_(std::move(store)),
-      in_place_(std::move(in_place)) {}
-
-Lease Plugin::file() const {
-  return in_place_.empty() ? store_->get(ResourceKind::Jar, digest_)
-                           : std::make_shared<StoredFile>(in_place_);
+std::string identity_of(const SharedObject& object,
+                        const std::vector<SharedObjectPointer>& libraries) {
+  std::string identity = object.digest;
+  for (const SharedObjectPointer& library : libraries) identity += library->digest;
+  return identity;
 }
 
-void Plugin::open(std::string_view shown_name) const {
+// `chain` holds the names of the libraries through which `user` is needed.
+void add_needed(const SharedObject& user, const Plugins::FindLibrary& find_library,
+                std::vector<std::string> chain, std::vector<SharedObjectPointer>& libraries) {
+  for (const std::string& name : user.elf.needed_libraries) {
+    if (library_named(libraries, name) || name == user.elf.soname) continue;
+    const SharedObjectPointer library = find_library(name);
+    if (!library) continue;
+    if (std::ranges::count(chain, name) > 0)
+      fail("cannot pin {} and {}, which need each other", name, user.elf.soname);
+    chain.push_back(name);
+    add_needed(*library, find_library, chain, libraries);
+    chain.pop_back();
+    libraries.push_back(library);
+  }
+}
+
+template <class Pointer>
+Pointer find_locked(ShortMutex& mutex, const std::map<std::string, Pointer>& known,
+                    const std::string& key) {
+  const std::lock_guard lock(mutex);
+  const auto found = known.find(key);
+  return found != known.end() ? found->second : nullptr;
+}
+
+}  // namespace
+
+Plugin::Plugin(SharedObjectPointer object, Manifest manifest,
+               std::vector<SharedObjectPointer> libraries)
+    : object_(std::move(object)),
+      manifest_(std::move(manifest)),
+      libraries_(std::move(libraries)),
+      identity_(identity_of(*object_, libraries_)) {}
+
+void Plugin::open(std::string_view shown_name, Process process) const {
   const std::lock_guard lock(mutex_);
   if (!callbacks_.empty()) return;
-  naming(shown_name, [&] { refuse_clashing_symbols(symbols_); });
-  const Lease copy = file();
-  auto callbacks =
-      naming(shown_name, [&] { return match_table(open_library(copy->path), manifest_); });
+  const Lease copy = object_->file();
+  auto callbacks = naming(shown_name, [&] {
+    refuse_clashing_symbols(object_->elf.looked_up_symbols);
+    try {
+      open_pinned_libraries(*object_, libraries_);
+    } catch (const LibraryClash& clash) {
+      fail("{}; {}", clash.what(),
+           process == Process::Host
+               ? "create the function FENCED, which gives the plugin a process of its own"
+               : "that is so even when it is FENCED, since the worker has loaded that one, so pin "
+                 "the same build or none");
+    }
+    return match_table(open_plugin(copy->path), manifest_);
+  });
   const ForkDelay delay;
   callbacks_ = std::move(callbacks);
 }
@@ -106,32 +143,45 @@ const UdfkitFunction& Plugin::callbacks_of(const ClassInfo& info) const {
   return *callbacks_[static_cast<std::size_t>(&info - manifest_.classes.data())];
 }
 
-std::shared_ptr<const Plugin> Plugins::find(const std::string& digest) {
+SharedObjectPointer Plugins::from_bytes(std::string_view bytes, const std::string& digest,
+                                        std::string_view shown_name,
+                                        const std::filesystem::path& in_place) {
+  if (auto known = find_locked(mutex_, objects_, digest)) return known;
+  auto object = std::make_shared<const SharedObject>(SharedObject{
+      digest, naming(shown_name, [&] { return read_elf_file(bytes); }), store_, in_place});
   const std::lock_guard lock(mutex_);
-  const auto found = known_.find(digest);
-  return found != known_.end() ? found->second : nullptr;
+  return objects_.try_emplace(digest, std::move(object)).first->second;
 }
 
-std::shared_ptr<const Plugin> Plugins::from_bytes(std::string_view bytes, const std::string& digest,
-                                                  std::string_view shown_name,
-                                                  const std::filesystem::path& in_place) {
-  if (auto known = find(digest)) return known;
-  ElfFile file = naming(shown_name, [&] { return read_elf_file(bytes); });
-  if (file.manifest_notes.empty()) {
-    throw NotAPlugin(fmt::format(
-        "{} has no udfkit manifest; a plugin needs UDFKIT_PLUGIN and UDFKIT_FUNCTION", shown_name));
-  }
-  Manifest manifest = naming(shown_name, [&] { return parse_manifest(file.manifest_notes); });
-  auto plugin = std::make_shared<const Plugin>(digest, std::move(manifest),
-                                               std::move(file.looked_up_symbols), store_, in_place);
-  const std::lock_guard lock(mutex_);
-  return known_.try_emplace(digest, std::move(plugin)).first->second;
-}
-
-std::shared_ptr<const Plugin> Plugins::from_store(const std::string& digest) {
-  if (auto known = find(digest)) return known;
+SharedObjectPointer Plugins::from_store(const std::string& digest) {
+  if (auto known = find_locked(mutex_, objects_, digest)) return known;
   const Lease copy = store_->get(ResourceKind::Jar, digest);
   return from_bytes(read_file(copy->path, max_file_size), digest, copy->path.string());
+}
+
+std::shared_ptr<const Plugin> Plugins::plugin_of(const SharedObjectPointer& object,
+                                                 std::string_view shown_name,
+                                                 const FindLibrary& find_library) {
+  if (!object->is_plugin()) throw Error(explain_lone_library(*object, shown_name));
+  std::vector<SharedObjectPointer> libraries;
+  if (find_library) add_needed(*object, find_library, {}, libraries);
+  const std::string identity = identity_of(*object, libraries);
+  if (auto known = find_locked(mutex_, plugins_, identity)) return known;
+  auto plugin = std::make_shared<const Plugin>(
+      object, naming(shown_name, [&] { return parse_manifest(object->elf.manifest_notes); }),
+      std::move(libraries));
+  const std::lock_guard lock(mutex_);
+  return plugins_.try_emplace(identity, std::move(plugin)).first->second;
+}
+
+std::string explain_lone_library(const SharedObject& library, std::string_view shown_name) {
+  return fmt::format(
+      "{} has no udfkit manifest; a plugin needs UDFKIT_PLUGIN and UDFKIT_FUNCTION, and a library "
+      "must {}",
+      shown_name,
+      library.elf.soname.empty()
+          ? "be linked with -Wl,-soname,NAME"
+          : "be named together with a plugin that needs " + library.elf.soname);
 }
 
 }  // namespace udfkit::loader

@@ -1,14 +1,15 @@
-// One build of a plugin, checked, and loaded when it is first needed. Safe on any thread.
+// One build of a plugin with the libraries that it pins, checked, and loaded when it is first
+// needed. Safe on any thread.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "plugins/elf_file.hpp"
-#include "plugins/store.hpp"
+#include "plugins/shared_object.hpp"
 #include "udfkit/loader/error.hpp"
 #include "udfkit/loader/manifest.hpp"
 
@@ -16,54 +17,60 @@ namespace udfkit::loader {
 
 class Plugin {
  public:
-  Plugin(std::string digest, Manifest manifest, std::vector<OwnSymbol> symbols,
-         std::shared_ptr<Store> store, std::filesystem::path in_place);
+  enum class Process { Host, Worker };
 
-  const std::string& digest() const { return digest_; }
+  Plugin(SharedObjectPointer object, Manifest manifest, std::vector<SharedObjectPointer> libraries);
+
+  const SharedObjectPointer& object() const { return object_; }
+  const std::string& digest() const { return object_->digest; }
   const Manifest& manifest() const { return manifest_; }
+  // Each comes after those that it needs.
+  const std::vector<SharedObjectPointer>& libraries() const { return libraries_; }
+  // Equal for two plugins only if they and their libraries have the same bytes.
+  const std::string& identity() const { return identity_; }
 
-  // The file to run.
-  Lease file() const;
-  // Runs the stored copy, unless that has been done. `shown_name` starts each error.
-  void open(std::string_view shown_name) const;
+  // Runs the stored copies, unless that has been done. `shown_name` starts each error.
+  void open(std::string_view shown_name, Process process = Process::Host) const;
   // `info` is one of this manifest's classes.
   const UdfkitFunction& callbacks_of(const ClassInfo& info) const;
 
  private:
-  const std::string digest_;
+  const SharedObjectPointer object_;
   const Manifest manifest_;
-  const std::vector<OwnSymbol> symbols_;
-  const std::shared_ptr<Store> store_;
-  const std::filesystem::path in_place_;
+  const std::vector<SharedObjectPointer> libraries_;
+  const std::string identity_;
 
   mutable LongMutex mutex_;  // Guards callbacks_, which is empty until it is open.
   mutable std::vector<const UdfkitFunction*> callbacks_;
 };
 
-// A whole shared library that has no manifest.
-class NotAPlugin : public Error {
- public:
-  using Error::Error;
-};
-
-// Reads each build once. None of a plugin runs here.
+// Reads each build once. None of a plugin runs here. Each `shown_name` starts the errors.
 class Plugins {
  public:
+  // Gives the library to pin for a name that is needed, or null to leave it to the system.
+  using FindLibrary = std::function<SharedObjectPointer(const std::string& name)>;
+
   explicit Plugins(std::shared_ptr<Store> store) : store_(std::move(store)) {}
 
-  // `digest` is that of the bytes, and `shown_name` starts each error. The plugin runs from the
-  // store unless it is given a file `in_place`.
-  std::shared_ptr<const Plugin> from_bytes(std::string_view bytes, const std::string& digest,
-                                           std::string_view shown_name,
-                                           const std::filesystem::path& in_place = {});
-  std::shared_ptr<const Plugin> from_store(const std::string& digest);
+  // `digest` is that of the bytes. They run from the store unless they are given a file `in_place`.
+  SharedObjectPointer from_bytes(std::string_view bytes, const std::string& digest,
+                                 std::string_view shown_name,
+                                 const std::filesystem::path& in_place = {});
+  SharedObjectPointer from_store(const std::string& digest);
+
+  // An Error unless the object has a good manifest.
+  std::shared_ptr<const Plugin> plugin_of(const SharedObjectPointer& object,
+                                          std::string_view shown_name,
+                                          const FindLibrary& find_library = nullptr);
 
  private:
-  std::shared_ptr<const Plugin> find(const std::string& digest);
-
   const std::shared_ptr<Store> store_;
-  ShortMutex mutex_;  // Guards known_.
-  std::map<std::string, std::shared_ptr<const Plugin>> known_;
+  ShortMutex mutex_;                                              // Guards all below.
+  std::map<std::string, SharedObjectPointer> objects_;            // By digest.
+  std::map<std::string, std::shared_ptr<const Plugin>> plugins_;  // By identity.
 };
+
+// For a library that was given in place of a plugin, or beside one that does not need it.
+std::string explain_lone_library(const SharedObject& library, std::string_view shown_name);
 
 }  // namespace udfkit::loader

@@ -10,13 +10,44 @@
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::loader {
+
+void refuse_twin_libraries(std::span<const Resource> jars) {
+  for (const Resource& jar : jars) {
+    for (const Resource& other : jars) {
+      const std::string& name = jar.object->elf.soname;
+      if (!jar.object->is_plugin() && name == other.object->elf.soname &&
+          jar.digest != other.digest)
+        fail("{} and {} are two builds of {}; name only one", jar.source.place, other.source.place,
+             name);
+    }
+  }
+}
+
+FindResource among(std::vector<Resource> libraries) {
+  return [libraries = std::move(libraries)](const std::string& name) {
+    const auto found = std::ranges::find_if(
+        libraries, [&](const Resource& library) { return library.object->elf.soname == name; });
+    return found != libraries.end() ? std::optional(*found) : std::nullopt;
+  };
+}
+
+void refuse_unneeded_libraries(std::span<const Resource> given, std::span<const Resource> plugins) {
+  for (const Resource& jar : given) {
+    const auto pins_it = [&](const Resource& plugin) {
+      return std::ranges::count(plugin.libraries, jar.digest, &Resource::digest) > 0;
+    };
+    if (!jar.object->is_plugin() && std::ranges::none_of(plugins, pins_it))
+      throw Error(explain_lone_library(*jar.object, jar.source.place));
+  }
+}
+
 void add_or_replace(std::vector<Resource>& resources, Resource resource) {
   for (Resource& other : resources) {
     if (other.source.place == resource.source.place) {
       other = std::move(resource);
       return;
     }
-    if (!resource.plugin && other.source.file_name() == resource.source.file_name()) {
+    if (!resource.object && other.source.file_name() == resource.source.file_name()) {
       fail(
           "functions ask for a file by its name, and {} has the same as {}; leave one out, or "
           "DELETE FILE it",
@@ -46,11 +77,11 @@ Resources::Resources(const Home& home, std::map<std::string, Fetcher> fetchers,
       policy_(policy),
       try_to_load_(std::move(try_to_load)) {}
 
-std::vector<Resource> Resources::load(ResourceKind kind, std::span<const std::string> sources,
-                                      const Settings& settings, const Policy& policy) {
+std::vector<Resource> Resources::load_all(ResourceKind kind, std::span<const std::string> sources,
+                                          const Settings& settings) {
   std::vector<Resource> loaded;
   for (const std::string& typed : sources) {
-    Resource resource = load_one(kind, typed, settings, policy);
+    Resource resource = load(kind, typed, settings, policy_);
     for (const Resource& other : loaded) {
       if (other.source.place == resource.source.place && other.digest != resource.digest)
         fail("two different files have the source {}; a query does not tell them apart",
@@ -61,14 +92,39 @@ std::vector<Resource> Resources::load(ResourceKind kind, std::span<const std::st
   return loaded;
 }
 
-std::vector<Resource> Resources::load_and_try(ResourceKind kind,
-                                              std::span<const std::string> sources,
-                                              const Settings& settings) {
-  std::vector<Resource> loaded = load(kind, sources, settings, policy_);
-  for (const Resource& resource : loaded) {
-    if (resource.plugin) try_to_load_(resource, settings);
+std::vector<Resource> Resources::load_files(std::span<const std::string> sources,
+                                            const Settings& settings) {
+  return load_all(ResourceKind::File, sources, settings);
+}
+
+std::vector<Resource> Resources::load_jars(std::span<const std::string> sources,
+                                           const Settings& settings,
+                                           std::span<const Resource> earlier) {
+  const std::vector<Resource> given = load_all(ResourceKind::Jar, sources, settings);
+  refuse_twin_libraries(given);
+  std::vector<Resource> jars;
+  for (const Resource& jar : given) {
+    if (!jar.object->is_plugin()) continue;
+    std::vector<Resource> offered = given;
+    for (const Resource& before : earlier) {
+      if (before.source.place == jar.source.place)
+        offered.insert(offered.end(), before.libraries.begin(), before.libraries.end());
+    }
+    jars.push_back(with_plugin(jar, among(std::move(offered))));
   }
-  return loaded;
+  refuse_unneeded_libraries(given, jars);
+  for (const Resource& jar : jars) try_to_load_(jar, settings);
+  return jars;
+}
+
+Resource Resources::with_plugin(Resource jar, const FindResource& find_library) {
+  std::vector<Resource> libraries;
+  jar.plugin = plugins_.plugin_of(jar.object, jar.source.place, [&](const std::string& name) {
+    std::optional<Resource> library = find_library(name);
+    return library ? libraries.emplace_back(std::move(*library)).object : nullptr;
+  });
+  jar.libraries = std::move(libraries);
+  return jar;
 }
 
 std::vector<Resource> Resources::read_in_place(std::span<const std::filesystem::path> paths) {
@@ -77,14 +133,14 @@ std::vector<Resource> Resources::read_in_place(std::span<const std::filesystem::
     const Source source = Source::parse(path.string());
     const std::string bytes = read_file(source.place, max_file_size);
     const std::string digest = sha256(bytes);
-    jars.push_back(
-        {source, digest, plugins_.from_bytes(bytes, digest, source.place, source.place), nullptr});
+    const auto object = plugins_.from_bytes(bytes, digest, source.place, source.place);
+    jars.push_back({source, digest, plugins_.plugin_of(object, source.place), nullptr, object});
   }
   return jars;
 }
 
-Resource Resources::load_one(ResourceKind kind, const std::string& typed, const Settings& settings,
-                             const Policy& policy) {
+Resource Resources::load(ResourceKind kind, const std::string& typed, const Settings& settings,
+                         const Policy& policy) {
   Source source = Source::parse(typed);
   // Such a text is most likely a mistyped URI, and an error would show it as a path.
   if (source.is_local() && mask_credentials(typed) != typed &&
@@ -99,14 +155,18 @@ Resource Resources::load_one(ResourceKind kind, const std::string& typed, const 
   if (!source.digest.empty() && digest != source.digest)
     fail("{} has the SHA-256 {}, not the {} that was asked for", shown_name, digest, source.digest);
 
-  const auto plugin =
+  const auto object =
       kind == ResourceKind::Jar ? plugins_.from_bytes(bytes, digest, shown_name) : nullptr;
-  Lease lease = store_->put(kind, bytes, digest);
-  if (plugin) {
-    logger_->info("loaded {} {} from {}, sha256 {}", plugin->manifest().name,
-                  plugin->manifest().version, source.place, digest);
+  std::string title = object ? object->elf.soname : "";
+  if (object && object->is_plugin()) {
+    const Manifest& manifest = plugins_.plugin_of(object, shown_name)->manifest();
+    title = manifest.name + " " + manifest.version;
+  } else if (object && title.empty()) {
+    throw NotAPlugin(explain_lone_library(*object, shown_name));
   }
-  return {std::move(source), digest, plugin, std::move(lease)};
+  Lease lease = store_->put(kind, bytes, digest);
+  if (object) logger_->info("loaded {} from {}, sha256 {}", title, source.place, digest);
+  return {std::move(source), digest, nullptr, std::move(lease), object};
 }
 
 std::string Resources::read(ResourceKind kind, const Source& source, const Settings& settings) {

@@ -1,8 +1,10 @@
-// Brings plugins and data files from their sources into the store. Safe on any thread.
+// Brings plugins, their libraries and data files from their sources into the store. Safe on any
+// thread.
 #pragma once
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,9 +19,17 @@ using Settings = std::map<std::string, std::string>;
 struct Resource {
   Source source;
   std::string digest;
-  std::shared_ptr<const Plugin> plugin;  // Null for a data file.
+  std::shared_ptr<const Plugin> plugin;  // Null for a data file or a library.
   Lease lease;
+  SharedObjectPointer object = nullptr;  // Null for a data file.
+  std::vector<Resource> libraries = {};  // Those that the plugin pins.
 };
+
+// Gives the library to pin for a name that is needed, or nothing to leave it to the system.
+using FindResource = std::function<std::optional<Resource>(const std::string& name)>;
+
+// Finds the first of them that has the name.
+FindResource among(std::vector<Resource> libraries);
 
 // Puts it in the place of the one from the same source, or else at the end. An Error if another
 // data file has its name.
@@ -38,13 +48,19 @@ class Resources {
   Resources(const Home& home, std::map<std::string, Fetcher> fetchers,
             std::shared_ptr<spdlog::logger> logger, const Policy& policy, TrialLoad try_to_load);
 
-  // Reads the sources now. Plugins are checked, but not run.
-  std::vector<Resource> load(ResourceKind kind, std::span<const std::string> sources,
-                             const Settings& settings, const Policy& policy = Policy({}));
+  // Reads the source now, and stores it. A jar is checked but not run, and has no plugin yet.
+  Resource load(ResourceKind kind, const std::string& typed, const Settings& settings,
+                const Policy& policy);
 
-  // For a statement: the same under the host's policy, and each plugin must load.
-  std::vector<Resource> load_and_try(ResourceKind kind, std::span<const std::string> sources,
-                                     const Settings& settings);
+  // Gives a jar its plugin, with the libraries that it needs and that can be found.
+  Resource with_plugin(Resource jar, const FindResource& find_library);
+
+  // The next two serve statements, under the host's policy.
+  std::vector<Resource> load_files(std::span<const std::string> sources, const Settings& settings);
+  // Returns the plugins, each of which must load. Every other source must be a library that one of
+  // them needs. A new build of a plugin in `earlier` keeps the libraries that are not named anew.
+  std::vector<Resource> load_jars(std::span<const std::string> sources, const Settings& settings,
+                                  std::span<const Resource> earlier = {});
 
   // For plugins of the host's own, which need no home.
   std::vector<Resource> read_in_place(std::span<const std::filesystem::path> paths);
@@ -53,8 +69,8 @@ class Resources {
   Plugins& plugins() { return plugins_; }
 
  private:
-  Resource load_one(ResourceKind kind, const std::string& typed, const Settings& settings,
-                    const Policy& policy);
+  std::vector<Resource> load_all(ResourceKind kind, std::span<const std::string> sources,
+                                 const Settings& settings);
   std::string read(ResourceKind kind, const Source& source, const Settings& settings);
 
   const std::shared_ptr<Store> store_;
@@ -64,5 +80,17 @@ class Resources {
   const Policy& policy_;
   const TrialLoad try_to_load_;
 };
+
+// A whole shared library that has no manifest, and no name under which a plugin could need it.
+class NotAPlugin : public Error {
+ public:
+  using Error::Error;
+};
+
+// An Error for two builds of one library, whose order would decide which one a plugin gets.
+void refuse_twin_libraries(std::span<const Resource> jars);
+
+// An Error for a jar of `given` that is no plugin, unless one of `plugins` pins it.
+void refuse_unneeded_libraries(std::span<const Resource> given, std::span<const Resource> plugins);
 
 }  // namespace udfkit::loader

@@ -111,7 +111,11 @@ bool is_sha256(std::string_view text) {
 
 std::string sha256(std::string_view bytes) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
+  // SHA256() would start all of OpenSSL in the host, and bring 3 MB of it into a static link.
+  SHA256_CTX context;
+  SHA256_Init(&context);
+  SHA256_Update(&context, bytes.data(), bytes.size());
+  SHA256_Final(digest.data(), &context);
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 

@@ -184,10 +184,11 @@ class Functions:
         if not all(isinstance(each, pa.DataType | pa.Scalar) for each in arguments):
             raise Error(f"{function.name}: pass a nested constant as a pyarrow scalar")
         bound = function._bind(arguments)
+        jars = {"plugin.so": function.plugin_path, **function.libraries}
         call = _executor.Call(
             function.name.rpartition(".")[2],
             function.class_name,
-            self._file("plugin.so", function.plugin_path),
+            [self._file(name, path) for name, path in jars.items()],
             [self._file(name, path) for name, path in function.files.items()],
             function.settings,
             function.is_fenced,

@@ -57,7 +57,7 @@ class Call:
 
     name: str
     class_name: str
-    plugin: File
+    jars: list[File]
     files: list[File]
     settings: dict[str, str]
     is_fenced: bool
@@ -69,8 +69,10 @@ class Call:
         for key, value in self.settings.items():
             session.set(key, value)
         files = [file.source_in(folder) for file in self.files]
-        jar = self.plugin.source_in(folder)
-        session.create_function(self.name, self.class_name, jar, files=files, fenced=self.is_fenced)
+        jars = [jar.source_in(folder) for jar in self.jars]
+        session.create_function(
+            self.name, self.class_name, jars, files=files, fenced=self.is_fenced
+        )
         return Bound(session._find(self.name), self.arguments)
 
     def columns_in(self, given: Sequence[Any]) -> list[Any]:

@@ -81,6 +81,8 @@ struct Function {
   // does.
   const std::string& digest() const;
   std::shared_ptr<const std::filesystem::path> plugin_file() const;
+  // The same for each library that the plugin pins, by the name under which it is needed.
+  std::map<std::string, std::shared_ptr<const std::filesystem::path>> library_files() const;
 
   // What the function can ask its host for. The paths of data files are listed by file name.
   const std::map<std::string, std::string>& settings() const;

@@ -3,20 +3,28 @@
 
 #include <filesystem>
 #include <map>
+#include <span>
 
 #include "udfkit/loader/manifest.hpp"
 
 namespace udfkit::loader {
 
+// Its needs include those of the libraries that it pins.
 struct PluginFacts {
   Manifest manifest;
   std::string digest;
   std::string cpu;
-  std::vector<std::string> needed_libraries;
-  // The latest of each family that it needs, such as "2.34" for "GLIBC".
+  std::vector<std::string> needed_libraries;  // From the system.
+  // The latest of each family that it needs from the system, such as "2.34" for "GLIBC".
   std::map<std::string, std::string> symbol_versions;
+  std::vector<std::string> pinned_libraries;
 };
 
-PluginFacts inspect_plugin(const std::filesystem::path& path);
+// An Error if the plugin does not need one of the libraries.
+PluginFacts inspect_plugin(const std::filesystem::path& path,
+                           std::span<const std::filesystem::path> libraries = {});
+
+// Where a plugin will load and where it will not, in sentences for its author.
+std::vector<std::string> describe_reach(const PluginFacts& facts);
 
 }  // namespace udfkit::loader

@@ -8,9 +8,11 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdint>
+#include <filesystem>
 #include <fstream>
 #include <string_view>
 #include <thread>
+#include <vector>
 
 #include "fence/protocol.hpp"
 
@@ -28,6 +30,31 @@ void on_bad_address(int, siginfo_t* fault, void*) {
 }
 
 }  // namespace
+
+// Under glibc 2.17, posix_spawn can do none of this.
+void part_from_host() {
+  setsid();
+  std::vector<int> descriptors;
+  std::error_code no_list;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", no_list))
+    descriptors.push_back(std::stoi(entry.path().filename()));
+  for (const int descriptor : descriptors) {
+    if (descriptor > worker_memory) close(descriptor);
+  }
+  // All start out blocked. Ignoring one discards it, if it came while the session was the host's.
+  sigset_t pending;
+  sigpending(&pending);
+  for (int number = 1; number < NSIG; ++number) {
+    struct sigaction earlier {};
+    sigaction(number, nullptr, &earlier);
+    if (earlier.sa_handler != SIG_IGN && sigismember(&pending, number) != 1) continue;
+    std::signal(number, SIG_IGN);
+    std::signal(number, SIG_DFL);
+  }
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+}
 
 // The kernel's own signal for this follows the thread that spawned the worker, not its process. A
 // fork of the host may keep the socket open, so the parent is watched too.

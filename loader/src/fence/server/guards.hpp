@@ -5,6 +5,10 @@
 
 namespace udfkit::loader {
 
+// Drops what a new process keeps of its parent: the session, other descriptors and signal settings.
+// In a session of its own it gets no Ctrl-C, and can be ended with all that it starts.
+void part_from_host();
+
 // Ends this process, and all that it has started, once the host is gone.
 void follow_host();
 

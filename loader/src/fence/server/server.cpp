@@ -73,12 +73,20 @@ class Server {
   }
 
   void load(WireReader& reader) {
-    const std::string path(reader.get_bytes());
     const std::string name(reader.get_bytes());
-    plugin_ = Plugins(nullptr).from_bytes(read_file(path, max_file_size), "", name, path);
+    Plugins plugins(nullptr);
+    std::vector<SharedObjectPointer> objects(reader.get<std::size_t>());  // The plugin is the last.
+    for (SharedObjectPointer& object : objects) {
+      const std::string path(reader.get_bytes());
+      const std::string digest(reader.get_bytes());
+      object = plugins.from_bytes(read_file(path, max_file_size), digest, name, path);
+    }
+    plugin_ = plugins.plugin_of(objects.back(), name, [&](const std::string& needed) {
+      return library_named(objects, needed);
+    });
     limit_memory(reader.get<std::size_t>());
     report_stack_overflow();
-    plugin_->open(name);
+    plugin_->open(name, Plugin::Process::Worker);
   }
 
   CallObserver* const observer_;
@@ -92,6 +100,7 @@ class Server {
 
 int run_worker(CallObserver* observer) try {
   SharedMemory memory(worker_memory, SharedMemory::Side::Worker);
+  part_from_host();
   close(worker_memory);
   fcntl(worker_socket, F_SETFD, FD_CLOEXEC);
   follow_host();
