@@ -55,9 +55,9 @@ else()
 endif()
 
 find_library(DuckDB_LIBRARY duckdb PATHS ${places} PATH_SUFFIXES lib build/release/src
-  NO_DEFAULT_PATH NO_CACHE)
+  NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE)
 find_path(DuckDB_INCLUDE_DIR duckdb/planner/binder.hpp PATHS ${places}
-  PATH_SUFFIXES include src/include NO_DEFAULT_PATH NO_CACHE)
+  PATH_SUFFIXES include src/include NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE)
 
 include(FindPackageHandleStandardArgs)
 find_package_handle_standard_args(DuckDB REQUIRED_VARS DuckDB_LIBRARY DuckDB_INCLUDE_DIR)

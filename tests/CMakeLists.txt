@@ -1,12 +1,15 @@
 find_package(Boost REQUIRED)
 find_package(doctest REQUIRED)
 find_package(nlohmann_json REQUIRED)
+if(UDFKIT_WITH_SQLITE)
+  find_package(SQLite3 REQUIRED)
+endif()
 
 add_subdirectory(plugins)
 
 add_library(udfkit_test_support STATIC support/files.cpp support/process.cpp)
 target_include_directories(udfkit_test_support PUBLIC .)
-target_link_libraries(udfkit_test_support PUBLIC udfkit_check Boost::headers doctest::doctest nlohmann_json::nlohmann_json)
+target_link_libraries(udfkit_test_support PUBLIC udfkit_check Boost::headers doctest::doctest nlohmann_json::nlohmann_json util)
 target_compile_definitions(udfkit_test_support PUBLIC
   UDFKIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   UDFKIT_BINARY_DIR="${PROJECT_BINARY_DIR}"
@@ -45,6 +48,11 @@ function(udfkit_add_suite name folder)
   endforeach()
 endfunction()
 
+add_subdirectory(conformance)
+if(UDFKIT_RELEASE)
+  return()
+endif()
+
 udfkit_add_suite(abi_tests abi)
 add_dependencies(abi_tests udfkit_host)
 udfkit_add_suite(sdk_tests sdk udfkit::sdk)
@@ -57,11 +65,9 @@ set_target_properties(concurrency_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CM
 target_link_libraries(concurrency_tests PRIVATE udfkit_test_support)
 add_dependencies(concurrency_tests tutorial udfkit-worker version1 version2)
 if(UDFKIT_WITH_SQLITE)
-  find_package(SQLite3 REQUIRED)
   udfkit_add_suite(embedded_tests engines/embedded udfkit::host SQLite::SQLite3)
   add_dependencies(embedded_tests udfkit_sqlite)
 endif()
-add_subdirectory(conformance)
 udfkit_add_suite(conformance_tests conformance udfkit_conformance)
 # For the compiler's warnings and clang-tidy. A test builds them against the installed package.
 add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples examples EXCLUDE_FROM_ALL)

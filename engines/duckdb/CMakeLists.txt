@@ -1,4 +1,5 @@
 find_package(DuckDB REQUIRED)
+udfkit_link_beside_duckdb(MODULE)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(udfkit_duckdb STATIC ${sources})

@@ -1,10 +1,10 @@
+find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
-find_library(unistring_library unistring REQUIRED)
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/plugins)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 udfkit_add_plugin(hive ${sources})
-target_link_libraries(hive PRIVATE nlohmann_json::nlohmann_json PkgConfig::pcre2 ${unistring_library})
+target_link_libraries(hive PRIVATE nlohmann_json::nlohmann_json PkgConfig::pcre2 ICU::uc)
 udfkit_unity_by_folder(hive)

@@ -1,7 +1,7 @@
 // UTF-8 text by its characters. Where Java counts an emoji as two, these count one.
 #pragma once
 
-#include <unistr.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
 
@@ -17,9 +17,10 @@ inline std::int64_t count_characters(Text text) {
 
 // Of the first character, which must be there.
 inline char32_t code_point_of(Text text) {
-  ucs4_t code = 0;
-  u8_mbtouc(&code, reinterpret_cast<const std::uint8_t*>(text.data()), text.size());
-  return code;
+  std::size_t position = 0;
+  UChar32 code = 0;
+  U8_NEXT_OR_FFFD(reinterpret_cast<const std::uint8_t*>(text.data()), position, text.size(), code);
+  return static_cast<char32_t>(code);
 }
 
 // At most `count` of them.

@@ -1,9 +1,9 @@
 // Letter case, character codes, and digits in other bases.
-#include <unicase.h>
+#include <unicode/bytestream.h>
+#include <unicode/casemap.h>
 
 #include <charconv>
 #include <cmath>
-#include <memory>
 
 #include <udfkit/extras/url_coding.hpp>
 #include "characters.hpp"
@@ -20,13 +20,17 @@ struct ChangeCase {
       for (char& c : changed) c = static_cast<char>(first <= c && c < first + 26 ? c ^ 0x20 : c);
       return changed;
     }
-    std::size_t length = 0;
-    const std::unique_ptr<std::uint8_t, void (*)(void*)> bytes(
-        (IsUpper ? u8_toupper : u8_tolower)(reinterpret_cast<const std::uint8_t*>(text.data()),
-                                            text.size(), nullptr, nullptr, nullptr, &length),
-        std::free);
-    if (!bytes) throw std::bad_alloc();
-    return changed.assign(reinterpret_cast<const char*>(bytes.get()), length);
+    changed.clear();
+    icu::StringByteSink sink(&changed);
+    UErrorCode status = U_ZERO_ERROR;
+    const icu::StringPiece piece(text.data(), static_cast<std::int32_t>(text.size()));
+    if constexpr (IsUpper) {
+      icu::CaseMap::utf8ToUpper("", 0, piece, sink, nullptr, status);
+    } else {
+      icu::CaseMap::utf8ToLower("", 0, piece, sink, nullptr, status);
+    }
+    if (status > U_ZERO_ERROR) throw Error("the text is too long to change its case");
+    return changed;
   }
   std::string changed;
 };

@@ -1,5 +1,6 @@
 // Methods of the JDK, for reflect. Where one would throw, it gives NULL.
-#include <sys/random.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <numbers>
 
@@ -40,7 +41,9 @@ struct ValueOf {
 struct RandomUuid {
   static void evaluate(StringWriter out) {
     unsigned char digits[36];
-    if (getentropy(digits, sizeof digits) != 0) throw Error("has no source of random numbers");
+    // glibc 2.17 has no function for this call.
+    if (syscall(__NR_getrandom, digits, sizeof digits, 0) != std::ssize(digits))
+      throw Error("has no source of random numbers");
     const unsigned char* digit = digits;
     for (const char place : Text("xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx")) {
       out.push_back(place == 'x'   ? "0123456789abcdef"[*digit % 16]

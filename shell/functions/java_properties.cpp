@@ -1,6 +1,6 @@
 #include "java_properties.hpp"
 
-#include <unictype.h>
+#include <unicode/uchar.h>
 
 #include <charconv>
 #include <span>
@@ -105,11 +105,13 @@ CharacterSet script(Text name) { return {"\\p{sc:" + std::string(name) + "}"}; }
 std::optional<CharacterSet> block(Text name) {
   std::string wanted = loose_name(name);
   if (wanted == "greek") wanted = "greekandcoptic";
-  const uc_block_t* blocks = nullptr;
-  std::size_t count = 0;
-  uc_all_blocks(&blocks, &count);
-  for (const uc_block_t& each : std::span(blocks, count)) {
-    if (loose_name(each.name) == wanted) return CharacterSet{code_range(each.start, each.end)};
+  // Every block starts and ends on a multiple of 16.
+  for (UChar32 start = 0, end = 0; start <= UCHAR_MAX_VALUE; start = end) {
+    const UBlockCode code = ublock_getCode(start);
+    while (end <= UCHAR_MAX_VALUE && ublock_getCode(end) == code) end += 16;
+    if (code != UBLOCK_NO_BLOCK &&
+        loose_name(u_getPropertyValueName(UCHAR_BLOCK, code, U_LONG_PROPERTY_NAME)) == wanted)
+      return CharacterSet{code_range(static_cast<char32_t>(start), static_cast<char32_t>(end - 1))};
   }
   return std::nullopt;
 }

@@ -1,6 +1,6 @@
 #include "matcher.hpp"
 
-#include <unicase.h>
+#include <unicode/uchar.h>
 
 #include "characters.hpp"
 #include "java_pattern.hpp"
@@ -95,8 +95,8 @@ void Matcher::require_ascii_case() const {
   for (std::size_t number = 1; number <= group_count(); ++number) {
     for (Text rest = group(number).value_or(""); !rest.empty();) {
       const Text character = take_characters(rest);
-      const char32_t code = code_point_of(character);
-      if (code < 0x80 || uc_toupper(code) == uc_tolower(code)) continue;
+      const auto code = static_cast<UChar32>(code_point_of(character));
+      if (code < 0x80 || u_toupper(code) == u_tolower(code)) continue;
       throw Error("the pattern '" + *pattern_ +
                   "' has a back reference under (?i), which is not supported on the letter " +
                   std::string(character) + "; (?iu) ignores the case of all letters");

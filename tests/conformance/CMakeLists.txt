@@ -1,4 +1,8 @@
 set(engines c_api c_rows)
+# The suite of a release must start under glibc 2.17, which DuckDB does not.
+if(UDFKIT_RELEASE)
+  set(UDFKIT_WITH_DUCKDB OFF)
+endif()
 add_library(udfkit_conformance STATIC suite.cpp drivers/c_api.cpp drivers/c_rows.cpp drivers/program.cpp)
 target_link_libraries(udfkit_conformance PUBLIC udfkit_test_support udfkit::host PRIVATE row_engine)
 target_compile_definitions(udfkit_conformance PUBLIC

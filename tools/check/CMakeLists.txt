@@ -7,6 +7,6 @@ udfkit_unity_by_folder(udfkit_check)
 
 add_executable(udfkit-check-worker worker/main.cpp worker/stress.cpp)
 target_include_directories(udfkit-check-worker PRIVATE ..)
-target_link_libraries(udfkit-check-worker PRIVATE udfkit_server)
+target_link_libraries(udfkit-check-worker PRIVATE udfkit_server rt)
 set_target_properties(udfkit-check-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/udfkit)
 udfkit_unity_by_folder(udfkit-check-worker)

@@ -4,6 +4,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 
+udfkit_link_beside_duckdb(EXE)
 add_executable(udfkit
   checking.cpp
   crash_report.cpp

@@ -13,6 +13,9 @@ namespace {
 
 thread_local const char* running_function = nullptr;
 
+// Filled in advance, since a handler may not call strsignal.
+const char* signal_descriptions[NSIG] = {};
+
 // A handler needs one after a stack overflow, and each thread its own.
 struct SpareStack {
   SpareStack() {
@@ -33,7 +36,7 @@ void print_last_line(const char* cause) {
 }
 
 void on_fatal_signal(int number) {
-  if (running_function != nullptr) print_last_line(sigdescr_np(number));
+  if (running_function != nullptr) print_last_line(signal_descriptions[number]);
   raise(number);
 }
 
@@ -43,8 +46,10 @@ void report_crashes() {
   struct sigaction action {};
   action.sa_handler = on_fatal_signal;
   action.sa_flags = static_cast<int>(SA_ONSTACK | SA_RESETHAND);
-  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP})
+  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) {
+    signal_descriptions[number] = strsignal(number);
     sigaction(number, &action, nullptr);
+  }
   // An exit(0) must not pass for success.
   std::atexit([] {
     if (running_function == nullptr) return;

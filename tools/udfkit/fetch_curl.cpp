@@ -1,5 +1,6 @@
 #include <curl/curl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <memory>
@@ -34,6 +35,26 @@ int on_progress(void* context, curl_off_t total, curl_off_t, curl_off_t, curl_of
   return download.reason_to_stop ? 1 : 0;
 }
 
+void use_certificates(CURL* curl) {
+  for (const char* variable : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
+    if (const char* bundle = std::getenv(variable); bundle != nullptr && *bundle != '\0') {
+      curl_easy_setopt(curl, CURLOPT_CAINFO, bundle);
+      return;
+    }
+  }
+  // A distribution's own libcurl knows where they are. That of a release runs on all distributions.
+  char* built_in = nullptr;
+  curl_easy_getinfo(curl, CURLINFO_CAINFO, &built_in);
+  if (built_in != nullptr) return;
+  for (const char* bundle :
+       {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+        "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if (access(bundle, R_OK) != 0) continue;
+    curl_easy_setopt(curl, CURLOPT_CAINFO, bundle);
+    return;
+  }
+}
+
 // Returns where it redirects to, if it does. Only curl's fixed messages are passed on, since its
 // detailed ones quote the URI.
 std::optional<std::string> get(const std::string& uri, Download& download) {
@@ -54,10 +75,7 @@ std::optional<std::string> get(const std::string& uri, Download& download) {
   curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
   curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
   curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &download);
-  for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
-    if (const char* bundle = std::getenv(variable); bundle != nullptr && *bundle != '\0')
-      curl_easy_setopt(curl, CURLOPT_CAINFO, bundle);
-  }
+  use_certificates(curl);
 
   const CURLcode outcome = curl_easy_perform(curl);
   long status = 0;
@@ -65,6 +83,11 @@ std::optional<std::string> get(const std::string& uri, Download& download) {
   curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
   curl_easy_getinfo(curl, CURLINFO_REDIRECT_URL, &redirect);
   if (download.reason_to_stop) throw loader::Error(*download.reason_to_stop);
+  if (outcome == CURLE_PEER_FAILED_VERIFICATION) {
+    throw loader::Error(fmt::format(
+        "{}; install the system's CA certificates, or name a file of them in SSL_CERT_FILE",
+        curl_easy_strerror(outcome)));
+  }
   if (outcome != CURLE_OK && outcome != CURLE_HTTP_RETURNED_ERROR)
     throw loader::Error(curl_easy_strerror(outcome));
   if (redirect != nullptr) return redirect;

@@ -51,6 +51,7 @@ void write_new_project(const fs::path& folder, bool is_in_c, const fs::path& pre
   };
   std::map<std::string, std::string> files{{"CMakeLists.txt", filled("CMakeLists.txt.in")},
                                            {"CMakePresets.json", filled("CMakePresets.json")},
+                                           {"cmake/Portable.cmake", filled("cmake/Portable.cmake")},
                                            {"README.md", filled("README.md")},
                                            {".gitignore", "/build/\n"}};
   if (is_in_c) {
@@ -60,7 +61,7 @@ void write_new_project(const fs::path& folder, bool is_in_c, const fs::path& pre
     for (const std::string file : {"functions.hpp", "plugin.cpp", "tests.cpp"})
       files[file] = filled("cpp/" + file);
   }
-  fs::create_directories(folder);
+  fs::create_directories(folder / "cmake");
   for (const auto& [file, text] : files) {
     if (!(std::ofstream(folder / file) << text << std::flush))
       throw loader::Error("cannot write " + (folder / file).string());

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -72,7 +73,7 @@ CompetingThread::CompetingThread(const loader::BoundFunction& function, const lo
   sigevent event{};
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = SIGRTMIN;
-  event._sigev_un._tid = gettid();
+  event._sigev_un._tid = static_cast<pid_t>(syscall(SYS_gettid));
   if (timer_create(CLOCK_MONOTONIC, &event, &timer_) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot make a timer");
   deadline_ = time_on(CLOCK_MONOTONIC) + 250ms;
