@@ -17,6 +17,9 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${UDFKIT_WARNINGS_AS_ERRORS})
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow)
 # g++ 12 reports an overlap in every "text" + std::string (its bug 105329).
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  add_compile_options(-fsigned-char -ffp-contract=off) # For the same answers as on x86-64.
+endif()
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(ExportOnly)
 include(Release)

@@ -47,6 +47,12 @@ if(NOT EXISTS "${CMAKE_CXX_COMPILER}")
     --override-channels --channel conda-forge ${udfkit_packages} COMMAND_ERROR_IS_FATAL ANY)
 endif()
 
+# AArch64 would otherwise have an unsigned char, and round a * b + c once, and so give other answers.
+if(UDFKIT_CPU STREQUAL "aarch64")
+  set(CMAKE_C_FLAGS_INIT "-fsigned-char -ffp-contract=off")
+  set(CMAKE_CXX_FLAGS_INIT ${CMAKE_C_FLAGS_INIT})
+endif()
+
 # The compiler's usual specs write its own folder into each file as an RPATH. Before glibc 2.34,
 # libstdc++ takes no locks unless libpthread is among the libraries that a file needs.
 set(udfkit_static_runtime "-static-libstdc++ -static-libgcc")
