@@ -19,6 +19,15 @@ set_target_properties(udfkit_duckdb_extension PROPERTIES PREFIX "" OUTPUT_NAME u
   INSTALL_RPATH "$ORIGIN/udfkit")
 udfkit_export_only(udfkit_duckdb_extension extension/exports.map)
 add_dependencies(udfkit_duckdb_extension udfkit-worker)
+set(add_footer ${CMAKE_CURRENT_SOURCE_DIR}/extension/add-footer)
+set(footer "linux_$<IF:$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},aarch64>,arm64,amd64>" v${DuckDB_VERSION} v${PROJECT_VERSION})
 add_custom_command(TARGET udfkit_duckdb_extension POST_BUILD VERBATIM
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/extension/add-footer $<TARGET_FILE:udfkit_duckdb_extension>
-          linux_$<IF:$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},aarch64>,arm64,amd64> v${DuckDB_VERSION} v${PROJECT_VERSION})
+  COMMAND ${add_footer} $<TARGET_FILE:udfkit_duckdb_extension> ${footer})
+
+# Stripping drops the footer, without which DuckDB refuses the file.
+install(TARGETS udfkit_duckdb_extension LIBRARY DESTINATION lib)
+list(JOIN footer " " footer_words)
+install(CODE "if(CMAKE_INSTALL_DO_STRIP)
+  execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND \"${add_footer}\"
+    \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/lib/udfkit.duckdb_extension\" ${footer_words})
+endif()")

@@ -5,6 +5,7 @@
 
 #include "support/process.hpp"
 #include "support/session.hpp"
+#include "udfkit/loader/inspect.hpp"
 
 namespace udfkit::suite {
 namespace {
@@ -206,6 +207,73 @@ TEST_CASE_FIXTURE(WithLibraries, "a new build of an added plugin keeps its libra
   CHECK(call("f") == "[12]");
   run("create function g as 'Answer' fenced");
   CHECK(evaluate(*host.start_session(), "g") == "[12]");
+}
+
+TEST_CASE_FIXTURE(WithLibraries,
+                  "USING means the libraries that it names, and ADD JAR the latest") {
+  const std::string own = plugin_on(build(1), "p.so", 0, {"-Wl,-rpath," + folder / "1"});
+  create("temporary function unpinned", {own}, "fenced");
+  run("add jar " + own + " " + build(2));
+  run("create temporary function added as 'Answer' fenced");
+  create("temporary function unpinned", {own}, "fenced");
+  create("temporary function own", {own, build(3)}, "fenced");
+  create("function stored", {own}, "fenced");
+  CHECK(call("unpinned") + call("added") + call("own") + call("stored") == "[1][2][3][1]");
+  CHECK(run("list jars") == Lines{own, build(2)});
+  run("add jar " + own + " " + build(4));
+  CHECK(call("added") + call("own") == "[4][3]");
+  run("delete jar " + own);
+  run("add jar " + own);
+  CHECK(call("added") + call("own") == "[1][3]");
+}
+
+TEST_CASE_FIXTURE(WithLibraries, "a folder gives the libraries that are needed, and no others") {
+  const std::string low = library("lib/libdeep.so", "libdeep.so", "int low(void) { return 5; }");
+  const std::string high = library(
+      "lib/" + name, name, "int low(void); int defined_elsewhere(void) { return low(); }", {low});
+  library("lib/libc.so.6", "libc.so.6", "int unused;");
+  library("lib/libunused.so", "libunused.so", "int unused;");
+  const std::string own = plugin_on(high, "p.so", 0, {"-Wl,--no-as-needed", "-lc"});
+  create("function f", {own, folder / "lib"});
+  CHECK(run("list jars") == Lines{own, high, low});
+  CHECK(call("f") == "[5]");
+  CHECK(loader::inspect_plugin(own, {{fs::path(folder / "lib")}}).pinned_libraries ==
+        Lines{"libdeep.so", name});
+  CHECK_FAILS(create("function g", {plugin("minimal"), folder / "lib"}), "has no library that");
+}
+
+TEST_CASE_FIXTURE(WithLibraries, "a pin does not reach another plugin through a system library") {
+  const std::string between =
+      library("libbetween.so", folder / "libbetween.so",
+              "int defined_elsewhere(void); int between(void) { return defined_elsewhere(); }",
+              {build(1), "-Wl,-rpath," + folder / "1"});
+  create("function pinned", {plugin_on(build(2)), build(2)});
+  create("function indirect", {plugin_on(between, "q.so", 0, {"-Ddefined_elsewhere=between"})});
+  CHECK(call("pinned") == "[2]");
+  CHECK_FAILS(call("indirect"), "needs this machine's " + name + ", but would get the build");
+}
+
+TEST_CASE_FIXTURE(WithLibraries, "a library that is linked earlier may not stand in for a pin") {
+  const std::string earlier = library("libearlier.so", folder / "libearlier.so",
+                                      "int defined_elsewhere(void) { return 9; }");
+  const std::string own = plugin_on(build(1), "p.so", 0, {"-Wl,--no-as-needed", earlier});
+  CHECK_FAILS(create("function f", {own, build(1)}, "fenced"),
+              "would get its 'defined_elsewhere' from " + earlier + ", which is linked before it");
+}
+
+TEST_CASE_FIXTURE(WithLibraries, "a name that glibc has too needs a version of the library's own") {
+  const auto answer = [&](const std::string& soname, std::vector<std::string> flags) {
+    flags.emplace_back("-fno-builtin");
+    const std::string own = library(soname, soname,
+                                    "int getpagesize(void) { return 3; } "
+                                    "int defined_elsewhere(void) { return getpagesize(); }",
+                                    flags);
+    create("or replace function f", {plugin_on(own), own});
+    return call("f");
+  };
+  CHECK_FAILS(answer("libbare.so", {}), "would get its 'getpagesize' from");
+  const std::string versions = folder.write("versions.map", "OWN_1 { global: *; };");
+  CHECK(answer("libversioned.so", {"-Wl,--version-script=" + versions}) == "[3]");
 }
 
 TEST_CASE_FIXTURE(WithLibraries, "reload, rollback and gc take the libraries along") {

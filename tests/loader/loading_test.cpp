@@ -1,4 +1,5 @@
 #include <elf.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -115,6 +116,15 @@ TEST_CASE_FIXTURE(Loading, "a plugin or a manifest past its limit is refused") {
   const std::string padding = folder.write("padding.c", R"(#include "udfkit/manifest.h"
     UDFKIT_NOTE_ATTRIBUTES static const struct { uint32_t sizes[3]; char owner[8], text[16 << 20]; } note = {{7, 16 << 20, 1}, "udfkit", "{}"};)");
   CHECK_FAILS(add(build({padding})), "manifest larger than the limit of 16 MiB");
+}
+
+TEST_CASE_FIXTURE(Loading, "a file that `ulimit -f` cannot store is an error, not a signal") {
+  CHECK_HAS(in_child([&] {
+              const rlimit limit{4096, 4096};
+              setrlimit(RLIMIT_FSIZE, &limit);
+              return error_of([&] { add(plugin("tutorial")); });
+            }),
+            "more than `ulimit -f` allows");
 }
 
 TEST_CASE_FIXTURE(Loading, "overwriting, truncating or deleting the source changes nothing") {

@@ -38,10 +38,14 @@ def test_a_plugin_brings_re2_to_a_system_that_has_only_glibc(glibc_2_28, prefix,
     assert "lacks" not in output_of(prefix / "bin/udfkit", "inspect", plugin, library)
     assert "1 passed" in output_of(prefix / "bin/udfkit", "check", plugin, library)
 
-    files = {"/u": prefix, "/p.so": plugin, "/re2.so": library}
+    # The system has no libstdc++, so the worker needs the shell's, or a pinned one.
+    files = {"/u": prefix, "/p.so": plugin, "/re2": re2 / "lib"}
     create = "create function f as 'FirstNumber' using jar /p.so"
     assert "libre2.so.10" in glibc_2_28.error_of("/u/bin/udfkit", "-e", create, files=files)
-    create += ", jar /re2.so, jar /u/lib/udfkit/libstdc++.so.6, jar /u/lib/udfkit/libgcc_s.so.1"
-    for fence in "", "fenced":
-        script = f"{create} {fence}; select f('route 66')"
+    for rest in (
+        "jar /re2/libre2.so.10",
+        "jar /re2 fenced",
+        "jar /re2, jar /re2/libstdc++.so.6, jar /re2/libgcc_s.so.1 fenced",
+    ):
+        script = f"{create}, {rest}; select f('route 66')"
         assert glibc_2_28.output_of("/u/bin/udfkit", "-e", script, files=files) == "66\n"

@@ -2,6 +2,7 @@ import functools
 import http.server
 import json
 import ssl
+import sys
 import threading
 
 import pytest
@@ -18,6 +19,19 @@ def test_the_shell_runs_the_demo_under_glibc_2_28(glibc_2_28, prefix):
 def test_errors_cross_between_duckdb_the_shell_and_a_plugin(glibc_2_28, prefix):
     for query, cause in (("select nothing", "nothing"), ("select split('a', '(')", "pattern")):
         assert cause in glibc_2_28.error_of("/u/bin/udfkit", "-e", query, files={"/u": prefix})
+
+
+def test_pythons_duckdb_loads_the_extension(glibc_2_28, prefix):
+    program = """if True:
+        import duckdb
+        connection = duckdb.connect(config={"allow_unsigned_extensions": True})
+        connection.load_extension("/u/lib/udfkit.duckdb_extension")
+        create = "create function f as ''Strip'' using jar /u/lib/udfkit/plugins/tutorial.so"
+        connection.execute(f"select udfkit('{create}')").fetchall()
+        print(connection.execute("select f(' a ')").fetchall())
+    """
+    files = {sys.prefix: sys.prefix, "/u": prefix}
+    assert glibc_2_28.output_of(sys.executable, "-c", program, files=files) == "[('a',)]\n"
 
 
 def test_check_passes_the_samples(glibc_2_28, prefix):

@@ -38,6 +38,8 @@ int on_progress(void* context, curl_off_t total, curl_off_t, curl_off_t, curl_of
 void use_certificates(CURL* curl) {
   for (const char* variable : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
     if (const char* bundle = std::getenv(variable); bundle != nullptr && *bundle != '\0') {
+      if (access(bundle, R_OK) != 0)
+        throw loader::Error(fmt::format("{} names {}, which cannot be read", variable, bundle));
       curl_easy_setopt(curl, CURLOPT_CAINFO, bundle);
       return;
     }
@@ -75,7 +77,7 @@ std::optional<std::string> get(const std::string& uri, Download& download) {
   curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
   curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
   curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &download);
-  use_certificates(curl);
+  if (has_tls(uri)) use_certificates(curl);
 
   const CURLcode outcome = curl_easy_perform(curl);
   long status = 0;
@@ -84,9 +86,10 @@ std::optional<std::string> get(const std::string& uri, Download& download) {
   curl_easy_getinfo(curl, CURLINFO_REDIRECT_URL, &redirect);
   if (download.reason_to_stop) throw loader::Error(*download.reason_to_stop);
   if (outcome == CURLE_PEER_FAILED_VERIFICATION) {
-    throw loader::Error(fmt::format(
-        "{}; install the system's CA certificates, or name a file of them in SSL_CERT_FILE",
-        curl_easy_strerror(outcome)));
+    throw loader::Error(
+        fmt::format("{}; it must have the host's name, and be signed by one of the system's CA "
+                    "certificates or of those in SSL_CERT_FILE",
+                    curl_easy_strerror(outcome)));
   }
   if (outcome != CURLE_OK && outcome != CURLE_HTTP_RETURNED_ERROR)
     throw loader::Error(curl_easy_strerror(outcome));

@@ -72,17 +72,22 @@ void print_inspection(const std::filesystem::path& plugin,
                           {"classes", classes}};
     return fmt::print("{}\n", all.dump(2, ' ', false, OrderedJson::error_handler_t::replace));
   }
-  const auto oldest = [&](const std::string& family, const std::string& prefix) {
-    const auto found = facts.symbol_versions.find(family);
-    return found != facts.symbol_versions.end() ? prefix + found->second + " or later" : "any";
+  const auto oldest = [&](std::initializer_list<std::string> families) {
+    std::vector<std::string> versions;
+    for (const std::string& family : families) {
+      if (const auto found = facts.symbol_versions.find(family);
+          found != facts.symbol_versions.end())
+        versions.push_back((family == "GLIBC" ? "" : family + "_") + found->second + " or later");
+    }
+    return versions.empty() ? "no version needed" : fmt::to_string(fmt::join(versions, "; "));
   };
   fmt::print(
       "Plugin:     {} {}\nABI:        revision {}\nSHA-256:    {}\nCPU:        {}\nLibraries:  "
-      "{}\nglibc:      {}\nlibstdc++:  {}; {}\n",
+      "{}\nglibc:      {}\nlibstdc++:  {}\n",
       manifest.name, manifest.version, manifest.abi_revision, facts.digest, facts.cpu,
-      fmt::join(facts.needed_libraries, ", "), oldest("GLIBC", ""), oldest("GLIBCXX", "GLIBCXX_"),
-      oldest("CXXABI", "CXXABI_"));
-  if (!libraries.empty()) fmt::print("Pinned:     {}\n", fmt::join(facts.pinned_libraries, ", "));
+      fmt::join(facts.needed_libraries, ", "), oldest({"GLIBC"}), oldest({"GLIBCXX", "CXXABI"}));
+  if (!facts.pinned_libraries.empty())
+    fmt::print("Pinned:     {}\n", fmt::join(facts.pinned_libraries, ", "));
   fmt::print("\n{}\n", fmt::join(describe_reach(facts), "\n"));
   for (const loader::ClassInfo& info : manifest.classes) print_class(info);
 }

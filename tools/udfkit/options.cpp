@@ -109,14 +109,14 @@ std::variant<Options, ExitStatus> parse_options(int count, char** arguments) {
   auto* inspect = add_command(Command::Inspect, "inspect",
                               "Show what a plugin holds and needs, without running it");
   inspect->add_option("PLUGIN", options.path)->required();
-  inspect->add_option("LIBRARY", options.libraries, "The libraries that the plugin pins");
+  inspect->add_option("LIBRARY", options.libraries, "The libraries that it pins, or their folders");
   inspect->add_flag("--json", options.wants_json);
   auto* check = add_command(Command::Check, "check",
                             "Try a plugin's functions on its examples and on generated inputs");
   check->footer(
       "-i FILE can ADD the FILEs that a function needs, and --hiveconf NAME=VALUE sets a limit.");
   check->add_option("PLUGIN", options.path)->required();
-  check->add_option("LIBRARY", options.libraries, "The libraries that the plugin pins");
+  check->add_option("LIBRARY", options.libraries, "The libraries that it pins, or their folders");
   check->add_option("--seed", options.seed, "Repeat an earlier run");
   add_command(Command::CollectGarbage, "gc",
               "Remove the stored files that no function and no running session uses");

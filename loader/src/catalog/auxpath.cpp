@@ -31,7 +31,7 @@ class AuxpathReader {
   std::vector<Resource> read(const PathList& auxpath) {
     for (const fs::path& entry : auxpath) {
       const Source source = Source::parse(entry.string());
-      if (std::error_code missing; source.is_local() && fs::is_directory(source.place, missing)) {
+      if (is_folder(source)) {
         read_folder(source.place);
       } else {
         unless_forbidden(entry, [&] { found_.push_back(named_.emplace_back(load(entry))); });
@@ -80,15 +80,9 @@ class AuxpathReader {
     if (forbidden_names_.contains(name))
       throw NotAllowed(jar.source.place + " needs " + name + ", which this host does not allow");
     std::vector<fs::path> folders = folders_;
-    std::ranges::stable_partition(folders, [&](const fs::path& folder) {
-      return folder / "" == fs::path(jar.source.place).remove_filename();
-    });
-    for (const fs::path& folder : folders) {
-      if (name.find('/') != std::string::npos || stamp_of(folder / name) == FileStamp()) continue;
-      const Resource library = load(folder / name);
-      if (library.object->elf.soname == name) return library;
-    }
-    return std::nullopt;
+    std::stable_partition(folders.begin(), folders.end(),
+                          [&](const fs::path& folder) { return lies_in(jar.source, folder); });
+    return resources_.load_from_folders(folders, name, policy_);
   }
 
   const Policy policy_;

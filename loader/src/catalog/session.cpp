@@ -145,7 +145,8 @@ class CatalogSession final : public Session {
 
   Lines run(const AddResources& add) {
     temporary_.add(add.kind, add.kind == ResourceKind::Jar
-                                 ? load_jars(add.sources)
+                                 ? host_->resources.load_jars(add.sources, settings_,
+                                                              temporary_.visible_jars())
                                  : host_->resources.load_files(add.sources, settings_));
     return {};
   }
@@ -176,14 +177,14 @@ class CatalogSession final : public Session {
                                                     !temporary_.has_function(name)
                                               : permanent_.can_create(create);
     if (!has_work) return {};
-    const std::vector<Resource> jars = load_jars(create.jars);
+    const std::vector<Resource> jars = host_->resources.load_jars(create.jars, settings_);
     const std::vector<Resource> files = host_->resources.load_files(create.files, settings_);
     FoundClass found = jars.empty() ? temporary_.class_finder()(create.class_name)
                                     : require_class(jars, create.class_name);
     found.is_fenced = create.is_fenced;
     if (create.is_temporary) {
       temporary_.add(ResourceKind::File, files);
-      temporary_.create_function(name, found);
+      temporary_.create_function(name, found, !jars.empty());
     } else {
       if (!found.jar.lease)
         fail("{} is built in; to pin this build of it, name {} with USING JAR",
@@ -194,7 +195,7 @@ class CatalogSession final : public Session {
         host_->logger->warn("the temporary function {} hides the permanent one in this session",
                             name);
     }
-    temporary_.add(ResourceKind::Jar, jars);
+    for (const Resource& jar : jars) temporary_.add_used(jar);
     return {};
   }
 
@@ -264,10 +265,6 @@ class CatalogSession final : public Session {
     }
     if (lines.empty() && !key.empty()) lines.push_back(mask_credentials(key) + " is undefined");
     return lines;
-  }
-
-  std::vector<Resource> load_jars(std::span<const std::string> sources) const {
-    return host_->resources.load_jars(sources, settings_, temporary_.visible_jars());
   }
 
   std::optional<Resolved> resolve(const std::string& name) const {

@@ -10,15 +10,19 @@ namespace {
 
 const std::string& place_of(const Resource& resource) { return resource.source.place; }
 
-void follow_libraries(const Resource& jar, std::vector<Resource>& pinned) {
+void take_new_builds(const Resource& jar, std::vector<Resource>& pinned) {
   for (const Resource& library : jar.libraries) {
-    if (const auto same = std::ranges::find(pinned, place_of(library), place_of);
-        same != pinned.end()) {
-      *same = library;
-    } else if (!among(pinned)(library.object->elf.soname)) {
-      pinned.push_back(library);
-    }
+    const auto same = std::ranges::find(pinned, place_of(library), place_of);
+    if (same != pinned.end()) *same = library;
   }
+}
+
+std::vector<Resource> with_those_of(const Resource& jar, std::vector<Resource> pinned) {
+  take_new_builds(jar, pinned);
+  for (const Resource& library : jar.libraries) {
+    if (!among(pinned)(library.object->elf.soname)) pinned.push_back(library);
+  }
+  return pinned;
 }
 
 void renew(std::span<const Resource> resources) {
@@ -36,7 +40,9 @@ void TemporaryCatalog::add(ResourceKind kind, const std::vector<Resource>& resou
     for (const Resource& jar : resources) {
       add_or_replace(jars_, jar);
       for (auto& [name, function] : functions_) {
-        if (function.place == place_of(jar)) follow_libraries(jar, function.libraries);
+        if (function.place != place_of(jar)) continue;
+        function.libraries =
+            function.has_using ? with_those_of(jar, function.libraries) : jar.libraries;
       }
     }
     return;
@@ -61,12 +67,20 @@ void TemporaryCatalog::remove(const DeleteResources& deletion) {
   });
 }
 
-void TemporaryCatalog::follow(const Resource& jar) {
+void TemporaryCatalog::add_used(const Resource& jar) {
   const auto same = std::ranges::find(jars_, place_of(jar), place_of);
-  if (same == jars_.end()) return;
-  std::vector<Resource> libraries = same->libraries;
-  follow_libraries(jar, libraries);
-  add(ResourceKind::Jar, {resources_.with_plugin(jar, among(libraries))});
+  const Resource added =
+      same == jars_.end() ? jar
+                          : resources_.with_plugin(jar, among(with_those_of(jar, same->libraries)));
+  const ForkDelay delay;
+  add_or_replace(jars_, added);
+  for (auto& [name, function] : functions_) {
+    if (function.place == place_of(jar)) take_new_builds(jar, function.libraries);
+  }
+}
+
+void TemporaryCatalog::follow(const Resource& jar) {
+  if (std::ranges::count(jars_, place_of(jar), place_of) > 0) add_used(jar);
 }
 
 std::function<FoundClass(std::string_view)> TemporaryCatalog::class_finder() const {
@@ -80,10 +94,11 @@ std::function<FoundClass(std::string_view)> TemporaryCatalog::class_finder() con
   };
 }
 
-void TemporaryCatalog::create_function(const std::string& name, const FoundClass& found) {
+void TemporaryCatalog::create_function(const std::string& name, const FoundClass& found,
+                                       bool has_using) {
   const ForkDelay delay;
   functions_[name] = {found.info->class_name, place_of(found.jar), found.is_fenced,
-                      found.jar.libraries};
+                      found.jar.libraries, has_using};
 }
 
 void TemporaryCatalog::drop_function(const std::string& name) {
@@ -115,9 +130,10 @@ std::optional<FoundClass> TemporaryCatalog::find_function(const std::string& nam
 
 FoundClass TemporaryCatalog::class_in(const Resource& jar, const std::string& name,
                                       const TemporaryFunction& function) const {
-  std::vector<Resource> libraries = function.libraries;
-  libraries.insert(libraries.end(), jar.libraries.begin(), jar.libraries.end());
-  const Resource own = libraries.empty() ? jar : resources_.with_plugin(jar, among(libraries));
+  const bool has_moved = place_of(jar) != function.place;
+  const std::vector<Resource> libraries =
+      has_moved ? with_those_of(jar, function.libraries) : function.libraries;
+  const Resource own = resources_.with_plugin(jar, among(libraries));
   const ClassInfo* info = own.plugin->manifest().find(function.class_name);
   if (info == nullptr) {
     fail("the function {} is the class '{}', which the new build of {} does not have", name,

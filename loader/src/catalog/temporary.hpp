@@ -27,6 +27,8 @@ class TemporaryCatalog {
   // All of them, or after an Error none.
   void add(ResourceKind kind, const std::vector<Resource>& resources);
   void remove(const DeleteResources& deletion);
+  // For a plugin that USING names. Its libraries do not replace those that others already have.
+  void add_used(const Resource& jar);
   // Moves on to a newer build, if its source is added.
   void follow(const Resource& jar);
   // See StoredFile::renew.
@@ -38,7 +40,7 @@ class TemporaryCatalog {
 
   // Names are in lower case.
   bool has_function(const std::string& name) const { return functions_.contains(name); }
-  void create_function(const std::string& name, const FoundClass& found);
+  void create_function(const std::string& name, const FoundClass& found, bool has_using);
   void drop_function(const std::string& name);
   // An Error if its code is no longer added.
   std::optional<FoundClass> find_function(const std::string& name) const;
@@ -54,7 +56,9 @@ class TemporaryCatalog {
     std::string class_name;
     std::string place;
     bool is_fenced = false;
-    std::vector<Resource> libraries = {};  // Only a new build from the same source replaces one.
+    std::vector<Resource> libraries = {};
+    // Then only a new build from the same source replaces one of its libraries.
+    bool has_using = false;
   };
 
   FoundClass class_in(const Resource& jar, const std::string& name,

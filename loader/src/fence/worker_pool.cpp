@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "plugins/pinned_libraries.hpp"
 #include "support/settings.hpp"
 
 namespace udfkit::loader {
@@ -26,6 +27,22 @@ FenceLimits::FenceLimits(const std::map<std::string, std::string>& settings)
 
 std::unique_ptr<Worker> WorkerPool::start(const Plugin& plugin, std::size_t memory_limit,
                                           const RequestOptions& options) const {
+  try {
+    return start_with({}, plugin, memory_limit, options);
+  } catch (const WorkerLost&) {
+    throw;
+  } catch (const Error& error) {
+    // The host may have a newer libstdc++ than the system, as a release's shell and conda's Python
+    // do. What would load in the host must load in a worker too.
+    const std::vector<std::string> runtime = own_cpp_runtime(plugin.libraries());
+    if (runtime.empty() || error.status() == UDFKIT_CANCELLED) throw;
+    return start_with(runtime, plugin, memory_limit, options);
+  }
+}
+
+std::unique_ptr<Worker> WorkerPool::start_with(const std::vector<std::string>& runtime,
+                                               const Plugin& plugin, std::size_t memory_limit,
+                                               const RequestOptions& options) const {
   std::vector<SharedObjectPointer> objects = plugin.libraries();
   objects.push_back(plugin.object());
   std::vector<Lease> files;
@@ -37,6 +54,8 @@ std::unique_ptr<Worker> WorkerPool::start(const Plugin& plugin, std::size_t memo
                                options.is_cancelled};
   worker->call(loading, Request::Load, [&](WireWriter& request) {
     request.put_bytes(options.name);
+    request.put(runtime.size());
+    for (const std::string& file : runtime) request.put_bytes(file);
     request.put(objects.size());
     for (std::size_t index = 0; index < objects.size(); ++index) {
       request.put_bytes(files[index]->path.string());

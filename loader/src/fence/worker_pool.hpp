@@ -33,6 +33,9 @@ class WorkerPool : public std::enable_shared_from_this<WorkerPool> {
  private:
   using Key = std::pair<std::string, std::size_t>;
 
+  // The worker first opens the libraries of `runtime`.
+  std::unique_ptr<Worker> start_with(const std::vector<std::string>& runtime, const Plugin& plugin,
+                                     std::size_t memory_limit, const RequestOptions& options) const;
   std::unique_ptr<Worker> take_idle(const Key& key);
   void take_back(const Key& key, std::unique_ptr<Worker> worker);
 

@@ -101,6 +101,8 @@ class Reader {
     const bool shares_cpp_library =
         std::ranges::any_of(file.needed_libraries,
                             [](const std::string& name) { return name.starts_with("libstdc++."); });
+    std::map<unsigned, std::string> versions = defined_versions();
+    for (const NeededVersion& needed : file.needed_versions) versions[needed.index] = needed.name;
     for (const Elf64_Xword index : indexes) {
       const auto symbol = load<Elf64_Sym>(dynamic[DT_SYMTAB] + index * sizeof(Elf64_Sym));
       const bool is_unique = ELF64_ST_BIND(symbol.st_info) == STB_GNU_UNIQUE;
@@ -111,10 +113,17 @@ class Reader {
       if (binds_locally && !is_imported) continue;
       const std::string name = name_at(dynamic[DT_STRTAB] + symbol.st_name);
       const bool is_facet_number = name.starts_with("_ZNSt") && name.ends_with("2idE");
+      constexpr unsigned hidden_flag = 0x8000;
+      const std::string version =
+          dynamic.contains(DT_VERSYM)
+              ? versions[load<Elf64_Versym>(dynamic[DT_VERSYM] + index * sizeof(Elf64_Versym)) &
+                         ~hidden_flag]
+              : "";
       if (is_imported) {
-        file.imported_symbols.push_back(name);
+        file.imported_symbols.push_back({name, version});
       } else {
-        file.looked_up_symbols.push_back({name, is_unique, is_facet_number && !shares_cpp_library});
+        file.looked_up_symbols.push_back(
+            {{name, version}, is_unique, is_facet_number && !shares_cpp_library});
       }
     }
   }
@@ -132,16 +141,15 @@ class Reader {
   }
 
   std::vector<NeededVersion> needed_versions() const {
-    constexpr std::size_t most = 10'000;
     std::map<Elf64_Sxword, Elf64_Xword> dynamic = dynamic_entries();
     std::vector<NeededVersion> versions;
     for (Elf64_Addr at = dynamic[DT_VERNEED], left = dynamic[DT_VERNEEDNUM]; left > 0; --left) {
       const auto library = load<Elf64_Verneed>(at);
-      if (left > most || versions.size() + library.vn_cnt > most) damaged();
+      if (left > most_versions || versions.size() + library.vn_cnt > most_versions) damaged();
       for (Elf64_Addr next = at + library.vn_aux, count = 0; count < library.vn_cnt; ++count) {
         const auto version = load<Elf64_Vernaux>(next);
         versions.push_back({name_at(dynamic[DT_STRTAB] + library.vn_file),
-                            name_at(dynamic[DT_STRTAB] + version.vna_name)});
+                            name_at(dynamic[DT_STRTAB] + version.vna_name), version.vna_other});
         next += version.vna_next;
       }
       at += library.vn_next;
@@ -150,6 +158,23 @@ class Reader {
   }
 
  private:
+  static constexpr std::size_t most_versions = 10'000;
+
+  std::map<unsigned, std::string> defined_versions() const {
+    std::map<Elf64_Sxword, Elf64_Xword> dynamic = dynamic_entries();
+    if (dynamic[DT_VERDEFNUM] > most_versions) damaged();
+    std::map<unsigned, std::string> versions;
+    for (Elf64_Addr at = dynamic[DT_VERDEF], left = dynamic[DT_VERDEFNUM]; left > 0; --left) {
+      const auto version = load<Elf64_Verdef>(at);
+      if ((version.vd_flags & VER_FLG_BASE) == 0) {
+        versions[version.vd_ndx] =
+            name_at(dynamic[DT_STRTAB] + load<Elf64_Verdaux>(at + version.vd_aux).vda_name);
+      }
+      at += version.vd_next;
+    }
+    return versions;
+  }
+
   [[noreturn]] static void damaged() {
     fail("is a damaged shared library; build or copy it again");
   }
@@ -231,6 +256,13 @@ class Reader {
 
 }  // namespace
 
+bool is_system_runtime(std::string_view library) {
+  constexpr std::string_view starts[] = {
+      "libc.so.6",    "libm.so.6",      "libdl.so.2",    "librt.so.1",     "libpthread.so.0",
+      "libutil.so.1", "libresolv.so.2", "libgcc_s.so.1", "libstdc++.so.6", "ld-linux-"};
+  return std::ranges::any_of(starts, [&](auto start) { return library.starts_with(start); });
+}
+
 ElfFile read_elf_file(std::string_view bytes, bool takes_any_cpu) {
   refuse_other_formats(bytes);
   const Reader reader(bytes, takes_any_cpu);
@@ -238,8 +270,8 @@ ElfFile read_elf_file(std::string_view bytes, bool takes_any_cpu) {
   file.manifest_notes = reader.manifest_notes();
   file.cpu = reader.cpu();
   reader.read_names(file);
-  reader.read_symbols(file);
   file.needed_versions = reader.needed_versions();
+  reader.read_symbols(file);
   return file;
 }
 

@@ -42,9 +42,31 @@ PluginFacts inspect_plugin(const std::filesystem::path& path,
                            std::span<const std::filesystem::path> libraries) {
   const SharedObjectPointer object = read_object(path);
   std::vector<SharedObjectPointer> given;
-  for (const std::filesystem::path& library : libraries) given.push_back(read_object(library));
-  const auto plugin = Plugins(nullptr).plugin_of(
-      object, path.string(), [&](const std::string& name) { return library_named(given, name); });
+  std::vector<std::filesystem::path> folders;
+  for (const std::filesystem::path& library : libraries) {
+    if (std::filesystem::is_directory(library)) {
+      folders.push_back(library);
+      continue;
+    }
+    const SharedObjectPointer each = read_object(library);
+    if (each->is_plugin() && !object->is_plugin())
+      fail("{} is the plugin, so name it first", library.string());
+    const SharedObjectPointer twin = library_named(given, each->elf.soname);
+    if (twin && twin->digest != each->digest)
+      fail("{} and {} are two builds of {}; name only one", twin->in_place.string(),
+           library.string(), each->elf.soname);
+    if (!twin) given.push_back(each);
+  }
+  const auto plugin =
+      Plugins(nullptr).plugin_of(object, path.string(), [&](const std::string& name) {
+        for (const std::filesystem::path& folder : folders) {
+          const auto file =
+              library_named(given, name) ? std::nullopt : library_file_in(folder, name);
+          if (auto found = file ? read_object(*file) : nullptr; found && found->elf.soname == name)
+            given.push_back(std::move(found));
+        }
+        return library_named(given, name);
+      });
   for (const SharedObjectPointer& library : given) {
     if (std::ranges::count(plugin->libraries(), library) == 0)
       fail("{} does not need {}", path.string(), library->in_place.string());

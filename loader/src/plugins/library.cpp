@@ -33,21 +33,24 @@ namespace {
         "one, or as the preset `portable` of `udfkit new` does{}",
         version, std::filesystem::path(reason.substr(0, reason.find(": "))).filename().string(),
         version.starts_with("GLIBCXX") || version.starts_with("CXXABI")
-            ? ", or link it with -static-libstdc++ -Wl,--exclude-libs,ALL"
+            ? ", or link it with -static-libstdc++ -Wl,--exclude-libs,ALL; or pin a newer "
+              "libstdc++.so.6 and libgcc_s.so.1 too, and create the function FENCED"
             : "");
   }
   if (const std::string symbol = between("undefined symbol: ", ","); !symbol.empty()) {
     fail(
-        "uses the symbol '{}', which nothing defines; link the plugin with the file or library "
-        "that has it",
+        "uses the symbol '{}', which nothing defines; link it with the file or library "
+        "that has it, and pin a build of that library that has it too",
         readable_symbol(symbol));
   }
   if (const std::size_t end = reason.find(": cannot open shared object");
       end != std::string::npos && !reason.starts_with(path.string())) {
     fail(
-        "needs the library {0}, which was not found; name it beside the plugin, as in ADD JAR "
-        "plugin.so /path/{0} or USING JAR plugin.so, JAR /path/{0}, or install it (a plugin runs "
-        "from a copy, so $ORIGIN does not find it)",
+        "needs the library {0}, which was not found; name it or its folder beside the plugin, as "
+        "in "
+        "ADD JAR plugin.so /path/{0} or USING JAR plugin.so, JAR /path/{0}, or install it (a "
+        "plugin "
+        "runs from a copy, so $ORIGIN does not find it)",
         reason.substr(0, end));
   }
   if (reason.find("static TLS") != std::string::npos) {
@@ -112,7 +115,7 @@ void refuse_clashing_symbols(std::span<const OwnSymbol> symbols) {
 
 void open_for_ever(const std::filesystem::path& path) { open_library(path); }
 
-const UdfkitPlugin& open_plugin(const std::filesystem::path& path) {
+const UdfkitPlugin& start_plugin(const std::filesystem::path& path) {
   const KeptFloatMode float_mode;
   const boost::dll::shared_library library = open_library(path);
   constexpr const char* entry = "udfkit_plugin_entry";

@@ -21,7 +21,7 @@ void refuse_clashing_symbols(std::span<const OwnSymbol> symbols);
 
 void open_for_ever(const std::filesystem::path& path);
 
-// The plugin stays loaded for ever.
-const UdfkitPlugin& open_plugin(const std::filesystem::path& path);
+// Calls the entry point of a plugin that is open.
+const UdfkitPlugin& start_plugin(const std::filesystem::path& path);
 
 }  // namespace udfkit::loader

@@ -3,45 +3,16 @@
 // one process may hold several copies of this loader, and libraries of the host's own.
 #include "plugins/pinned_libraries.hpp"
 
-#include <dlfcn.h>
-#include <link.h>
-
 #include <algorithm>
-#include <boost/algorithm/string/split.hpp>
-#include <fstream>
-#include <sstream>
+#include <set>
 
 #include "plugins/library.hpp"
+#include "plugins/loaded_object.hpp"
 #include "support/fail.hpp"
 #include "udfkit/loader/limits.hpp"
 
 namespace udfkit::loader {
 namespace {
-
-using LoadedObjects = std::vector<link_map*>;
-
-// With a null name it is the program, whose handle searches all that is global. In glibc a handle
-// is the link_map. It is never closed, so that the host cannot unload what a plugin uses.
-link_map* loaded_object(const char* name) {
-  return static_cast<link_map*>(dlopen(name, RTLD_LAZY | RTLD_NOLOAD));
-}
-
-link_map* object_at(const void* address) {
-  Dl_info ignored{};
-  void* object = nullptr;
-  const bool is_found = dladdr1(address, &ignored, &object, RTLD_DL_LINKMAP) != 0;
-  return is_found ? static_cast<link_map*>(object) : nullptr;
-}
-
-std::string shown_object(const link_map& object) {
-  return *object.l_name != '\0' ? object.l_name : "the program itself";
-}
-
-// Empty unless it was loaded from the store of some home.
-std::string stored_digest(const link_map& object) {
-  const std::string stem = std::filesystem::path(object.l_name).stem();
-  return is_sha256(stem) ? stem : "";
-}
 
 bool has_digest(const std::filesystem::path& file, const std::string& digest) try {
   return sha256(read_file(file, max_file_size)) == digest;
@@ -49,130 +20,133 @@ bool has_digest(const std::filesystem::path& file, const std::string& digest) tr
   return false;
 }
 
-// After an upgrade the linker's name for it means the new file. The kernel's ends in " (deleted)".
-std::string mapped_file(const link_map& object) {
-  const auto address = reinterpret_cast<std::uintptr_t>(object.l_ld);
-  std::ifstream maps("/proc/self/maps");
-  for (std::string line; std::getline(maps, line);) {
-    std::uintptr_t start = 0;
-    std::uintptr_t end = 0;
-    char dash = 0;
-    std::istringstream(line) >> std::hex >> start >> dash >> end;
-    if (start <= address && address < end)
-      return line.substr(std::min(line.find('/'), line.size()));
+bool system_has_same(const std::string& name, const std::string& run_path,
+                     const std::string& digest) {
+  for (const std::filesystem::path folder : search_path(run_path)) {
+    if (stamp_of(folder / name) != FileStamp()) return has_digest(folder / name, digest);
   }
-  return "";
+  return false;
 }
 
-// Where the linker would look, apart from its cache.
-std::vector<std::string> search_path_of(const SharedObject& user) {
-  std::vector<std::string> folders;
-  boost::split(folders, user.elf.run_path, [](char c) { return c == ':'; });
-  std::erase(folders, "");
-  Dl_serinfo size{};
-  dlinfo(loaded_object(nullptr), RTLD_DI_SERINFOSIZE, &size);
-  std::vector<Dl_serinfo> memory(size.dls_size / sizeof size + 1, size);
-  dlinfo(loaded_object(nullptr), RTLD_DI_SERINFO, memory.data());
-  for (const Dl_serpath& each : std::span(&memory[0].dls_serpath[0], size.dls_cnt))
-    folders.emplace_back(each.dls_name);
-  return folders;
-}
+class Opening {
+ public:
+  Opening(const SharedObject& plugin, std::span<const SharedObjectPointer> libraries)
+      : plugin_(plugin), libraries_(libraries) {}
 
-// Otherwise its answers would depend on which plugin ran first.
-void refuse_pins_of_others(const SharedObject& user,
-                           std::span<const SharedObjectPointer> libraries) {
-  for (const std::string& name : user.elf.needed_libraries) {
-    if (library_named(libraries, name)) continue;
-    const link_map* loaded = loaded_object(name.c_str());
-    const std::string digest = loaded != nullptr ? stored_digest(*loaded) : "";
-    if (digest.empty()) continue;
-    const std::vector<std::string> folders = search_path_of(user);
-    const auto installed = std::ranges::find_if(folders, [&](const std::string& folder) {
-      return stamp_of(std::filesystem::path(folder) / name) != FileStamp();
-    });
-    if (installed != folders.end() && has_digest(*installed + "/" + name, digest)) continue;
-    throw LibraryClash(fmt::format(
-        "needs this machine's {}, but would get the build that another plugin has pinned", name));
-  }
-}
-
-[[noreturn]] void refuse_symbol(const SharedObject& library, const std::string& symbol,
-                                const link_map& other) {
-  throw LibraryClash(fmt::format("pins {}, but would get its '{}' from {}", library.elf.soname,
-                                 readable_symbol(symbol), shown_object(other)));
-}
-
-// The linker looks among the host's global symbols first, whatever library they are from.
-link_map* global_owner_of(const std::string& symbol) {
-  const void* address = dlsym(loaded_object(nullptr), symbol.c_str());
-  return address != nullptr && !is_harmless_symbol(symbol) ? object_at(address) : nullptr;
-}
-
-link_map* open_unless_loaded(const SharedObject& library, const LoadedObjects& own) {
-  const std::string& name = library.elf.soname;
-  if (loaded_object(name.c_str()) == nullptr) {
-    for (const OwnSymbol& symbol : library.elf.looked_up_symbols) {
-      const link_map* owner = global_owner_of(symbol.name);
-      if (owner != nullptr && std::ranges::count(own, owner) == 0)
-        refuse_symbol(library, symbol.name, *owner);
+  void run(const std::filesystem::path& file) {
+    // This is asked twice, since only loaded libraries tell what they need in turn.
+    refuse_pins_of_others();
+    for (const SharedObjectPointer& library : libraries_) own_.push_back(open(*library));
+    for (std::size_t index = 0; index < own_.size(); ++index) {
+      // What the host has loaded for itself, such as its libstdc++, it may have replaced in part.
+      if (!own_[index].stored_digest().empty())
+        refuse_diverted_symbols(*libraries_[index], own_[index]);
     }
-    const Lease copy = library.file();
-    try {
-      open_for_ever(copy->path);
-    } catch (const Error& error) {
-      fail("pins {}, which {}", name, error.what());
+    open_for_ever(file);
+    refuse_pins_of_others();
+    if (!own_.empty()) refuse_diverted_symbols(plugin_, LoadedObject::find(file).value());
+  }
+
+ private:
+  // Otherwise its answers would depend on which plugin ran first.
+  void refuse_pins_of_others() const {
+    std::set<std::string> seen;
+    refuse_pins_of_others(plugin_.elf.needed_libraries, plugin_.elf.run_path, seen);
+  }
+
+  void refuse_pins_of_others(const std::vector<std::string>& names, const std::string& run_path,
+                             std::set<std::string>& seen) const {
+    for (const std::string& name : names) {
+      const auto loaded = seen.insert(name).second ? LoadedObject::find(name) : std::nullopt;
+      if (!loaded) continue;
+      const std::string digest = library_named(libraries_, name) ? "" : loaded->stored_digest();
+      if (!digest.empty() && !system_has_same(name, run_path, digest)) {
+        throw LibraryClash(fmt::format(
+            "needs this machine's {}, but would get the build that another plugin has pinned",
+            name));
+      }
+      refuse_pins_of_others(loaded->needed_libraries(), loaded->run_path(), seen);
     }
   }
-  // Another thread may have been quicker with another build, so this is asked after opening too.
-  link_map* loaded = loaded_object(name.c_str());
-  if (loaded == nullptr) fail("pins {}, which the dynamic linker does not know by that name", name);
-  if (stored_digest(*loaded) == library.digest || has_digest(mapped_file(*loaded), library.digest))
-    return loaded;
-  throw LibraryClash(fmt::format("pins {}, but this process already has another build of it, {}",
-                                 name, shown_object(*loaded)));
-}
 
-// One copy of a unique symbol serves the process, even between libraries of different names.
-void refuse_shared_data(const SharedObject& library, link_map* loaded, const LoadedObjects& own) {
-  for (const OwnSymbol& symbol : library.elf.looked_up_symbols) {
-    if (!symbol.is_unique || is_harmless_symbol(symbol.name)) continue;
-    const link_map* owner = object_at(dlsym(loaded, symbol.name.c_str()));
-    if (owner != nullptr && std::ranges::count(own, owner) == 0)
-      refuse_symbol(library, symbol.name, *owner);
+  LoadedObject open(const SharedObject& library) const {
+    const std::string& name = library.elf.soname;
+    if (!LoadedObject::find(name)) {
+      // Before its constructors run on another library's data.
+      for (const OwnSymbol& symbol : library.elf.looked_up_symbols)
+        require_own(symbol, name, LoadedObject::program().look_up(symbol));
+      const Lease copy = library.file();
+      try {
+        open_for_ever(copy->path);
+      } catch (const Error& error) {
+        fail("pins {}, which {}", name, error.what());
+      }
+    }
+    // Another thread may have been quicker with another build, so this is asked after opening too.
+    const std::optional<LoadedObject> loaded = LoadedObject::find(name);
+    if (!loaded) fail("pins {}, which the dynamic linker does not know by that name", name);
+    if (loaded->stored_digest() == library.digest ||
+        has_digest(loaded->mapped_file(), library.digest))
+      return *loaded;
+    throw LibraryClash(fmt::format("pins {}, but this process already has another build of it, {}",
+                                   name, loaded->shown_name()));
   }
-}
 
-void refuse_diverted_imports(const SharedObject& user, const SharedObject& library,
-                             link_map* loaded, const LoadedObjects& own) {
-  for (const std::string& symbol : user.elf.imported_symbols) {
-    if (object_at(dlsym(loaded, symbol.c_str())) != loaded) continue;
-    const link_map* owner = global_owner_of(symbol);
-    if (owner != nullptr && std::ranges::count(own, owner) == 0)
-      refuse_symbol(library, symbol, *owner);
+  bool is_foreign(const Symbol& symbol, const std::optional<LoadedObject>& owner) const {
+    return owner && std::ranges::count(own_, *owner) == 0 && !is_harmless_symbol(symbol.name);
   }
-}
+
+  void require_own(const Symbol& symbol, const std::string& library,
+                   const std::optional<LoadedObject>& owner) const {
+    if (owner && is_foreign(symbol, owner)) throw LibraryClash(diverted(symbol, library, *owner));
+  }
+
+  static std::string diverted(const Symbol& symbol, const std::string& library,
+                              const LoadedObject& owner) {
+    return fmt::format("pins {}, but would get its '{}' from {}", library,
+                       readable_symbol(symbol.name), owner.shown_name());
+  }
+
+  // The linker takes a symbol from the first library that has it, not from the one that was meant.
+  void refuse_diverted_symbols(const SharedObject& user, const LoadedObject& loaded) const {
+    // One copy of a unique symbol serves the process, even between libraries of different names.
+    for (const OwnSymbol& symbol : user.elf.looked_up_symbols) {
+      if (symbol.is_unique) require_own(symbol, user.elf.soname, loaded.look_up(symbol));
+    }
+    for (std::size_t index = 0; index < own_.size(); ++index) {
+      const std::string& name = libraries_[index]->elf.soname;
+      if (std::ranges::count(user.elf.needed_libraries, name) == 0) continue;
+      for (const Symbol& symbol : user.elf.imported_symbols) {
+        if (own_[index].look_up(symbol) != own_[index]) continue;
+        const auto global = LoadedObject::program().look_up(symbol);
+        require_own(symbol, name, global);
+        const auto owner = global ? std::nullopt : loaded.look_up(symbol);
+        if (owner && is_foreign(symbol, owner))
+          fail("{}, which is linked before it; link {} first", diverted(symbol, name, *owner),
+               name);
+      }
+    }
+  }
+
+  const SharedObject& plugin_;
+  const std::span<const SharedObjectPointer> libraries_;
+  std::vector<LoadedObject> own_;  // In the order of libraries_.
+};
 
 }  // namespace
 
-void open_pinned_libraries(const SharedObject& plugin,
-                           std::span<const SharedObjectPointer> libraries) {
-  std::vector<const SharedObject*> users{&plugin};
-  for (const SharedObjectPointer& library : libraries) users.push_back(library.get());
-  for (const SharedObject* user : users) refuse_pins_of_others(*user, libraries);
+void open_with_libraries(const SharedObject& plugin, const std::filesystem::path& file,
+                         std::span<const SharedObjectPointer> libraries) {
+  Opening(plugin, libraries).run(file);
+}
 
-  LoadedObjects own;
-  for (const SharedObjectPointer& library : libraries)
-    own.push_back(open_unless_loaded(*library, own));
-  for (std::size_t index = 0; index < own.size(); ++index) {
-    const SharedObject& library = *libraries[index];
-    // What the host has loaded for itself, such as its libstdc++, it may also have replaced in
-    // part.
-    if (!stored_digest(*own[index]).empty()) refuse_shared_data(library, own[index], own);
-    for (const SharedObject* user : users) {
-      if (std::ranges::count(user->elf.needed_libraries, library.elf.soname) > 0)
-        refuse_diverted_imports(*user, library, own[index], own);
-    }
+std::vector<std::string> own_cpp_runtime(std::span<const SharedObjectPointer> libraries) {
+  std::vector<std::string> files;
+  for (const char* name : {"libgcc_s.so.1", "libstdc++.so.6"}) {
+    const auto loaded = library_named(libraries, name) ? std::nullopt : LoadedObject::find(name);
+    if (loaded && loaded->stored_digest().empty()) files.push_back(loaded->mapped_file());
   }
+  return files;
 }
 
 }  // namespace udfkit::loader

@@ -1,4 +1,4 @@
-// Opening the libraries that a plugin pins. Each Error's message continues the plugin's name.
+// Opening a plugin on the libraries that it pins. Each Error's message continues the plugin's name.
 #pragma once
 
 #include <span>
@@ -14,8 +14,11 @@ class LibraryClash : public Error {
   using Error::Error;
 };
 
-// Each library comes after those that it needs. They stay loaded for ever.
-void open_pinned_libraries(const SharedObject& plugin,
-                           std::span<const SharedObjectPointer> libraries);
+// Each library comes after those that it needs. They stay loaded for ever, as the plugin does.
+void open_with_libraries(const SharedObject& plugin, const std::filesystem::path& file,
+                         std::span<const SharedObjectPointer> libraries);
+
+// The files of this process's libgcc and libstdc++, as far as it has them and they are not pinned.
+std::vector<std::string> own_cpp_runtime(std::span<const SharedObjectPointer> libraries);
 
 }  // namespace udfkit::loader

@@ -124,7 +124,7 @@ void Plugin::open(std::string_view shown_name, Process process) const {
   auto callbacks = naming(shown_name, [&] {
     refuse_clashing_symbols(object_->elf.looked_up_symbols);
     try {
-      open_pinned_libraries(*object_, libraries_);
+      open_with_libraries(*object_, copy->path, libraries_);
     } catch (const LibraryClash& clash) {
       fail("{}; {}", clash.what(),
            process == Process::Host
@@ -132,7 +132,7 @@ void Plugin::open(std::string_view shown_name, Process process) const {
                : "that is so even when it is FENCED, since the worker has loaded that one, so pin "
                  "the same build or none");
     }
-    return match_table(open_plugin(copy->path), manifest_);
+    return match_table(start_plugin(copy->path), manifest_);
   });
   const ForkDelay delay;
   callbacks_ = std::move(callbacks);

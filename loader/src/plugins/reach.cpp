@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "plugins/elf_file.hpp"
 #include "udfkit/loader/inspect.hpp"
 
 namespace udfkit::loader {
@@ -28,14 +29,6 @@ constexpr Distribution distributions[] = {{"RHEL 7", "2.17", "3.4.19", "1.3.7"},
                                           {"Ubuntu 20.04", "2.31", "3.4.28", "1.3.12"},
                                           {"Ubuntu 22.04", "2.35", "3.4.30", "1.3.13"},
                                           {"Ubuntu 24.04", "2.39", "3.4.33", "1.3.15"}};
-
-// These come with glibc or with GCC, so each of the distributions has them.
-bool is_everywhere(std::string_view library) {
-  constexpr std::string_view starts[] = {
-      "libc.so.6",    "libm.so.6",      "libdl.so.2",    "librt.so.1",     "libpthread.so.0",
-      "libutil.so.1", "libresolv.so.2", "libgcc_s.so.1", "libstdc++.so.6", "ld-linux-"};
-  return std::ranges::any_of(starts, [&](auto start) { return library.starts_with(start); });
-}
 
 std::string in_words(const std::vector<std::string>& items, std::string_view last_joint) {
   if (items.size() == 1) return items[0];
@@ -64,7 +57,7 @@ std::vector<std::string> describe_reach(const PluginFacts& facts) {
     }
   }
   std::vector<std::string> missing = facts.needed_libraries;
-  std::erase_if(missing, is_everywhere);
+  std::erase_if(missing, is_system_runtime);
 
   std::vector<std::string> sentences;
   if (!with_old_glibc.empty())
@@ -72,22 +65,22 @@ std::vector<std::string> describe_reach(const PluginFacts& facts) {
                                     in_words(with_old_glibc, "or"),
                                     needed_version(facts, "GLIBC")));
   if (!with_old_cpp_library.empty())
-    sentences.push_back(fmt::format("It will not load on {}, whose libstdc++ is too old.",
-                                    in_words(with_old_cpp_library, "or")));
-  if (!sentences.empty()) {
+    sentences.push_back(
+        fmt::format("It will not load on {}, whose libstdc++ is too old, unless the host brings a "
+                    "newer one, as the shell of a release and conda's Python do.",
+                    in_words(with_old_cpp_library, "or")));
+  if (facts.pinned_libraries.empty() && !sentences.empty())
     sentences.emplace_back(
-        facts.pinned_libraries.empty()
-            ? "The preset `portable` of a project from `udfkit new` builds a plugin that loads "
-              "there too."
-            : "To load there too, build the plugin with the preset `portable` of a project from "
-              "`udfkit new`, and pin libraries that were built for such systems, as conda-forge's "
-              "are.");
-  }
+        "The preset `portable` of a project from `udfkit new` builds a plugin that loads there "
+        "too.");
+  if (!facts.pinned_libraries.empty() && !with_old_cpp_library.empty())
+    sentences.emplace_back("A FENCED function can also pin libstdc++.so.6 and libgcc_s.so.1.");
   if (!missing.empty())
-    sentences.push_back(fmt::format(
-        "It will not load on a machine that lacks {}. To bring a library along, name it beside the "
-        "plugin in ADD JAR or USING.",
-        in_words(missing, "or")));
+    sentences.push_back(
+        fmt::format("It will not load on a machine that lacks {}. To bring a library along, name "
+                    "it or its folder beside the "
+                    "plugin in ADD JAR or USING.",
+                    in_words(missing, "or")));
   sentences.push_back(
       sentences.empty()
           ? fmt::format(

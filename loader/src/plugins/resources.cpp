@@ -100,21 +100,56 @@ std::vector<Resource> Resources::load_files(std::span<const std::string> sources
 std::vector<Resource> Resources::load_jars(std::span<const std::string> sources,
                                            const Settings& settings,
                                            std::span<const Resource> earlier) {
-  const std::vector<Resource> given = load_all(ResourceKind::Jar, sources, settings);
+  std::vector<std::filesystem::path> folders;
+  std::vector<std::string> files;
+  for (const std::string& typed : sources) {
+    const Source source = Source::parse(typed);
+    if (sources.size() > 1 && is_folder(source)) {
+      folders.emplace_back(source.place);
+    } else {
+      files.push_back(typed);
+    }
+  }
+  const std::vector<Resource> given = load_all(ResourceKind::Jar, files, settings);
   refuse_twin_libraries(given);
   std::vector<Resource> jars;
   for (const Resource& jar : given) {
     if (!jar.object->is_plugin()) continue;
-    std::vector<Resource> offered = given;
-    for (const Resource& before : earlier) {
-      if (before.source.place == jar.source.place)
-        offered.insert(offered.end(), before.libraries.begin(), before.libraries.end());
-    }
-    jars.push_back(with_plugin(jar, among(std::move(offered))));
+    const auto before = std::ranges::find_if(
+        earlier, [&](const Resource& each) { return each.source.place == jar.source.place; });
+    jars.push_back(with_plugin(jar, [&](const std::string& name) {
+      std::optional<Resource> library = among(given)(name);
+      if (!library) library = load_from_folders(folders, name, policy_);
+      return library || before == earlier.end() ? library : among(before->libraries)(name);
+    }));
   }
   refuse_unneeded_libraries(given, jars);
+  for (const std::filesystem::path& folder : folders) {
+    const auto is_used = [&](const Resource& jar) {
+      return std::ranges::any_of(
+          jar.libraries, [&](const Resource& library) { return lies_in(library.source, folder); });
+    };
+    if (std::ranges::none_of(jars, is_used))
+      fail("{} is a folder, and has no library that a plugin beside it needs", folder.string());
+  }
   for (const Resource& jar : jars) try_to_load_(jar, settings);
   return jars;
+}
+
+std::optional<Resource> Resources::load_from_folders(std::span<const std::filesystem::path> folders,
+                                                     const std::string& name,
+                                                     const Policy& policy) {
+  for (const std::filesystem::path& folder : folders) {
+    const auto file = library_file_in(folder, name);
+    if (!file) continue;
+    try {
+      const Resource library = load(ResourceKind::Jar, *file, {}, policy);
+      if (library.object->elf.soname == name) return library;
+    } catch (const NotAPlugin&) {
+      logger_->warn("{} has no SONAME, so it is not pinned", file->string());
+    }
+  }
+  return std::nullopt;
 }
 
 Resource Resources::with_plugin(Resource jar, const FindResource& find_library) {

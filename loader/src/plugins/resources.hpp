@@ -52,13 +52,18 @@ class Resources {
   Resource load(ResourceKind kind, const std::string& typed, const Settings& settings,
                 const Policy& policy);
 
+  // The library from the first of the folders that has a file of that name.
+  std::optional<Resource> load_from_folders(std::span<const std::filesystem::path> folders,
+                                            const std::string& name, const Policy& policy);
+
   // Gives a jar its plugin, with the libraries that it needs and that can be found.
   Resource with_plugin(Resource jar, const FindResource& find_library);
 
   // The next two serve statements, under the host's policy.
   std::vector<Resource> load_files(std::span<const std::string> sources, const Settings& settings);
   // Returns the plugins, each of which must load. Every other source must be a library that one of
-  // them needs. A new build of a plugin in `earlier` keeps the libraries that are not named anew.
+  // them needs, or a folder of libraries. A new build of a plugin in `earlier` keeps the libraries
+  // that are not named anew.
   std::vector<Resource> load_jars(std::span<const std::string> sources, const Settings& settings,
                                   std::span<const Resource> earlier = {});
 

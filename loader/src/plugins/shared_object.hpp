@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -27,6 +28,16 @@ struct SharedObject {
 };
 
 using SharedObjectPointer = std::shared_ptr<const SharedObject>;
+
+// The host has its own C and C++ runtime, so a folder's copy would only keep the plugin from
+// loading.
+inline std::optional<std::filesystem::path> library_file_in(const std::filesystem::path& folder,
+                                                            const std::string& name) {
+  if (is_system_runtime(name) || name.find('/') != std::string::npos ||
+      stamp_of(folder / name) == FileStamp())
+    return std::nullopt;
+  return folder / name;
+}
 
 // Null if none has that name.
 inline SharedObjectPointer library_named(std::span<const SharedObjectPointer> libraries,

@@ -97,4 +97,13 @@ std::string Source::shown() const {
   return digest.empty() ? place : fmt::format("{}{}{}", place, digest_mark, digest);
 }
 
+bool is_folder(const Source& source) {
+  std::error_code missing;
+  return source.is_local() && std::filesystem::is_directory(source.place, missing);
+}
+
+bool lies_in(const Source& source, const std::filesystem::path& folder) {
+  return folder / "" == std::filesystem::path(source.place).remove_filename();
+}
+
 }  // namespace udfkit::loader

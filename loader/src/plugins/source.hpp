@@ -24,4 +24,8 @@ struct Source {
   std::string digest;
 };
 
+bool is_folder(const Source& source);
+// Whether it is directly in the folder.
+bool lies_in(const Source& source, const std::filesystem::path& folder);
+
 }  // namespace udfkit::loader

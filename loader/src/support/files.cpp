@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <openssl/sha.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -81,6 +82,10 @@ std::string read_file(const Descriptor& file, const std::filesystem::path& path,
 
 void replace_file(const std::filesystem::path& path, std::string_view bytes,
                   std::filesystem::perms permissions) {
+  // Past that limit, the kernel would end the host with a signal.
+  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes.size() > limit.rlim_cur)
+    fail("cannot write {}: it has {} bytes, which is more than `ulimit -f` allows", path.string(),
+         bytes.size());
   std::string draft = path.string() + ".draft-XXXXXX";
   const Descriptor file([&] { return mkostemp(draft.data(), O_CLOEXEC); });
   if (!file.is_open()) fail_on_file("write", path);

@@ -20,7 +20,7 @@ struct PluginFacts {
   std::vector<std::string> pinned_libraries;
 };
 
-// An Error if the plugin does not need one of the libraries.
+// Each of `libraries` is a folder of them, or one that the plugin needs.
 PluginFacts inspect_plugin(const std::filesystem::path& path,
                            std::span<const std::filesystem::path> libraries = {});
 

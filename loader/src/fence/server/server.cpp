@@ -1,5 +1,6 @@
 #include "fence/server/server.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <spdlog/logger.h>
@@ -74,6 +75,9 @@ class Server {
 
   void load(WireReader& reader) {
     const std::string name(reader.get_bytes());
+    // If one does not open, the plugin's own error says what it lacks.
+    for (auto count = reader.get<std::size_t>(); count > 0; --count)
+      dlopen(std::string(reader.get_bytes()).c_str(), RTLD_NOW | RTLD_LOCAL);
     Plugins plugins(nullptr);
     std::vector<SharedObjectPointer> objects(reader.get<std::size_t>());  // The plugin is the last.
     for (SharedObjectPointer& object : objects) {
