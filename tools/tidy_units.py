@@ -9,7 +9,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-ONLY_FOR_GCC = re.compile(r" -(fno-gnu-unique|Wno-restrict|Wno-subobject-linkage|Werror)\b")
+ONLY_FOR_GCC = re.compile(
+    r" -(fno-gnu-unique|-param=\S+|Wno-restrict|Wno-subobject-linkage|Werror)\b"
+)
 LIST_SOURCES = ["git", "ls-files", "--cached", "--others", "--exclude-standard", "*.c", "*.cpp"]
 
 

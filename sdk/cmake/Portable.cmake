@@ -61,6 +61,8 @@ foreach(udfkit_kind EXE MODULE SHARED)
     "-specs=builtin.specs ${udfkit_static_runtime} -Wl,--exclude-libs,ALL,--no-as-needed,-lpthread,--as-needed")
   # A function that glibc 2.17 lacks would otherwise be missed only on a system that lacks it.
   string(APPEND CMAKE_${udfkit_kind}_LINKER_FLAGS_INIT " -Wl,--no-undefined")
+  # The static libstdc++ has debugging information, which makes a plugin five times as large.
+  set(CMAKE_${udfkit_kind}_LINKER_FLAGS_RELEASE_INIT -Wl,--strip-debug)
 endforeach()
 
 # This machine's own libraries need its own glibc, so they must not be found.

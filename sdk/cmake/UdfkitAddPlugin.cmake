@@ -13,5 +13,7 @@ function(udfkit_add_plugin name)
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>)
   # A short loop that straddles two cache lines ran 1.4 times slower.
   target_compile_options(${name} PRIVATE -falign-loops=32)
+  # By default g++ stops inlining once a file has grown by 40%, which leaves a call for each row.
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=inline-unit-growth=200>)
   target_link_options(${name} PRIVATE LINKER:--version-script=${exports} LINKER:--gc-sections)
 endfunction()
