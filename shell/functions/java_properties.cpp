@@ -103,17 +103,14 @@ std::optional<CharacterSet> category(Text name, bool ignores_case) {
 CharacterSet script(Text name) { return {"\\p{sc:" + std::string(name) + "}"}; }
 
 std::optional<CharacterSet> block(Text name) {
-  std::string wanted = loose_name(name);
-  if (wanted == "greek") wanted = "greekandcoptic";
+  const std::int32_t wanted = u_getPropertyValueEnum(UCHAR_BLOCK, std::string(name).c_str());
+  if (wanted <= UBLOCK_NO_BLOCK) return std::nullopt;
   // Every block starts and ends on a multiple of 16.
-  for (UChar32 start = 0, end = 0; start <= UCHAR_MAX_VALUE; start = end) {
-    const UBlockCode code = ublock_getCode(start);
-    while (end <= UCHAR_MAX_VALUE && ublock_getCode(end) == code) end += 16;
-    if (code != UBLOCK_NO_BLOCK &&
-        loose_name(u_getPropertyValueName(UCHAR_BLOCK, code, U_LONG_PROPERTY_NAME)) == wanted)
-      return CharacterSet{code_range(static_cast<char32_t>(start), static_cast<char32_t>(end - 1))};
-  }
-  return std::nullopt;
+  UChar32 start = 0;
+  while (start <= UCHAR_MAX_VALUE && ublock_getCode(start) != wanted) start += 16;
+  UChar32 end = start;
+  while (ublock_getCode(end) == wanted) end += 16;
+  return CharacterSet{code_range(static_cast<char32_t>(start), static_cast<char32_t>(end - 1))};
 }
 
 std::string escaped(char32_t code) {

@@ -283,9 +283,13 @@ TEST_CASE_FIXTURE(WithLibraries, "reload, rollback and gc take the libraries alo
   CHECK_HAS(run("reload functions").at(0), one + " has changed");
   run("reload function f");
   CHECK(call("f") == "[2]");
+  CHECK_HAS(run("describe function extended f").back(), "Previous library:" + one + ", sha256=");
   run("delete jars");
   CHECK(host.collect_garbage().empty());
   run("rollback function f");
+  CHECK(call("f") == "[1]");
+  plugin_on(library("libnext.so", "libnext.so", "int defined_elsewhere(void) { return 3; }"));
+  CHECK_FAILS(run("reload function f"), "name them in CREATE OR REPLACE FUNCTION");
   CHECK(call("f") == "[1]");
 }
 

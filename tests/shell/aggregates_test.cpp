@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "support/sql.hpp"
 
 namespace udfkit::suite {
@@ -68,14 +70,20 @@ TEST_CASE_FIXTURE(WithSql,
 }
 
 TEST_CASE_FIXTURE(WithNumbers, "states that DuckDB forgets are freed with the query") {
+  // A thread of DuckDB's may drop the last of a query just after the query has ended.
+  const auto states_left = [&] {
+    for (int tries = 0; tries < 500 && sql("select live_states()") != "0"; ++tries)
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    return sql("select live_states()");
+  };
   for (const std::string query :
        {"select words(i::string) from t group by i limit 1",
         "select words(v::string) over (order by i rows 3 preceding) from t limit 1"}) {
     CHECK(collect(query).row_count == 1);
-    CHECK(sql("select live_states()") == "0");
+    CHECK(states_left() == "0");
   }
   CHECK_FAILS(sql("select words(if(i = 250000, 'fail', 'a')) from t group by i"), "a bad word");
-  CHECK(sql("select live_states()") == "0");
+  CHECK(states_left() == "0");
 }
 
 TEST_CASE_FIXTURE(WithSql, "states survive a spill to disk") {

@@ -119,6 +119,7 @@ TEST_CASE_FIXTURE(WithSql, "everyday patterns give Java's answer") {
       {"a😀b", R"([\uD83C-\uDBFF\uDC00-\uDFFF]+)", "a-b"},
       {"a😀b", R"([\uD800-\uDFFF])", "a😀b"},
       {"aβ中1", R"(\p{InGreek}|\p{IsHan}|\p{javaDigit})", "a---"},
+      {"\u0500\u20D0ж", R"(\p{InCYRILLIC_SUPPLEMENTARY}|\p{InCombining Marks for Symbols})", "--ж"},
       {"é1_", R"(\p{IsAlphabetic}|\p{Punct})", "-1-"},
       {"☀\uFE0Fe\u0301 a", R"(\b)", "☀\uFE0F-e\u0301- -a-"},
       {"İıx", "(?iu)i", "--x"},

@@ -146,6 +146,9 @@ void add_origin(std::vector<std::string>& lines, const FoundClass& found, Scope 
         fmt::format("Previous:{} of {}, sha256={}, created {} by {}", previous->class_name,
                     Source::parse(previous->jars[0].source).shown(), previous->jars[0].digest,
                     previous->created_at, previous->created_by));
+    for (const Pin& library : previous->libraries)
+      lines.push_back(fmt::format("Previous library:{}, sha256={}",
+                                  Source::parse(library.source).shown(), library.digest));
   }
 }
 

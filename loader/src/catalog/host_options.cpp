@@ -51,8 +51,6 @@ HostOptions options_of_environment() {
 
 }  // namespace
 
-std::span<const std::string_view> option_names() { return all_options; }
-
 void set_option(HostOptions& options, std::string_view name, std::string_view value) {
   if (name == "home") {
     if (!value.empty()) options.home = value;

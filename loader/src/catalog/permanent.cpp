@@ -210,6 +210,11 @@ Resource PermanentCatalog::reload(const ReloadFunction& reload, const Settings& 
       pin(state, name, found, jars, files);
     });
     return found.jar;
+  } catch (const NotAPlugin& error) {
+    fail(
+        "{} is not reloaded: {}. If it now needs other files, name them in CREATE OR REPLACE "
+        "FUNCTION",
+        name, error.what());
   } catch (const Error& error) {
     throw Error(fmt::format("{} is not reloaded: {}", name, error.what()), error.status());
   }

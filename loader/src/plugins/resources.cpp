@@ -37,7 +37,7 @@ void refuse_unneeded_libraries(std::span<const Resource> given, std::span<const 
       return std::ranges::count(plugin.libraries, jar.digest, &Resource::digest) > 0;
     };
     if (!jar.object->is_plugin() && std::ranges::none_of(plugins, pins_it))
-      throw Error(explain_lone_library(*jar.object, jar.source.place));
+      throw NotAPlugin(explain_lone_library(*jar.object, jar.source.place));
   }
 }
 

@@ -5,8 +5,12 @@ from protocol import serve
 from support import BUILD
 
 
+def literal(value):
+    return "'" + value.replace("'", "''") + "'" if isinstance(value, str) else repr(value)
+
+
 def sql_of(query, call):
-    arguments = [a if isinstance(a, str) else repr(a.as_py()) for a in call.arguments]
+    arguments = [a if isinstance(a, str) else literal(a.as_py()) for a in call.arguments]
     text = f"{call.name}({', '.join(arguments)})"
     if "guard" in query:
         return f"case when g = 1 then {text} end"

@@ -1,6 +1,11 @@
+import signal
+
 import pytest
 import udfkit
 from support import BUILD, ROOT, plugin, shell
+
+# A background job starts with Ctrl-C ignored, and the tests of cancelling would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -5,15 +5,11 @@
 // lists count as one option.
 #pragma once
 
-#include <span>
 #include <string_view>
 
 #include "udfkit/loader/host.hpp"
 
 namespace udfkit::loader {
-
-// For an engine that must declare its settings.
-std::span<const std::string_view> option_names();
 
 // A list has commas between its items, and a switch is true or false. An unknown name or a bad
 // value is an Error, since an option that is ignored could be one that limits what is loaded.
