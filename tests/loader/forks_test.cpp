@@ -71,6 +71,8 @@ TEST_CASE_FIXTURE(WithFencedSession, "state in the parent's worker is an error i
   CHECK(to_json(groups->terminate(0, 1)).dump() == "[1]");
 }
 
+// The allocator of g++ 12's ASan is itself left locked in a child, if another thread was in it.
+#ifndef __SANITIZE_ADDRESS__
 TEST_CASE_FIXTURE(WithFencedSession, "a child finds nothing locked, whatever other threads do") {
   std::jthread busy([&](const std::stop_token& stop) {
     while (!stop.stop_requested()) {
@@ -87,6 +89,7 @@ TEST_CASE_FIXTURE(WithFencedSession, "a child finds nothing locked, whatever oth
           }) == "[2]");
   }
 }
+#endif
 
 TEST_CASE_FIXTURE(WithVersions, "an idle child keeps neither the home's lock nor a lease") {
   run("add jar " + source);
