@@ -184,8 +184,21 @@ class FencedAggregate final : public AggregateInstance {
     replica = SlotTable::none;
   }
 
+  // False unless each state lies in that place and nowhere else, as it does in most batches.
+  static bool find_slots_in(std::uint32_t place, States states, std::span<std::uint32_t> slots) {
+    for (std::size_t index = 0; index < states.size(); ++index) {
+      const StateHandle& handle = handle_of(states[index]);
+      if (handle.place != place || handle.has_replicas.load(std::memory_order_relaxed))
+        return false;
+      slots[index] = handle.slot;
+    }
+    return true;
+  }
+
   // For states that are about to change: each comes to lie in this worker, and nowhere else.
   void move_to(RemoteBind& bind, States states, Slots& slots) {
+    slots.resize(states.size());
+    if (find_slots_in(bind.place, states, slots)) return;
     for (void* state : states) {
       StateHandle& handle = handle_of(state);
       if (!handle.has_replicas.load(std::memory_order_relaxed)) continue;
@@ -196,7 +209,6 @@ class FencedAggregate final : public AggregateInstance {
       handle.has_replicas = false;
     }
     Transfers transfers;
-    slots.resize(states.size());
     {
       const std::lock_guard lock(bind.slots.mutex);
       for (std::size_t index = 0; index < states.size(); ++index) {

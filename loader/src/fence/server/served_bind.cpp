@@ -1,5 +1,6 @@
 #include "fence/server/served_bind.hpp"
 
+#include <algorithm>
 #include <list>
 
 #include "call/bind.hpp"
@@ -184,16 +185,16 @@ std::shared_ptr<void> ServedBind::observe(const Batch& batch) const {
 }
 
 States ServedBind::states_at(std::span<const std::uint32_t> slots, std::vector<void*>& states) {
-  states.clear();
-  for (const std::uint32_t slot : slots) {
+  states.resize(slots.size());
+  std::ranges::transform(slots, states.begin(), [&](std::uint32_t slot) {
     if (slot >= slots_.size()) slots_.resize(slot + std::size_t{1});
     if (slots_[slot] == nullptr) {
       void* state = nullptr;
       pool_->create(*aggregate_, {&state, 1});
       slots_[slot] = state;
     }
-    states.push_back(slots_[slot]);
-  }
+    return slots_[slot];
+  });
   return states;
 }
 
