@@ -75,7 +75,7 @@ class AuxpathReader {
 
   // One that the auxpath names, or else one in a folder of the auxpath, the plugin's own first.
   std::optional<Resource> find_library(const Resource& jar, const std::string& name) {
-    if (auto named = among(named_)(name)) return named;
+    if (auto named = resource_named(named_, name)) return named;
     // The system's copy must not stand in for it.
     if (forbidden_names_.contains(name))
       throw NotAllowed(jar.source.place + " needs " + name + ", which this host does not allow");

@@ -176,9 +176,7 @@ void PermanentCatalog::pin(MetastoreState& state, const std::string& name, const
   std::vector<Resource> libraries = found.jar.libraries;
   for (const Resource& jar : jars) {
     if (jar.source.place != found.jar.source.place) version.jars.push_back(pin_of(jar));
-    for (const Resource& library : jar.libraries) {
-      if (!among(libraries)(library.object->elf.soname)) libraries.push_back(library);
-    }
+    add_missing_libraries(jar, libraries);
   }
   for (const Resource& library : libraries) version.libraries.push_back(pin_of(library));
   for (const Resource& file : files) version.files.push_back(pin_of(file));

@@ -19,9 +19,7 @@ void take_new_builds(const Resource& jar, std::vector<Resource>& pinned) {
 
 std::vector<Resource> with_those_of(const Resource& jar, std::vector<Resource> pinned) {
   take_new_builds(jar, pinned);
-  for (const Resource& library : jar.libraries) {
-    if (!among(pinned)(library.object->elf.soname)) pinned.push_back(library);
-  }
+  add_missing_libraries(jar, pinned);
   return pinned;
 }
 

@@ -47,10 +47,8 @@ namespace {
       end != std::string::npos && !reason.starts_with(path.string())) {
     fail(
         "needs the library {0}, which was not found; name it or its folder beside the plugin, as "
-        "in "
-        "ADD JAR plugin.so /path/{0} or USING JAR plugin.so, JAR /path/{0}, or install it (a "
-        "plugin "
-        "runs from a copy, so $ORIGIN does not find it)",
+        "in ADD JAR plugin.so /path/{0} or USING JAR plugin.so, JAR /path/{0}, or install it (a "
+        "plugin runs from a copy, so $ORIGIN does not find it)",
         reason.substr(0, end));
   }
   if (reason.find("static TLS") != std::string::npos) {

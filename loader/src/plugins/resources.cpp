@@ -23,12 +23,22 @@ void refuse_twin_libraries(std::span<const Resource> jars) {
   }
 }
 
+std::optional<Resource> resource_named(std::span<const Resource> libraries, std::string_view name) {
+  const auto found = std::ranges::find_if(
+      libraries, [&](const Resource& library) { return library.object->elf.soname == name; });
+  return found != libraries.end() ? std::optional(*found) : std::nullopt;
+}
+
 FindResource among(std::vector<Resource> libraries) {
   return [libraries = std::move(libraries)](const std::string& name) {
-    const auto found = std::ranges::find_if(
-        libraries, [&](const Resource& library) { return library.object->elf.soname == name; });
-    return found != libraries.end() ? std::optional(*found) : std::nullopt;
+    return resource_named(libraries, name);
   };
+}
+
+void add_missing_libraries(const Resource& jar, std::vector<Resource>& libraries) {
+  for (const Resource& library : jar.libraries) {
+    if (!resource_named(libraries, library.object->elf.soname)) libraries.push_back(library);
+  }
 }
 
 void refuse_unneeded_libraries(std::span<const Resource> given, std::span<const Resource> plugins) {
@@ -118,9 +128,9 @@ std::vector<Resource> Resources::load_jars(std::span<const std::string> sources,
     const auto before = std::ranges::find_if(
         earlier, [&](const Resource& each) { return each.source.place == jar.source.place; });
     jars.push_back(with_plugin(jar, [&](const std::string& name) {
-      std::optional<Resource> library = among(given)(name);
+      std::optional<Resource> library = resource_named(given, name);
       if (!library) library = load_from_folders(folders, name, policy_);
-      return library || before == earlier.end() ? library : among(before->libraries)(name);
+      return library || before == earlier.end() ? library : resource_named(before->libraries, name);
     }));
   }
   refuse_unneeded_libraries(given, jars);

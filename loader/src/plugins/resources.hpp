@@ -28,8 +28,12 @@ struct Resource {
 // Gives the library to pin for a name that is needed, or nothing to leave it to the system.
 using FindResource = std::function<std::optional<Resource>(const std::string& name)>;
 
-// Finds the first of them that has the name.
+// The first of them that has the name.
+std::optional<Resource> resource_named(std::span<const Resource> libraries, std::string_view name);
 FindResource among(std::vector<Resource> libraries);
+
+// Adds those of the jar's libraries whose names are not there yet.
+void add_missing_libraries(const Resource& jar, std::vector<Resource>& libraries);
 
 // Puts it in the place of the one from the same source, or else at the end. An Error if another
 // data file has its name.
@@ -86,7 +90,7 @@ class Resources {
   const TrialLoad try_to_load_;
 };
 
-// A whole shared library that has no manifest, and no name under which a plugin could need it.
+// A whole shared library that has no manifest, and that no plugin beside it needs.
 class NotAPlugin : public Error {
  public:
   using Error::Error;
