@@ -13,6 +13,8 @@
 namespace udfkit::loader {
 namespace {
 
+constexpr const char* entry_name = "udfkit_plugin_entry";
+
 [[noreturn]] void explain_failure(const std::filesystem::path& path, const std::string& reason) {
   const auto between = [&](std::string_view before, std::string_view after) {
     const std::size_t found = reason.find(before);
@@ -60,21 +62,6 @@ namespace {
   fail("cannot be loaded: {}", reason);
 }
 
-boost::dll::shared_library open_library(const std::filesystem::path& path) {
-  namespace dll = boost::dll;
-  dll::fs::error_code failure;
-  const KeptFloatMode float_mode;
-  // Threads, thread-local destructors and results may use a library's code at any later time.
-  const auto for_ever = static_cast<dll::load_mode::type>(RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-  dll::shared_library library(path, for_ever, failure);
-  if (failure) {
-    // Boost.DLL reports every failure as "Bad file descriptor", but leaves the real one in place.
-    const char* reason = dlerror();
-    explain_failure(path, reason != nullptr ? reason : failure.message());
-  }
-  return library;
-}
-
 }  // namespace
 
 bool is_harmless_symbol(const std::string& name) {
@@ -111,15 +98,26 @@ void refuse_clashing_symbols(std::span<const OwnSymbol> symbols) {
   }
 }
 
-void open_for_ever(const std::filesystem::path& path) { open_library(path); }
-
-const UdfkitPlugin& start_plugin(const std::filesystem::path& path) {
+PluginEntry open_for_ever(const std::filesystem::path& path) {
+  namespace dll = boost::dll;
+  dll::fs::error_code failure;
   const KeptFloatMode float_mode;
-  const boost::dll::shared_library library = open_library(path);
-  constexpr const char* entry = "udfkit_plugin_entry";
-  if (!library.has(entry)) fail("does not export {}", entry);
-  const UdfkitPlugin* plugin =
-      library.get<decltype(udfkit_plugin_entry)>(entry)(UDFKIT_ABI_REVISION);
+  // Threads, thread-local destructors and results may use a library's code at any later time.
+  const auto for_ever = static_cast<dll::load_mode::type>(RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+  const dll::shared_library library(path, for_ever, failure);
+  if (failure) {
+    // Boost.DLL reports every failure as "Bad file descriptor", but leaves the real one in place.
+    const char* reason = dlerror();
+    explain_failure(path, reason != nullptr ? reason : failure.message());
+  }
+  return library.has(entry_name) ? &library.get<decltype(udfkit_plugin_entry)>(entry_name)
+                                 : nullptr;
+}
+
+const UdfkitPlugin& start_plugin(PluginEntry entry) {
+  if (entry == nullptr) fail("does not export {}", entry_name);
+  const KeptFloatMode float_mode;
+  const UdfkitPlugin* plugin = entry(UDFKIT_ABI_REVISION);
   if (plugin == nullptr) fail("refused to start");
   return *plugin;
 }

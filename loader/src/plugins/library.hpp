@@ -19,9 +19,10 @@ std::string readable_symbol(const std::string& name);
 // Refuses a library that would use the host's code, or another version's data, in place of its own.
 void refuse_clashing_symbols(std::span<const OwnSymbol> symbols);
 
-void open_for_ever(const std::filesystem::path& path);
+// Null for a library that exports none.
+using PluginEntry = decltype(&udfkit_plugin_entry);
 
-// Calls the entry point of a plugin that is open.
-const UdfkitPlugin& start_plugin(const std::filesystem::path& path);
+PluginEntry open_for_ever(const std::filesystem::path& path);
+const UdfkitPlugin& start_plugin(PluginEntry entry);
 
 }  // namespace udfkit::loader

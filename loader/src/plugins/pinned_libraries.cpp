@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <set>
 
-#include "plugins/library.hpp"
 #include "plugins/loaded_object.hpp"
 #include "support/fail.hpp"
 #include "udfkit/loader/limits.hpp"
@@ -33,7 +32,7 @@ class Opening {
   Opening(const SharedObject& plugin, std::span<const SharedObjectPointer> libraries)
       : plugin_(plugin), libraries_(libraries) {}
 
-  void run(const std::filesystem::path& file) {
+  PluginEntry run(const std::filesystem::path& file) {
     // This is asked twice, since only loaded libraries tell what they need in turn.
     refuse_pins_of_others();
     for (const SharedObjectPointer& library : libraries_) own_.push_back(open(*library));
@@ -42,9 +41,10 @@ class Opening {
       if (!own_[index].stored_digest().empty())
         refuse_diverted_symbols(*libraries_[index], own_[index]);
     }
-    open_for_ever(file);
+    const PluginEntry entry = open_for_ever(file);
     refuse_pins_of_others();
     if (!own_.empty()) refuse_diverted_symbols(plugin_, LoadedObject::find(file).value());
+    return entry;
   }
 
  private:
@@ -135,9 +135,9 @@ class Opening {
 
 }  // namespace
 
-void open_with_libraries(const SharedObject& plugin, const std::filesystem::path& file,
-                         std::span<const SharedObjectPointer> libraries) {
-  Opening(plugin, libraries).run(file);
+PluginEntry open_with_libraries(const SharedObject& plugin, const std::filesystem::path& file,
+                                std::span<const SharedObjectPointer> libraries) {
+  return Opening(plugin, libraries).run(file);
 }
 
 std::vector<std::string> own_cpp_runtime(std::span<const SharedObjectPointer> libraries) {

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "plugins/library.hpp"
 #include "plugins/shared_object.hpp"
 #include "udfkit/loader/error.hpp"
 
@@ -15,8 +16,8 @@ class LibraryClash : public Error {
 };
 
 // Each library comes after those that it needs. They stay loaded for ever, as the plugin does.
-void open_with_libraries(const SharedObject& plugin, const std::filesystem::path& file,
-                         std::span<const SharedObjectPointer> libraries);
+PluginEntry open_with_libraries(const SharedObject& plugin, const std::filesystem::path& file,
+                                std::span<const SharedObjectPointer> libraries);
 
 // The files of this process's libgcc and libstdc++, as far as it has them and they are not pinned.
 std::vector<std::string> own_cpp_runtime(std::span<const SharedObjectPointer> libraries);

@@ -124,7 +124,8 @@ void Plugin::open(std::string_view shown_name, Process process) const {
   auto callbacks = naming(shown_name, [&] {
     refuse_clashing_symbols(object_->elf.looked_up_symbols);
     try {
-      open_with_libraries(*object_, copy->path, libraries_);
+      return match_table(start_plugin(open_with_libraries(*object_, copy->path, libraries_)),
+                         manifest_);
     } catch (const LibraryClash& clash) {
       fail("{}; {}", clash.what(),
            process == Process::Host
@@ -132,7 +133,6 @@ void Plugin::open(std::string_view shown_name, Process process) const {
                : "that is so even when it is FENCED, since the worker has loaded that one, so pin "
                  "the same build or none");
     }
-    return match_table(start_plugin(copy->path), manifest_);
   });
   const ForkDelay delay;
   callbacks_ = std::move(callbacks);
