@@ -1,9 +1,5 @@
 -- Run from the project's root: build/bin/udfkit -f demo/demo.sql
-ADD JAR build/plugins/tutorial.so;
-CREATE TEMPORARY FUNCTION strip AS 'tutorial.Strip';
-CREATE TEMPORARY FUNCTION my_quarter AS 'tutorial.MyQuarter';
-CREATE TEMPORARY FUNCTION csm_explode AS 'tutorial.CsmExplode';
-CREATE TEMPORARY FUNCTION mean AS 'tutorial.Mean';
+CREATE TEMPORARY PLUGIN tutorial USING JAR build/plugins/tutorial.so;
 
 -- Scalar functions: one value a row.
 SELECT strip(title), my_quarter(released) FROM 'demo/songs.csv';

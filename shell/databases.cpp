@@ -42,8 +42,6 @@ void Databases::run(const loader::DropDatabase& drop) {
     return;
   }
   const bool is_current = loader::equals_ignoring_case(drop.name, session_.current_database());
-  if (connection_.HasActiveTransaction())
-    throw loader::Error("DROP DATABASE cannot be rolled back; end the transaction first");
   in_transaction([&] {
     const auto dropped = connection_.Query("DROP SCHEMA " + schema_of(drop.name) +
                                            (drop.is_cascading ? " CASCADE" : ""));

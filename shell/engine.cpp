@@ -76,10 +76,11 @@ class Engine::Implementation {
     const std::optional<loader::Statement> statement = loader::parse_statement(text);
     try {
       if (statement) {
-        std::visit([&](const auto& each) { run_statement(each, sink); }, *statement);
-      } else if (!tables_.run(text)) {
-        run_sql(text, sink);
+        if (connection.HasActiveTransaction()) loader::refuse_in_transaction(*statement);
+        return std::visit([&](const auto& each) { run_statement(each, sink); }, *statement);
       }
+      const auto held_catalog = session->hold_catalog();
+      if (!tables_.run(text)) run_sql(text, sink);
     } catch (const loader::Error&) {
       throw;
     } catch (const std::exception& exception) {
@@ -138,7 +139,6 @@ class Engine::Implementation {
   }
 
   void run_sql(const std::string& text, ResultSink& sink) {
-    const auto held_catalog = session->hold_catalog();
     const Translation translation = translate(text, *session);
     try {
       for (const std::string& qualifier : translation.qualifiers)

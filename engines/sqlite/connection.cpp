@@ -12,13 +12,6 @@ using loader::FunctionKind;
 
 void delete_registration(void* registration) { delete static_cast<Registration*>(registration); }
 
-loader::RowOptions row_options_for(sqlite3* database) {
-  loader::RowOptions options;
-  options.bind.is_cancelled = interrupt_check(database);
-  options.how_to_declare = "with udfkit_as(value, 'type')";
-  return options;
-}
-
 }  // namespace
 
 std::multimap<std::string, int> registered_counts(sqlite3* database) {
@@ -84,24 +77,15 @@ void Connection::register_function(const std::string& name, FunctionKind kind,
                       "SQLite will not give up; use another name");
 }
 
-Registration::Registration(const Connection& connection, const std::string& name, FunctionKind kind)
-    : database_(connection.database()),
-      name_(connection.session(), name, kind, row_options_for(database_)) {}
-
-std::shared_ptr<loader::RowFunction> Registration::current() {
-  // If only one statement runs, it is the one that still uses the earlier version.
-  return name_.current([this] { return is_one_statement_running(database_); });
-}
-
 Site& Run::add_site(sqlite3_context* context, MakeSite make) {
   if (sqlite3_get_auxdata(context, data_number) == nullptr)
     sqlite3_set_auxdata(context, data_number, new Run,
                         [](void* run) { delete static_cast<Run*>(run); });
   auto* run = static_cast<Run*>(sqlite3_get_auxdata(context, data_number));
   if (run == nullptr) throw std::bad_alloc();
-  Registration& registration = Registration::of(context);
-  std::shared_ptr<loader::RowFunction>& function = run->functions_[&registration];
-  if (!function) function = registration.current();
+  const Registration& registration = Registration::of(context);
+  if (!run->version_) run->version_ = registration.version_for(context);
+  const auto function = registration.function_in(run->version_);
   if (function->info().is_stateful && function->info().kind == FunctionKind::Scalar)
     require_one_instance(registration.database(), registration.name());
   run->entries_.push_back({context, make(function)});

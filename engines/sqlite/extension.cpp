@@ -17,7 +17,8 @@ void run_statements(sqlite3_context* context, int, sqlite3_value** values) try {
     throw loader::Error("udfkit takes the text of a function statement");
   std::string answer;
   try {
-    answer = loader::execute_script(*connection.session(), script.bytes);
+    answer = loader::execute_script(*connection.session(), script.bytes,
+                                    sqlite3_get_autocommit(connection.database()) == 0);
   } catch (const loader::Error&) {
     connection.register_names();  // The statements before it have run.
     throw;

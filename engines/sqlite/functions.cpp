@@ -67,7 +67,9 @@ void remove_from_group(sqlite3_context* context, int, sqlite3_value**) try {
 
 void answer_for_group(sqlite3_context* context) try {
   if (loader::RowGroup* group = group_of(context)) return give_cell(context, group->answer());
-  const loader::RowAggregate aggregate(Registration::of(context).current());
+  // Here SQLite gives no way to the statement's data.
+  const Registration& name = Registration::of(context);
+  const loader::RowAggregate aggregate(name.function_in(name.version_for(&name, true)));
   give_cell(context, loader::RowGroup(aggregate).answer());
 } catch (...) {
   give_failure(context);

@@ -15,10 +15,8 @@ namespace {
 
 std::vector<std::string> running_statements(sqlite3* database) {
   std::vector<std::string> texts;
-  for (sqlite3_stmt* statement = nullptr;
-       (statement = sqlite3_next_stmt(database, statement)) != nullptr;) {
-    if (sqlite3_stmt_busy(statement) != 0 && sqlite3_sql(statement) != nullptr)
-      texts.emplace_back(sqlite3_sql(statement));
+  for (sqlite3_stmt* statement : statements_under_way(database)) {
+    if (sqlite3_sql(statement) != nullptr) texts.emplace_back(sqlite3_sql(statement));
   }
   return texts;
 }
@@ -135,8 +133,21 @@ std::function<bool()> interrupt_check(sqlite3* database) {
   return [database, ask = routines[routines_after_error_offset + 1]] { return ask(database) != 0; };
 }
 
-bool is_one_statement_running(sqlite3* database) {
-  return running_statements(database).size() == 1;
+std::vector<sqlite3_stmt*> statements_under_way(sqlite3* database) {
+  std::vector<sqlite3_stmt*> statements;
+  for (sqlite3_stmt* each = nullptr; (each = sqlite3_next_stmt(database, each)) != nullptr;) {
+    if (sqlite3_stmt_busy(each) != 0) statements.push_back(each);
+  }
+  return statements;
+}
+
+bool may_call(sqlite3_stmt* statement, const std::string& name, loader::FunctionKind kind) {
+  if (sqlite3_sql(statement) == nullptr) return false;
+  const auto program = program_of(sqlite3_db_handle(statement), sqlite3_sql(statement));
+  return program.empty() || std::ranges::any_of(program, [&](const Instruction& each) {
+           return kind == loader::FunctionKind::Table ? each.opcode == "VOpen"
+                                                      : each.p4.starts_with(name + "(");
+         });
 }
 
 // SQLITE_DIRECTONLY misses the SQL that FTS4 makes of its `uncompress` option, which has the name

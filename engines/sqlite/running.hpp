@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cells.hpp"
+#include "udfkit/loader/manifest.hpp"
 
 namespace udfkit::sqlite {
 
@@ -15,7 +16,9 @@ bool is_interrupted(sqlite3* database);
 // The same for any thread. Null before SQLite 3.41.
 std::function<bool()> interrupt_check(sqlite3* database);
 
-bool is_one_statement_running(sqlite3* database);
+std::vector<sqlite3_stmt*> statements_under_way(sqlite3* database);
+// False only if its program has no such call.
+bool may_call(sqlite3_stmt* statement, const std::string& name, loader::FunctionKind kind);
 
 // An Error unless the application's own SQL calls udfkit(...).
 void require_direct_call(sqlite3* database);

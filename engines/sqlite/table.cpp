@@ -32,12 +32,10 @@ std::vector<std::string> column_names_of(const loader::ClassInfo& info) {
 
 class Cursor final : public sqlite3_vtab_cursor {
  public:
-  explicit Cursor(const std::shared_ptr<loader::RowFunction>& function)
-      : sqlite3_vtab_cursor(),
-        rows(std::make_unique<loader::RowCursor>(function)),
-        function_(function) {}
+  Cursor() : sqlite3_vtab_cursor() {}
 
   void start(int count, sqlite3_value** values) {
+    if (!function_) look_up();
     row_id = 0;  // An outer join tells by it which rows have matched.
     const loader::Row arguments = read_row(count, values, arguments_);
     if (!function_->skips(arguments)) keep_compared_arguments(count, values);
@@ -57,17 +55,35 @@ class Cursor final : public sqlite3_vtab_cursor {
   // For each row of a correlated subquery SQLite opens a new cursor, and then closes the old one.
   // The function keeps its version and its state.
   void take_over_from(Cursor& old) {
+    if (!old.rows) return;
     old.rows->leave_row();
     function_ = old.function_;
     std::swap(rows, old.rows);
     compared_ = std::move(old.compared_);  // So the statement is not checked again.
   }
 
-  std::unique_ptr<loader::RowCursor> rows;
+  std::unique_ptr<loader::RowCursor> rows;  // Null until it starts, or takes over.
   sqlite3_int64 row_id = 0;
 
  private:
-  const Table& table() const { return *static_cast<Table*>(pVtab); }
+  Table& table() const { return *static_cast<Table*>(pVtab); }
+
+  void look_up() {
+    const Registration& registration = table().registration;
+    const auto function = registration.function_in(registration.version_for(pVtab));
+    if (function->info().forwards_on_close)
+      throw loader::Error(function->name() +
+                          " gives rows when its input ends, which SQLite never tells it");
+    if (column_names_of(function->info()) != table().columns)
+      throw loader::Error(function->name() +
+                          " now has other columns; run udfkit('reload functions'), and prepare the "
+                          "statement again");
+    if (function->info().is_stateful)
+      require_one_cursor(registration.database(), function->name(), pVtab,
+                         table().checked_statements);
+    rows = std::make_unique<loader::RowCursor>(function);
+    function_ = function;
+  }
 
   void keep_compared_arguments(int count, sqlite3_value** values) {
     if (count > trusted_arguments && compared_.empty()) {
@@ -106,8 +122,9 @@ int reporting_to(char*& message, Work work) try {
 int connect(sqlite3* database, void* data, int, const char* const*, sqlite3_vtab** made,
             char** message) {
   return reporting_to(*message, [&] {
-    Registration& registration = *static_cast<Registration*>(data);
-    const std::vector<std::string> columns = column_names_of(registration.current()->info());
+    const Registration& registration = *static_cast<Registration*>(data);
+    const std::vector<std::string> columns =
+        column_names_of(registration.function_in(registration.latest_version())->info());
     std::string definition = "CREATE TABLE x(";
     for (const std::string& column : columns) definition += loader::in_quotes(column, '"') + ',';
     for (int argument = 1; argument <= most_arguments; ++argument)
@@ -136,21 +153,8 @@ int plan(sqlite3_vtab* table, sqlite3_index_info* index) {
 }
 
 int open(sqlite3_vtab* base, sqlite3_vtab_cursor** made) {
-  return reporting_to(base->zErrMsg, [&] {
-    Table& table = *static_cast<Table*>(base);
-    const auto function = table.registration.current();
-    if (function->info().forwards_on_close)
-      throw loader::Error(function->name() +
-                          " gives rows when its input ends, which SQLite never tells it");
-    if (column_names_of(function->info()) != table.columns)
-      throw loader::Error(function->name() +
-                          " now has other columns; run udfkit('reload functions'), and prepare the "
-                          "statement again");
-    if (function->info().is_stateful)
-      require_one_cursor(table.registration.database(), function->name(), base,
-                         table.checked_statements);
-    *made = table.unstarted = new Cursor(function);
-  });
+  return reporting_to(base->zErrMsg,
+                      [&] { *made = static_cast<Table*>(base)->unstarted = new Cursor; });
 }
 
 Cursor& cursor_of(sqlite3_vtab_cursor* base) { return *static_cast<Cursor*>(base); }
@@ -163,7 +167,7 @@ int close(sqlite3_vtab_cursor* base) {
   if (!is_succeeded) table.checked_statements.clear();
   try {
     if (is_succeeded) successor->take_over_from(*cursor);
-    cursor->rows->close_without_rows();
+    if (cursor->rows) cursor->rows->close_without_rows();
   } catch (const std::exception& error) {
     sqlite3_log(SQLITE_WARNING, "%s", error.what());  // SQLite takes no failure from here.
   }

@@ -1,4 +1,6 @@
 // Sessions, their statements and their names.
+#include <fmt/format.h>
+
 #include "handles.hpp"
 
 struct UdfkitHold {
@@ -29,6 +31,25 @@ struct Names : UdfkitNames {
   std::vector<std::int32_t> kind_list;
 };
 
+bool is_temporary(std::int32_t flags) { return (flags & UDFKIT_TEMPORARY) != 0; }
+
+loader::OnConflict on_conflict_in(std::int32_t flags) {
+  if ((flags & UDFKIT_OR_REPLACE) != 0) return loader::OnConflict::Replace;
+  return (flags & UDFKIT_IF_NOT_EXISTS) != 0 ? loader::OnConflict::Keep : loader::OnConflict::Fail;
+}
+
+// In a statement, a bare name would mean a temporary plugin first.
+std::string plugin_name(const UdfkitSession& session, const std::string& name, std::int32_t flags) {
+  if (is_temporary(flags) || name.find('.') != std::string::npos) return name;
+  return session.session->current_database() + "." + name;
+}
+
+void run(UdfkitSession& session, const loader::Statement& statement, char** answer = nullptr) {
+  if (session.is_in_transaction) loader::refuse_in_transaction(statement);
+  const std::vector<std::string> lines = session.session->execute(statement);
+  if (answer != nullptr) *answer = new_text(fmt::to_string(fmt::join(lines, "\n")));
+}
+
 }  // namespace
 
 const UdfkitFailure* udfkit_start_session(UdfkitHome* home, UdfkitSession** session) {
@@ -41,45 +62,77 @@ void udfkit_end_session(UdfkitSession* session) { delete session; }
 
 const UdfkitFailure* udfkit_execute(UdfkitSession* session, const char* statements, char** answer) {
   return guarded([&] {
-    const std::string lines = loader::execute_script(*session->session, statements);
+    const std::string lines =
+        loader::execute_script(*session->session, statements, session->is_in_transaction);
     if (answer != nullptr) *answer = new_text(lines);
   });
 }
 
+void udfkit_set_in_transaction(UdfkitSession* session, int32_t is_in_transaction) {
+  session->is_in_transaction = is_in_transaction != 0;
+}
+
 const UdfkitFailure* udfkit_add_jar(UdfkitSession* session, const char* source) {
-  return guarded([&] {
-    session->session->execute(loader::AddResources{loader::ResourceKind::Jar, {source}});
-  });
+  return guarded([&] { run(*session, loader::AddResources{loader::ResourceKind::Jar, {source}}); });
 }
 
 const UdfkitFailure* udfkit_add_file(UdfkitSession* session, const char* source) {
   return guarded([&] {
-    session->session->execute(loader::AddResources{loader::ResourceKind::File, {source}});
+    run(*session, loader::AddResources{loader::ResourceKind::File, {source}});
   });
 }
 
 const UdfkitFailure* udfkit_set(UdfkitSession* session, const char* key, const char* value) {
-  return guarded([&] { session->session->execute(loader::Set{key, value}); });
+  return guarded([&] { run(*session, loader::Set{key, value}); });
 }
 
 const UdfkitFailure* udfkit_create_function(UdfkitSession* session, const char* name,
                                             const char* class_name, const char* const* jars,
                                             const char* const* files, int32_t flags) {
-  const loader::OnConflict on_conflict =
-      (flags & UDFKIT_OR_REPLACE) != 0      ? loader::OnConflict::Replace
-      : (flags & UDFKIT_IF_NOT_EXISTS) != 0 ? loader::OnConflict::Keep
-                                            : loader::OnConflict::Fail;
   return guarded([&] {
-    session->session->execute(
-        loader::CreateFunction{name, class_name, (flags & UDFKIT_TEMPORARY) != 0, items_of(jars),
-                               items_of(files), on_conflict, (flags & UDFKIT_FENCED) != 0});
+    run(*session, loader::CreateFunction{name, class_name, is_temporary(flags), items_of(jars),
+                                         items_of(files), on_conflict_in(flags),
+                                         (flags & UDFKIT_FENCED) != 0});
   });
 }
 
 const UdfkitFailure* udfkit_drop_function(UdfkitSession* session, const char* name, int32_t flags) {
   return guarded([&] {
-    session->session->execute(loader::DropFunction{name, (flags & UDFKIT_TEMPORARY) != 0,
-                                                   (flags & UDFKIT_IF_EXISTS) != 0});
+    run(*session, loader::DropFunction{name, is_temporary(flags), (flags & UDFKIT_IF_EXISTS) != 0});
+  });
+}
+
+const UdfkitFailure* udfkit_create_plugin(UdfkitSession* session, const char* name,
+                                          const char* const* jars, const char* const* files,
+                                          int32_t flags, char** report) {
+  return guarded([&] {
+    run(*session,
+        loader::CreatePlugin{name, items_of(jars), items_of(files), is_temporary(flags),
+                             on_conflict_in(flags), (flags & UDFKIT_FENCED) != 0},
+        report);
+  });
+}
+
+const UdfkitFailure* udfkit_reload_plugin(UdfkitSession* session, const char* name, int32_t flags,
+                                          char** report) {
+  return guarded([&] {
+    run(*session, loader::ReloadPlugin{plugin_name(*session, name, flags), is_temporary(flags)},
+        report);
+  });
+}
+
+const UdfkitFailure* udfkit_rollback_plugin(UdfkitSession* session, const char* name, int32_t flags,
+                                            char** report) {
+  return guarded([&] {
+    run(*session, loader::RollbackPlugin{plugin_name(*session, name, flags), is_temporary(flags)},
+        report);
+  });
+}
+
+const UdfkitFailure* udfkit_drop_plugin(UdfkitSession* session, const char* name, int32_t flags) {
+  return guarded([&] {
+    run(*session, loader::DropPlugin{plugin_name(*session, name, flags), is_temporary(flags),
+                                     (flags & UDFKIT_IF_EXISTS) != 0});
   });
 }
 
@@ -107,3 +160,9 @@ const UdfkitFailure* udfkit_hold_catalog(UdfkitSession* session, UdfkitHold** ho
 }
 
 void udfkit_free_hold(UdfkitHold* hold) { delete hold; }
+
+const UdfkitFailure* udfkit_snapshot_session(UdfkitSession* session, UdfkitSession** snapshot) {
+  return guarded([&] {
+    *snapshot = new UdfkitSession{session->session->snapshot(), session->validates_inputs};
+  });
+}

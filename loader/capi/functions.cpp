@@ -86,7 +86,8 @@ const UdfkitFailure* udfkit_find(UdfkitSession* session, const char* name,
                                        .columns = own->column_list.data(),
                                        .handles_null = function.info->handles_null,
                                        .has_any_order = function.info->has_any_order,
-                                       .libraries = own->library_list.data()};
+                                       .libraries = own->library_list.data(),
+                                       .installed_plugin = function.installed_plugin.c_str()};
     *found = own.release();
   });
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 #include "udfkit/host.h"
@@ -16,6 +17,7 @@ struct UdfkitHome {
 struct UdfkitSession {
   std::shared_ptr<udfkit::loader::Session> session;
   bool validates_inputs;
+  std::atomic<bool> is_in_transaction = false;
 };
 
 namespace udfkit::capi {

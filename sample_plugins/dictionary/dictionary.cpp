@@ -1,4 +1,4 @@
-// A function that reads a data file once for all threads of a query, and uses a library.
+// A function that reads a data file once for all statements, and uses a library.
 #include <simdjson.h>
 
 #include <fstream>
@@ -55,7 +55,7 @@ Entries read_entries(const std::string& name, const std::string& path) {
 struct Lookup {
   void initialize(const udfkit::Call& call) {
     const std::string name = call.constant<std::string>(1);
-    entries = &call.shared([&] { return read_entries(name, call.host().file_path(name)); });
+    entries = &call.shared(name, [&] { return read_entries(name, call.host().file_path(name)); });
   }
 
   std::optional<std::string_view> evaluate(std::string_view key,

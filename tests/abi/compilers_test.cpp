@@ -50,16 +50,16 @@ TEST_CASE_FIXTURE(WithSession,
   for (const std::string name : {"Function", "Plugin", "Batch", "Call", "Binding", "Result",
                                  "Column", "Host", "Type", "Error"})
     boost::replace_all(header, "} Udfkit" + name + ";", "void* later[5]; } Udfkit" + name + ";");
-  boost::replace_all(header, "REVISION 1", "REVISION 2");
+  boost::replace_all(header, "REVISION 2", "REVISION 3");
   const std::string later = folder.write("later.h", header);
   const fs::path source = source_dir / "sample_plugins/plain_c/plain_c.c";
   run("create temporary function f as 'FirstWord' using jar " +
       folder.compile("a.so", source, {"-include", later}));
   CHECK(call("f", {{"string", R"(["to be"])"}}) == R"(["to"])");
   const std::string needy =
-      folder.write("b.c", boost::replace_first_copy(read_file(source), "\"abi\": 1", "\"abi\": 2"));
+      folder.write("b.c", boost::replace_first_copy(read_file(source), "\"abi\": 1", "\"abi\": 3"));
   CHECK_FAILS(run("add jar " + folder.compile("b.so", needy, {"-include", later})),
-              "b.so needs ABI revision 2");
+              "b.so needs ABI revision 3");
 }
 
 }  // namespace udfkit::suite

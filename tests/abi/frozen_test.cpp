@@ -7,13 +7,15 @@
 
 namespace udfkit::suite {
 
+template <class Struct>
+concept HasSize = requires(Struct value) {
+  value.size;
+};
+
 TEST_CASE("every struct and constant is as revision 1 has it") {
-  // The structs of host.h are no part of a plugin's ABI, and grow by their own `size`.
-#define SIZE(Struct, bytes)                                                    \
-  CHECK((UDFKIT_ABI_REVISION == 1 && !std::is_same_v<Struct, UdfkitOptions> && \
-                 !std::is_same_v<Struct, UdfkitFound>                          \
-             ? sizeof(Struct) == (bytes)                                       \
-             : sizeof(Struct) >= (bytes)));
+  // A struct may grow at its end only if it says its own size.
+#define SIZE(Struct, bytes) \
+  CHECK((HasSize<Struct> ? sizeof(Struct) >= (bytes) : sizeof(Struct) == (bytes)));
 #define MEMBER(Struct, member, offset, bytes)  \
   CHECK(offsetof(Struct, member) == (offset)); \
   CHECK(sizeof(decltype(Struct::member)) == (bytes));

@@ -3,7 +3,7 @@ set(engines c_api c_rows)
 if(UDFKIT_RELEASE)
   set(UDFKIT_WITH_DUCKDB OFF)
 endif()
-add_library(udfkit_conformance STATIC suite.cpp drivers/c_api.cpp drivers/c_rows.cpp drivers/program.cpp)
+add_library(udfkit_conformance STATIC suite.cpp upgrades.cpp drivers/c_api.cpp drivers/c_rows.cpp drivers/program.cpp)
 target_link_libraries(udfkit_conformance PUBLIC udfkit_test_support udfkit::host PRIVATE row_engine)
 target_compile_definitions(udfkit_conformance PUBLIC
   UDFKIT_WITH_DUCKDB=$<BOOL:${UDFKIT_WITH_DUCKDB}> UDFKIT_WITH_SQLITE=$<BOOL:${UDFKIT_WITH_SQLITE}>)

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <set>
 #include <sstream>
 
 #include "check/inputs.hpp"
+#include "conformance/upgrades.hpp"
 #include "support/c_api.hpp"
 #include "udfkit/loader/host.hpp"
 
@@ -99,7 +101,8 @@ class Runner {
     query["row_count"] = 1;  // Before the loop, since a new member may move the others.
     for (Query& call : query["calls"]) {
       call.erase("answer");
-      call["function"] = variant.prefix + call["function"].get<std::string>();
+      if (!call.value("of_plugin", false))
+        call["function"] = variant.prefix + call["function"].get<std::string>();
       for (const Query& argument : call["arguments"]) {
         if (argument.contains("values")) query["row_count"] = argument["values"].size();
       }
@@ -115,9 +118,29 @@ class Runner {
     return "it should fail with '" + wanted + "', but says: " + error.what();
   }
 
+  // Each row of each call must have the same answer, and both versions must come up.
+  std::string check_versions(const Query& request, const Variant& variant) {
+    Texts statements;
+    for (const Query& statement : request["during"])
+      statements.push_back(filled(statement, variant));
+    std::set<std::set<Query>> outcomes;
+    query_during_upgrades(*outside_, statements, [&] {
+      std::set<Query> versions;
+      for (const std::string& answer : driver_->run(request)) {
+        for (const Query& value : Query::parse(answer)) versions.insert(value);
+      }
+      outcomes.insert(versions);
+      return outcomes.size() > 1;
+    });
+    const bool is_mixed =
+        std::ranges::any_of(outcomes, [](const auto& versions) { return versions.size() != 1; });
+    return is_mixed ? "a query has seen two versions" : "";
+  }
+
   std::string run_query(const Query& query, const Query& each, const Variant& variant) {
     const Query request = request_for(query, variant);
     if (query.contains("error")) return check_failure(request, query["error"]);
+    if (query.contains("during")) return check_versions(request, variant);
     const Texts answers = driver_->run(request);
     Texts expected =
         query.contains("random_rows") ? reference_->run(request_for(query, variants[0])) : Texts();

@@ -2,7 +2,7 @@
 #include <atomic>
 #include <thread>
 
-#include "support/versions.hpp"
+#include "support/units.hpp"
 #include "udfkit/loader/state_pool.hpp"
 
 namespace udfkit::suite {
@@ -30,6 +30,37 @@ TEST_CASE_FIXTURE(WithVersions, "sessions call a function while another replaces
     }
   });
   CHECK(answers == 80);
+}
+
+TEST_CASE_FIXTURE(WithUnit, "snapshots have one version while a thread upgrades the plugin") {
+  run("create temporary " + creation());
+  std::atomic<int> whole = 0;
+  on_threads([&](std::size_t index) {
+    for (int round = 0; round < 20; ++round) {
+      if (index == 0)
+        run("create or replace temporary plugin p using jar " +
+            plugin(round % 2 == 0 ? "unit2" : "unit1"));
+      const std::string builds = builds_in(*session->snapshot());
+      whole += builds[0] == builds[1] ? 1 : 0;
+    }
+  });
+  CHECK(whole == 80);
+}
+
+TEST_CASE_FIXTURE(WithSession, "threads that want the same data wait for the one that makes it") {
+  run("create temporary plugin p using jar " + plugin("sharing"));
+  const auto shared = [&](const std::string& key) {
+    return evaluate(*session, "shared_data",
+                    {{"string", "[\"" + key + "\"]", true}, {"int", "[1]", true}});
+  };
+  std::string answers[4];
+  on_threads([&](std::size_t index) { answers[index] = shared("slow"); });
+  CHECK(std::ranges::count(answers, R"(["slow 1"])") == 4);
+  run("set udfkit.shared.memory=3");
+  on_threads([&](std::size_t) {
+    for (int round = 0; round < 50; ++round) shared(std::to_string(round % 5));
+  });
+  CHECK(call("live_data") == "[2]");
 }
 
 TEST_CASE("one bind serves many threads, in the process and fenced") {

@@ -74,8 +74,8 @@ TEST_CASE_FIXTURE(Loading, "each kind of bad file gets its own error, and none o
 }
 
 TEST_CASE_FIXTURE(Loading, "a plugin for a later ABI is refused before its constructors run") {
-  CHECK_FAILS(add(build({note("CLASS_NOTE", R"({"abi":2,"class":{"of":"another shape"}})")})),
-              "needs ABI revision 2, but this udfkit has revision 1");
+  CHECK_FAILS(add(build({note("CLASS_NOTE", R"({"abi":3,"class":{"of":"another shape"}})")})),
+              "needs ABI revision 3, but this udfkit has revision 2");
   CHECK_FALSE(fs::exists(marker));
 }
 

@@ -4,11 +4,14 @@ udfkit_add_plugin(faulty faulty.c)
 udfkit_add_plugin(mistakes mistakes.cpp)
 udfkit_add_plugin(probes probes.cpp)
 udfkit_add_plugin(races races.cpp)
+udfkit_add_plugin(sharing sharing.cpp)
 udfkit_add_plugin(minimal minimal.c)
 
 foreach(version 1 2)
   udfkit_add_plugin(version${version} versioned.cpp)
   target_compile_definitions(version${version} PRIVATE VERSION=${version})
+  udfkit_add_plugin(unit${version} unit.cpp)
+  target_compile_definitions(unit${version} PRIVATE VERSION=${version})
 endforeach()
 
 # Two builds of one library, and a plugin that cannot find either by itself.
@@ -22,4 +25,5 @@ udfkit_add_plugin(pinning pinning.cpp)
 target_link_libraries(pinning PRIVATE pinned1)
 set_target_properties(pinning PROPERTIES SKIP_BUILD_RPATH ON)
 
-add_custom_target(test_plugins DEPENDS pinning pinned2 tutorial conditional dictionary hive crashing kinds faulty mistakes probes races plain_c minimal version1 version2)
+add_custom_target(test_plugins DEPENDS pinning pinned2 tutorial conditional dictionary hive crashing kinds faulty mistakes probes races plain_c minimal
+  sharing unit1 unit2 version1 version2)

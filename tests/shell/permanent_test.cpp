@@ -81,4 +81,38 @@ TEST_CASE_FIXTURE(WithDatabase, "beside a damaged metastore the rest still runs"
   CHECK_FAILS(sql("select d.s(' a')"), "metastore.json is damaged");
 }
 
+TEST_CASE_FIXTURE(WithDatabase, "views and prepared statements follow a plugin as a whole") {
+  for (const std::string scope : {"", "temporary "}) {
+    sql("create " + scope + "plugin p using jar " + build("unit1"));
+    sql("create or replace view v as select writer(i) w, unit_total(i) over () t from range(1) "
+        "r(i);"
+        "prepare q as select w, t, reader(0), version from v, unit_rows(0)");
+    CHECK(sql("execute q") == "1 1 1 1");
+    build("unit2");
+    CHECK_HAS(sql("reload plugin p"), "newer: scalar (bigint) -> int; removed ");
+    CHECK(sql("execute q") == "2 2 2 2");
+    CHECK_FAILS(sql("select older(1)"), "there is no function 'older'");
+    sql("drop plugin p");
+  }
+  CHECK(sql("create table plugin(a int); describe plugin").starts_with("a INTEGER"));
+}
+
+TEST_CASE_FIXTURE(WithDatabase, "a change of the catalog is refused inside a transaction") {
+  sql("create table t(i int); begin; insert into t values (1)");
+  for (const std::string& statement :
+       {"create plugin p using jar " + plugin("unit1"), std::string("drop function d.s"),
+        std::string("create database e"), "add jar " + plugin("unit1")})
+    CHECK_FAILS(sql(statement),
+                "cannot run inside a transaction, since ROLLBACK would not undo it");
+  CHECK(sql("set a=b; show plugins; show databases; commit; select i, d.s(' a') from t") ==
+        "d; default; 1 a");
+}
+
+TEST_CASE_FIXTURE(WithDatabase, "shared data is built once for a view and all its queries") {
+  sql("set threads=1; create plugin s using jar " + plugin("sharing") +
+      ";"
+      "create view v as select shared_data('a', 1) from range(1) where shared_too('a', 1) != ''");
+  CHECK(sql("from v; from v; select shared_data('b', 1)") == "a 1; a 1; b 2");
+}
+
 }  // namespace udfkit::suite

@@ -15,6 +15,9 @@ TEST_CASE_FIXTURE(WithInstalled, "from the archive alone to a checked plugin, in
     CHECK(shell("udfkit --fenced --auxpath my-udfs/build/my_udfs.so -e 'select "
                 "concat(sum_of_squares(i), 1) from range(4) t(i)'") == "14.01\n");
   }
+  const std::string steps = shell("udfkit new hinted --lang c | grep '^  ' | head -2 | tee steps");
+  CHECK_HAS(steps, "CREATE PLUGIN hinted USING JAR build/hinted.so");
+  CHECK(shell("cd hinted; sh -e ../steps | tail -1") == "9.0\n");
   CHECK_HAS(shell("! udfkit new my-udfs 2>&1"), "is not an empty folder");
   CHECK_HAS(shell("export PKG_CONFIG_PATH=\"$PWD/the prefix/lib/pkgconfig\"; eval cc -shared "
                   "$(pkg-config --cflags udfkit) my-udfs/plugin.c -o p.so; udfkit inspect p.so"),

@@ -22,6 +22,8 @@ int main(int count, char** arguments) try {
   for (const auto& [name, time] : {std::pair{"scaling", &time_scaling},
                                    {"loading", time_loading},
                                    {"metastore", time_metastore},
+                                   {"installing", time_installing},
+                                   {"data file", time_data_file},
                                    {"compile", time_compiling},
                                    {"C API", time_c_api},
                                    {"SQLite", time_sqlite}}) {

@@ -48,6 +48,8 @@ class Report {
 void time_scaling(Report& report);
 void time_loading(Report& report);
 void time_metastore(Report& report);
+void time_installing(Report& report);
+void time_data_file(Report& report);
 void time_compiling(Report& report);
 void time_c_api(Report& report);
 void time_sqlite(Report& report);

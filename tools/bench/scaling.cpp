@@ -86,21 +86,22 @@ void time_loading(Report& report) {
   }
 }
 
-void time_compiling(Report& report) {
-  std::ofstream(scratch / "twice.cpp") << R"(#include <udfkit/udfkit.hpp>
-    struct Twice { double evaluate(double x) const { return 2 * x; } };
-    UDFKIT_FUNCTION(Twice, .name = "twice");
-    UDFKIT_PLUGIN("twice", "1.0");)";
+std::filesystem::path compile_plugin(const std::string& name, const std::string& code) {
+  std::ofstream(scratch / (name + ".cpp")) << "#include <udfkit/udfkit.hpp>\n" << code;
   const std::string command = fmt::format(
       "cd '{0}' && g++ -std=c++20 -O2 -s -shared -fPIC -fvisibility=hidden -fno-gnu-unique "
-      "-I'{1}/abi/include' -I'{1}/sdk/include' twice.cpp -o twice.so",
-      scratch.string(), UDFKIT_SOURCE_DIR);
+      "-I'{1}/abi/include' -I'{1}/sdk/include' {2}.cpp -o {2}.so",
+      scratch.string(), UDFKIT_SOURCE_DIR, name);
+  if (std::system(command.c_str()) != 0) throw loader::Error("cannot run " + command);
+  return scratch / (name + ".so");
+}
+
+void time_compiling(Report& report) {
+  const std::string code = R"(struct Twice { double evaluate(double x) const { return 2 * x; } };
+    UDFKIT_FUNCTION(Twice, .name = "twice");
+    UDFKIT_PLUGIN("twice", "1.0");)";
   std::vector<double> times(static_cast<std::size_t>(report.rounds));
-  for (double& time : times) {
-    time = milliseconds_of([&] {
-      if (std::system(command.c_str()) != 0) throw loader::Error("cannot run " + command);
-    });
-  }
+  for (double& time : times) time = milliseconds_of([&] { compile_plugin("twice", code); });
   report.add("compiling a one-function plugin", median(times) / 1000, "s");
   report.add("its size, stripped",
              static_cast<double>(std::filesystem::file_size(scratch / "twice.so")) / 1000, "KB");

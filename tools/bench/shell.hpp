@@ -22,6 +22,9 @@ inline loader::HostOptions host_options(const std::filesystem::path& home = scra
   return options;
 }
 
+// With the command that the docs give. Returns the plugin's path.
+std::filesystem::path compile_plugin(const std::string& name, const std::string& code);
+
 // The first cell of the last part of a statement's result.
 inline std::string run(shell::Engine& engine, const std::string& sql) {
   struct Answer final : shell::ResultSink {

@@ -1,6 +1,5 @@
-#include <sqlite3.h>
+#include "sqlite.hpp"
 
-#include "shell.hpp"
 #include "tutorial/strip.hpp"
 
 namespace udfkit::bench {
@@ -31,21 +30,8 @@ void strip_by_hand(sqlite3_context* context, int, sqlite3_value** values) {
 }  // namespace
 
 void time_sqlite(Report& report) {
-  sqlite3* database = nullptr;
-  sqlite3_open(":memory:", &database);
-  const auto query = [&](const std::string& sql) {
-    std::string answer;
-    const auto keep = [](void* text, int, char** cells, char**) {
-      *static_cast<std::string*>(text) = cells[0] != nullptr ? cells[0] : "";
-      return 0;
-    };
-    if (sqlite3_exec(database, sql.c_str(), keep, &answer, nullptr) != SQLITE_OK)
-      throw loader::Error(sqlite3_errmsg(database));
-    return answer;
-  };
-  setenv("UDFKIT_HOME", (scratch / "home").c_str(), 1);
-  sqlite3_enable_load_extension(database, 1);
-  sqlite3_load_extension(database, UDFKIT_BINARY_DIR "/lib/udfkit_sqlite", nullptr, nullptr);
+  const Sqlite query(scratch / "home");
+  sqlite3* const database = query.handle();
   sqlite3_create_function(database, "add_by_hand", 2, SQLITE_UTF8, nullptr, add_by_hand, nullptr,
                           nullptr);
   sqlite3_create_function(database, "strip_by_hand", 1, SQLITE_UTF8, nullptr, strip_by_hand,
@@ -74,7 +60,6 @@ void time_sqlite(Report& report) {
   report.compare({"SQLite, mean", "avg"}, over("mean", "AS m FROM t"), over("avg", "AS m FROM t"));
   report.compare({"SQLite, mean in a frame of 1,000 rows", "avg"}, over("mean", frame),
                  over("avg", frame));
-  sqlite3_close(database);
 }
 
 }  // namespace udfkit::bench

@@ -67,8 +67,11 @@ void write_new_project(const fs::path& folder, bool is_in_c, const fs::path& pre
       throw loader::Error("cannot write " + (folder / file).string());
   }
   fmt::print(
-      "Wrote {}. In that folder, run:\n  cmake --workflow --preset default\n  udfkit check "
-      "build/{}.so\n",
+      "Wrote {0}. In that folder, run:\n"
+      "  cmake --workflow --preset default\n"
+      "  udfkit -e \"CREATE PLUGIN {1} USING JAR build/{1}.so; SELECT sum_of_squares(3)\"\n"
+      "After each new build:\n"
+      "  udfkit check build/{1}.so && udfkit -e \"RELOAD PLUGIN {1}\"\n",
       folder.string(), name);
 }
 

@@ -32,7 +32,8 @@
 extern "C" {
 #endif
 
-#define UDFKIT_ABI_REVISION 1
+/* The latest. What came with revision 2 says so. */
+#define UDFKIT_ABI_REVISION 2
 
 /* ---- Status and errors ---------------------------------------------------------------------- */
 
@@ -194,6 +195,22 @@ typedef struct UdfkitHost {
   void* host_data;
 } UdfkitHost;
 
+/* Revision 2. Plugin-owned: a request for read-only data that binds share, such as a dictionary. */
+typedef struct UdfkitShared {
+  size_t size;
+  const char* key; /* Any bytes. Each plugin has keys of its own. */
+  size_t key_length;
+  /* Sets the last three members. The data outlives this bind, so it may point at nothing that the
+   * host has passed, except other data that the bind has got from `share`. A failed make cleans up
+   * after itself. After UDFKIT_OUT_OF_MEMORY the host may free other data, and call it again.
+   * [inside share, on its thread] */
+  UdfkitStatus (*make)(struct UdfkitShared* shared, UdfkitError* error);
+  void* context; /* The plugin's own. */
+  void* data;
+  void (*release)(void* data); /* May be NULL. [any thread, or never] */
+  int64_t memory_size;         /* An estimate of the bytes that the data takes. */
+} UdfkitShared;
+
 /* The call site that an instance is for. */
 typedef struct UdfkitCall {
   size_t size;
@@ -215,6 +232,16 @@ typedef struct UdfkitCall {
    * with the new types, or refuses the call if there is no such conversion. */
   void (*request_type)(const struct UdfkitCall* call, int64_t argument, const char* spelling);
   void* host_data;
+
+  /* Revision 2, and NULL if the host keeps no data. A plugin that can do without it may still say
+   * revision 1.
+   *
+   * Sets shared->data, which is valid until the instance is released. That is what an earlier bind
+   * in this process made for the key, if the host still has it, and if each file and setting that
+   * this bind has asked for, or that one had by the end of its make, is the same for both.
+   * Otherwise it calls make, for which other threads then wait. If it fails, return its status.
+   * [only during initialize] */
+  UdfkitStatus (*share)(const struct UdfkitCall* call, UdfkitShared* shared, UdfkitError* error);
 } UdfkitCall;
 
 /* Host-owned and zeroed; initialize fills it in. Every instance of a bind gives the same answers.

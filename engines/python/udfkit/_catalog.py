@@ -1,5 +1,6 @@
 """Homes and sessions. Any thread may use them."""
 
+import copy
 import ctypes
 import logging
 from collections.abc import Iterable
@@ -98,6 +99,46 @@ class Session:
     def drop_function(self, name: str, *, permanent: bool = False, if_exists: bool = False) -> None:
         flags = (not permanent) * _TEMPORARY | if_exists * _IF_EXISTS
         _native.call("drop_function", self._handle, c_text(name), flags)
+
+    def create_plugin(
+        self,
+        name: str,
+        jars: Paths,
+        *,
+        files: Paths = (),
+        permanent: bool = False,
+        replace: bool = False,
+        fenced: bool = False,
+    ) -> list[str]:
+        """Makes a function of each class that has a name.
+
+        This and the next two return a line for each function that an upgrade has added, removed
+        or changed in signature.
+        """
+        flags = (not permanent) * _TEMPORARY | replace * _OR_REPLACE | fenced * _FENCED
+        sources = c_list(jars), c_list(files)
+        return _native.call_for_lines("create_plugin", self._handle, c_text(name), *sources, flags)
+
+    def reload_plugin(self, name: str, *, permanent: bool = False) -> list[str]:
+        flags = (not permanent) * _TEMPORARY
+        return _native.call_for_lines("reload_plugin", self._handle, c_text(name), flags)
+
+    def rollback_plugin(self, name: str, *, permanent: bool = False) -> list[str]:
+        flags = (not permanent) * _TEMPORARY
+        return _native.call_for_lines("rollback_plugin", self._handle, c_text(name), flags)
+
+    def drop_plugin(self, name: str, *, permanent: bool = False, if_exists: bool = False) -> None:
+        flags = (not permanent) * _TEMPORARY | if_exists * _IF_EXISTS
+        _native.call("drop_plugin", self._handle, c_text(name), flags)
+
+    def snapshot(self) -> "Session":
+        """A copy in which every name keeps what it means now, and which runs no statement.
+
+        Look up there the functions that must be of one version.
+        """
+        snapshot = copy.copy(self)
+        snapshot._handle = Handle("snapshot_session", self._handle, free="end_session")
+        return snapshot
 
     def function_names(self) -> list[str]:
         return _native.call_for_lines("list_functions", self._handle)

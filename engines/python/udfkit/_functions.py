@@ -39,6 +39,7 @@ class Function:
         self.class_name: str = found.class_name.decode()
         self.digest: str = found.digest.decode()
         self.plugin_path = os.fsdecode(found.plugin_path)
+        self.installed_plugin: str | None = found.installed_plugin.decode() or None
         self.libraries = pairs_of(found.libraries)
         self.files = pairs_of(found.files)
         self.settings = pairs_of(found.settings)

@@ -67,6 +67,7 @@ class Found(ctypes.Structure):
         ("handles_null", c_int32),
         ("has_any_order", c_int32),
         ("libraries", Strings),
+        ("installed_plugin", c_char_p),
     )
 
 
@@ -87,6 +88,23 @@ _FALLIBLE: dict[str, dict[str, Any]] = {
         "flags": c_int32,
     },
     "drop_function": {"session": c_void_p, "name": c_char_p, "flags": c_int32},
+    "create_plugin": {
+        "session": c_void_p,
+        "name": c_char_p,
+        "jars": c_void_p,
+        "files": c_void_p,
+        "flags": c_int32,
+        "report": c_void_p,
+    },
+    "reload_plugin": {"session": c_void_p, "name": c_char_p, "flags": c_int32, "report": c_void_p},
+    "rollback_plugin": {
+        "session": c_void_p,
+        "name": c_char_p,
+        "flags": c_int32,
+        "report": c_void_p,
+    },
+    "drop_plugin": {"session": c_void_p, "name": c_char_p, "flags": c_int32},
+    "snapshot_session": {"session": c_void_p, "snapshot": c_void_p},
     "list_functions": {"session": c_void_p, "names": c_void_p},
     "find": {"session": c_void_p, "name": c_char_p, "found": c_void_p},
     "bind": {

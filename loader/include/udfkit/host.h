@@ -111,7 +111,12 @@ void udfkit_end_session(UdfkitSession* session);
 /* Runs function statements. Unless `answer` is NULL, it gets their lines, for udfkit_free_text. */
 const UdfkitFailure* udfkit_execute(UdfkitSession* session, const char* statements, char** answer);
 
-/* The same without quoting: ADD JAR, ADD FILE, SET, CREATE FUNCTION and DROP FUNCTION. */
+/* Tells the session whether its engine is between BEGIN and COMMIT. There, whatever would change
+ * functions, plugins, their files or databases is refused, since ROLLBACK would not undo it. */
+void udfkit_set_in_transaction(UdfkitSession* session, int32_t is_in_transaction);
+
+/* The same statements without quoting: ADD JAR, ADD FILE, SET, CREATE FUNCTION and DROP FUNCTION.
+ */
 enum {
   UDFKIT_TEMPORARY = 1,
   UDFKIT_OR_REPLACE = 2,
@@ -126,6 +131,18 @@ const UdfkitFailure* udfkit_create_function(UdfkitSession* session, const char* 
                                             const char* class_name, const char* const* jars,
                                             const char* const* files, int32_t flags);
 const UdfkitFailure* udfkit_drop_function(UdfkitSession* session, const char* name, int32_t flags);
+
+/* CREATE, RELOAD, ROLLBACK and DROP PLUGIN. With UDFKIT_TEMPORARY each means a temporary plugin,
+ * and otherwise a permanent one. Unless `report` is NULL, it gets a line for each function that was
+ * added, removed or changed in signature by an upgrade, for udfkit_free_text. */
+const UdfkitFailure* udfkit_create_plugin(UdfkitSession* session, const char* name,
+                                          const char* const* jars, const char* const* files,
+                                          int32_t flags, char** report);
+const UdfkitFailure* udfkit_reload_plugin(UdfkitSession* session, const char* name, int32_t flags,
+                                          char** report);
+const UdfkitFailure* udfkit_rollback_plugin(UdfkitSession* session, const char* name, int32_t flags,
+                                            char** report);
+const UdfkitFailure* udfkit_drop_plugin(UdfkitSession* session, const char* name, int32_t flags);
 
 /* Every name that a query can call, one a line, for udfkit_free_text. */
 const UdfkitFailure* udfkit_list_functions(UdfkitSession* session, char** names);
@@ -144,12 +161,16 @@ void udfkit_free_names(const UdfkitNames* names);
 /* It changes whenever a name may have come to mean something else, also through another process. */
 const UdfkitFailure* udfkit_catalog_revision(UdfkitSession* session, uint64_t* revision);
 
-/* Until it is freed, names keep the permanent functions that they have now. Hold it while a query's
- * names are found, so that all its calls get one version. A session's holds that overlap share the
- * first one's functions. */
+/* Until it is freed, names keep the permanent functions and the plugins that they have now. Hold it
+ * while a query's names are found, so that all its calls get one version. A session's holds that
+ * overlap share the first one's functions. */
 typedef struct UdfkitHold UdfkitHold;
 const UdfkitFailure* udfkit_hold_catalog(UdfkitSession* session, UdfkitHold** hold);
 void udfkit_free_hold(UdfkitHold* hold);
+
+/* A copy in which every name keeps what it means now, and which runs no statement. It serves
+ * queries that overlap, or that find their names as they run. udfkit_end_session frees it. */
+const UdfkitFailure* udfkit_snapshot_session(UdfkitSession* session, UdfkitSession** snapshot);
 
 /* ---- Finding and binding -------------------------------------------------------------------- */
 
@@ -173,6 +194,8 @@ typedef struct UdfkitFound {
   int32_t handles_null;         /* Without it, the function never sees a row that has a NULL. */
   int32_t has_any_order;        /* The result may depend on row order, as collect_list's does. */
   const char* const* libraries; /* The name and then the path of each that the plugin pins. */
+  /* The name that CREATE PLUGIN gave its plugin, with the database of a permanent one; or empty. */
+  const char* installed_plugin;
 } UdfkitFound;
 
 const UdfkitFailure* udfkit_find(UdfkitSession* session, const char* name,

@@ -15,7 +15,9 @@ std::vector<std::string> fixed_column_names(const ClassInfo& info) {
   return std::ranges::all_of(info.signatures, has_those) ? names : std::vector<std::string>();
 }
 
-std::vector<CallableName> callable_functions(const Session& session) {
+std::vector<CallableName> callable_functions(const Session& changing) {
+  const auto snapshot = changing.snapshot();
+  const Session& session = *snapshot;
   std::vector<std::string> names = session.function_names();
   const std::string database_prefix = session.current_database() + ".";
   for (std::size_t index = 0, count = names.size(); index < count; ++index) {
@@ -70,16 +72,29 @@ void NameRegistry::follow(const Session& session, const Change& add, const Chang
   if (!failures.empty()) fail("{}", fmt::join(failures, "; "));
 }
 
-std::shared_ptr<RowFunction> FollowedName::current(const std::function<bool()>& is_same_statement) {
-  const std::uint64_t revision = session_->revision();
-  std::shared_ptr<RowFunction> in_use = in_use_.lock();
-  if (in_use && (revision == revision_ || is_same_statement())) return in_use;
-  if (!function_ || revision != revision_) {
-    function_.reset();
-    function_ = std::make_shared<RowFunction>(require_function(*session_, name_, kind_), options_);
+RowFunction& RowCatalog::function(const std::string& name, FunctionKind kind) {
+  const std::pair key(name, kind);
+  if (const auto known = functions_.find(key); known != functions_.end()) return known->second;
+  return functions_.try_emplace(key, require_function(*snapshot_, name, kind), options_)
+      .first->second;
+}
+
+void RowCatalog::release_shared_data() {
+  for (auto& [key, function] : functions_) function.release_shared_data();
+}
+
+std::shared_ptr<RowCatalog> FollowedCatalog::latest() {
+  // If the catalog changes between these two steps, the next call takes another snapshot.
+  if (const std::uint64_t revision = session_->revision(); !catalog_ || revision != revision_) {
+    catalog_ = std::make_shared<RowCatalog>(session_->snapshot(), options_);
     revision_ = revision;
+    in_use_.reset();
   }
-  in_use = {function_.get(), [owner = function_](RowFunction*) mutable { owner.reset(); }};
+  if (auto in_use = in_use_.lock()) return in_use;
+  std::shared_ptr<RowCatalog> in_use(catalog_.get(), [owner = catalog_](RowCatalog*) mutable {
+    owner->release_shared_data();
+    owner.reset();
+  });
   in_use_ = in_use;
   return in_use;
 }

@@ -165,6 +165,10 @@ std::shared_ptr<const RowBind> RowFunction::bind(std::span<const Type> types, Ro
   return binds_.front();
 }
 
+void RowFunction::release_shared_data() {
+  binds_.remove_if([](const auto& bind) { return bind->function->uses_shared_data(); });
+}
+
 // An argument counts as a constant only if the function refuses it as a column.
 std::shared_ptr<const RowBind> RowFunction::find_constants(std::span<const Type> types,
                                                            Row row) const {

@@ -6,7 +6,25 @@
 
 namespace udfkit::loader {
 
-std::string execute_script(Session& session, std::string_view script) {
+namespace {
+
+template <class... Kinds>
+bool is_one_of(const Statement& statement) {
+  return (std::holds_alternative<Kinds>(statement) || ...);
+}
+
+}  // namespace
+
+void refuse_in_transaction(const Statement& statement) {
+  if (is_one_of<ListResources, ListChangedFunctions, ShowFunctions, DescribeFunction, ShowPlugins,
+                DescribePlugin, ShowDatabases, UseDatabase, Set>(statement))
+    return;
+  fail(
+      "a statement that changes functions, plugins, their files or databases cannot run inside a "
+      "transaction, since ROLLBACK would not undo it; end the transaction first");
+}
+
+std::string execute_script(Session& session, std::string_view script, bool is_in_transaction) {
   const std::string text = script_text(script);
   const Script parts = split_script(text);
   std::vector<std::string> lines;
@@ -16,6 +34,7 @@ std::string execute_script(Session& session, std::string_view script) {
       fail("'{} ...' is no function statement; run it in the engine itself",
            mask_credentials(tokenize(typed).at(0).text));
     }
+    if (is_in_transaction) refuse_in_transaction(*statement);
     for (std::string& line : session.execute(*statement)) lines.push_back(std::move(line));
   }
   return fmt::format("{}", fmt::join(lines, "\n"));

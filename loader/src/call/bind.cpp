@@ -20,6 +20,7 @@ class Bound final : public BoundFunction {
   const Type& partial_type() const override { return site_->binding().partial_type; }
   StateLayout state_layout() const override { return site_->binding().state; }
   bool uses_views() const override { return site_->binding().uses_views; }
+  bool uses_shared_data() const override { return site_->shared_data().is_used(); }
 
   std::string display_string(std::span<const std::string> arguments) const override {
     const CallSite::Plan& plan = site_->plan();

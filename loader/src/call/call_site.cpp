@@ -34,16 +34,29 @@ UdfkitHost make_host(CallSite& site) {
           },
       .get_setting =
           [](const UdfkitHost* host, const char* key) noexcept {
+            site_of(host).shared_data().note_input(SharedData::Source::Setting, key);
             return look_up(site_of(host).plan().function.environment->settings, key);
           },
       .get_file_path =
           [](const UdfkitHost* host, const char* name) noexcept {
+            site_of(host).shared_data().note_input(SharedData::Source::File, name);
             return look_up(site_of(host).plan().function.environment->file_paths, name);
           },
       .is_cancelled = [](const UdfkitHost* host) noexcept -> std::int32_t {
         return site_of(host).is_cancelled();
       },
       .host_data = &site};
+}
+
+UdfkitStatus share(const UdfkitCall* call, UdfkitShared* shared, UdfkitError* error) noexcept try {
+  if (shared->size < sizeof(UdfkitShared) || shared->make == nullptr)
+    fail("its request for shared data is malformed");
+  return site_of(call->host).shared_data().share(*shared, *error);
+} catch (const Error& failure) {
+  *fmt::format_to_n(error->message, error->message_capacity - 1, "{}", failure.what()).out = '\0';
+  return failure.status();
+} catch (const std::bad_alloc&) {
+  return UDFKIT_OUT_OF_MEMORY;
 }
 
 std::string default_message(UdfkitStatus status) {
@@ -131,11 +144,13 @@ PluginInstance CallSite::initialize(Round round, Binding& binding, UdfkitBinding
             static_cast<TypeRequests*>(self->host_data)->spellings[argument] =
                 as_valid_text(spelling);
           },
-      .host_data = &requests};
+      .host_data = &requests,
+      .share = share};
   binding.accepts_null.assign(types_.size(), plan_.function.info->handles_null);
   answers.size = sizeof answers;
   answers.accepts_null = binding.accepts_null.data();
   ErrorSlot error;
+  const SharedData::Initializing initializing(shared_data_);
   const RunningPlugin running = enter();
   const UdfkitStatus status =
       plan_.callbacks->initialize(plan_.callbacks, &call, &answers, error.fresh());

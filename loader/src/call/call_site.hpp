@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "call/environment.hpp"
+#include "call/shared_data.hpp"
 #include "data/normalizer.hpp"
 #include "support/float_mode.hpp"
 #include "support/fork.hpp"
@@ -91,6 +92,7 @@ class CallSite {
 
   const Plan& plan() const { return plan_; }
   const Binding& binding() const { return binding_; }
+  SharedData& shared_data() const { return shared_data_; }
   [[gnu::always_inline]] RunningPlugin enter() const {
     return {*plan_.function.environment, plan_.call_text};
   }
@@ -112,6 +114,7 @@ class CallSite {
   void read_answers(const UdfkitBinding& answers, Binding& binding) const;
 
   Plan plan_;
+  mutable SharedData shared_data_{plan_.function, plan_.options};
   UdfkitHost host_;
   std::vector<const UdfkitType*> types_;
   std::vector<const ArrowArray*> constants_;

@@ -32,21 +32,10 @@ std::string_view change_of(const Pin& pin) {
   }
 }
 
-void add_pins(std::vector<std::string>& lines, const std::vector<Pin>& pins) {
-  for (const Pin& pin : pins) {
-    lines.push_back("Resource:" + Source::parse(pin.source).shown());
-    lines.push_back("Digest:sha256=" + pin.digest);
-    lines.push_back(fmt::format("Source changed:{}", change_of(pin)));
-  }
-}
-
-std::string_view name_in_hive(Scope scope) {
-  switch (scope) {
-    case Scope::Temporary: return "TEMPORARY";
-    case Scope::Permanent: return "PERSISTENT";
-    case Scope::Auxpath: return "AUXPATH";
-    default: return "BUILTIN";
-  }
+void add_pin(std::vector<std::string>& lines, const Pin& pin) {
+  lines.push_back("Resource:" + Source::parse(pin.source).shown());
+  lines.push_back("Digest:sha256=" + pin.digest);
+  lines.push_back(fmt::format("Source changed:{}", change_of(pin)));
 }
 
 std::string no_such_function(std::string_view name) {
@@ -72,17 +61,21 @@ std::optional<std::string> offer_from_added_plugin(std::string_view name,
 
 std::string unknown_function_message(std::string_view name,
                                      const std::vector<std::string>& function_names) {
-  const std::string start = no_such_function(name);
-  const std::string ending = "." + to_lower(name.substr(name.find('.') + 1));
-  for (const std::string& other : function_names) {
-    if (other.ends_with(ending)) return fmt::format("{}; did you mean '{}'?", start, other);
+  return no_such_function(name) + hint_at_name(name, function_names);
+}
+
+std::string hint_at_name(std::string_view name, const std::vector<std::string>& names) {
+  const std::string_view bare = name.substr(name.find('.') + 1);
+  const std::string ending = "." + to_lower(bare);
+  for (const std::string& other : names) {
+    if (other.ends_with(ending)) return fmt::format("; did you mean '{}'?", other);
   }
-  std::string hint = did_you_mean(name, function_names);
-  for (const std::string& other : function_names) {
-    if (hint.empty() && !did_you_mean(name, {other.substr(other.find('.') + 1)}).empty())
+  std::string hint = did_you_mean(name, names);
+  for (const std::string& other : names) {
+    if (hint.empty() && !did_you_mean(bare, {other.substr(other.find('.') + 1)}).empty())
       hint = "; did you mean '" + other + "'?";
   }
-  return start + hint;
+  return hint;
 }
 
 void add_lines(std::vector<std::string>& lines, std::string_view text, std::string_view name) {
@@ -120,35 +113,78 @@ void add_synonyms(std::vector<std::string>& lines, const std::string& name,
   if (!others.empty()) lines.push_back(fmt::format("Synonyms: {}", fmt::join(others, ", ")));
 }
 
+std::string_view name_in_hive(Scope scope) {
+  switch (scope) {
+    case Scope::Temporary: return "TEMPORARY";
+    case Scope::Permanent: return "PERSISTENT";
+    case Scope::Auxpath: return "AUXPATH";
+    default: return "BUILTIN";
+  }
+}
+
 void add_origin(std::vector<std::string>& lines, const FoundClass& found, Scope scope,
-                const PermanentFunction* permanent) {
+                const PinnedFunction* pinned) {
   lines.push_back("Function class:" + found.info->class_name);
   lines.push_back(fmt::format("Function type:{}", name_in_hive(scope)));
   if (!found.jar.plugin) return;
-  if (permanent != nullptr) {
-    const FunctionVersion& version = permanent->current;
-    for (const auto* pins : {&version.jars, &version.libraries, &version.files})
-      add_pins(lines, *pins);
+  if (pinned != nullptr) {
+    add_pinned_files(lines, pinned->current);
   } else {
-    add_pins(lines, {{found.jar.source.shown(), found.jar.digest}});
+    add_pin(lines, {found.jar.source.shown(), found.jar.digest});
     for (const Resource& library : found.jar.libraries)
-      add_pins(lines, {{library.source.shown(), library.digest}});
+      add_pin(lines, {library.source.shown(), library.digest});
   }
   if (found.is_fenced) lines.emplace_back("Fenced:yes");
   lines.push_back(fmt::format("Function kind:{}", name_of(found.info->kind)));
   lines.push_back(fmt::format("Plugin:{} {}", found.jar.plugin->manifest().name,
                               found.jar.plugin->manifest().version));
-  if (permanent == nullptr) return;
-  lines.push_back(fmt::format("Created:{} by {}", permanent->current.created_at,
-                              permanent->current.created_by));
-  if (const auto& previous = permanent->previous) {
-    lines.push_back(
-        fmt::format("Previous:{} of {}, sha256={}, created {} by {}", previous->class_name,
-                    Source::parse(previous->jars[0].source).shown(), previous->jars[0].digest,
-                    previous->created_at, previous->created_by));
-    for (const Pin& library : previous->libraries)
-      lines.push_back(fmt::format("Previous library:{}, sha256={}",
-                                  Source::parse(library.source).shown(), library.digest));
+  if (pinned == nullptr) return;
+  if (!pinned->plugin.empty()) lines.push_back("Installed with:PLUGIN " + pinned->plugin);
+  add_creation(lines, pinned->current);
+  if (pinned->previous) add_previous(lines, pinned->previous->class_name, *pinned->previous);
+}
+
+void add_pinned_files(std::vector<std::string>& lines, const PinnedFiles& pinned) {
+  pinned.for_each([&](ResourceKind, const Pin& each) { add_pin(lines, each); });
+}
+
+void add_creation(std::vector<std::string>& lines, const PinnedFiles& pinned) {
+  lines.push_back(fmt::format("Created:{} by {}", pinned.created_at, pinned.created_by));
+}
+
+void add_previous(std::vector<std::string>& lines, std::string_view title,
+                  const PinnedFiles& previous) {
+  lines.push_back(fmt::format("Previous:{} of {}, sha256={}, created {} by {}", title,
+                              Source::parse(previous.jars[0].source).shown(),
+                              previous.jars[0].digest, previous.created_at, previous.created_by));
+  const auto add = [&](std::string_view kind, std::span<const Pin> pins) {
+    for (const Pin& each : pins) {
+      lines.push_back(fmt::format("Previous {}:{}, sha256={}", kind,
+                                  Source::parse(each.source).shown(), each.digest));
+    }
+  };
+  add("jar", std::span(previous.jars).subspan(1));
+  add("library", previous.libraries);
+  add("file", previous.files);
+}
+
+void add_changed_sources(std::vector<std::string>& lines, const Definitions& definitions) {
+  // Many functions share a file.
+  std::map<std::pair<std::string, std::string>, SourceState> compared;
+  const auto add = [&](std::string_view kind, const std::string& name, const PinnedFiles& pinned) {
+    pinned.for_each([&](ResourceKind, const Pin& each) {
+      const Source source = Source::parse(each.source);
+      const auto [entry, is_new] = compared.try_emplace({each.source, each.digest});
+      if (is_new) entry->second = compare_source(source, each.digest);
+      if (entry->second != SourceState::Changed) return;
+      lines.push_back(fmt::format("{}: {} has changed; {} {} {} takes it", name, source.shown(),
+                                  source.digest.empty() ? "RELOAD" : "CREATE OR REPLACE", kind,
+                                  name));
+    });
+  };
+  for (const auto& [name, plugin] : definitions.plugins) add("PLUGIN", name, plugin->current);
+  for (const auto& [name, function] : definitions.functions) {
+    if (function->plugin.empty()) add("FUNCTION", name, function->current);
   }
 }
 

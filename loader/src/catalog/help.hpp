@@ -6,8 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "catalog/jars.hpp"
-#include "catalog/metastore_state.hpp"
+#include "catalog/definitions.hpp"
 
 namespace udfkit::loader {
 
@@ -23,6 +22,9 @@ std::optional<std::string> offer_from_added_plugin(std::string_view name,
 std::string unknown_function_message(std::string_view name,
                                      const std::vector<std::string>& function_names);
 
+// Such as "; did you mean 'sales.f'?", where some of the names have a database. It may be empty.
+std::string hint_at_name(std::string_view name, const std::vector<std::string>& names);
+
 // Adds text line by line, with the name in place of _FUNC_.
 void add_lines(std::vector<std::string>& lines, std::string_view text, std::string_view name);
 
@@ -37,8 +39,19 @@ void add_synonyms(std::vector<std::string>& lines, const std::string& name,
 
 enum class Scope { Temporary, Permanent, Auxpath, BuiltIn };
 
-// Where its code comes from. `permanent` is null for any other function.
+std::string_view name_in_hive(Scope scope);
+
+// Where its code comes from. `pinned` is null unless it is permanent or belongs to a plugin.
 void add_origin(std::vector<std::string>& lines, const FoundClass& found, Scope scope,
-                const PermanentFunction* permanent);
+                const PinnedFunction* pinned);
+
+// The parts of that which DESCRIBE PLUGIN has too. `title` says what the previous version was.
+void add_pinned_files(std::vector<std::string>& lines, const PinnedFiles& pinned);
+void add_creation(std::vector<std::string>& lines, const PinnedFiles& pinned);
+void add_previous(std::vector<std::string>& lines, std::string_view title,
+                  const PinnedFiles& previous);
+
+// A line for each local source that has changed since it was pinned, with the statement to run.
+void add_changed_sources(std::vector<std::string>& lines, const Definitions& definitions);
 
 }  // namespace udfkit::loader

@@ -14,19 +14,16 @@ namespace {
 
 bool is_there(const fs::path& path) { return stamp_of(path) != FileStamp(); }
 
-void add_pinned_files(const MetastoreState& state, const Store& store, std::set<fs::path>& paths) {
-  const auto add = [&](const FunctionVersion& version) {
-    for (const Pin& pin : version.jars)
-      paths.insert(store.path_in_home(ResourceKind::Jar, pin.digest));
-    for (const Pin& pin : version.libraries)
-      paths.insert(store.path_in_home(ResourceKind::Jar, pin.digest));
-    for (const Pin& pin : version.files)
-      paths.insert(store.path_in_home(ResourceKind::File, pin.digest));
+void add_stored_paths(const MetastoreState& state, const Store& store, std::set<fs::path>& paths) {
+  const auto add = [&](ResourceKind kind, const Pin& each) {
+    paths.insert(store.path_in_home(kind, each.digest));
   };
-  for (const auto& [name, function] : state.functions) {
-    add(function->current);
-    if (function->previous) add(*function->previous);
-  }
+  const auto add_both_versions = [&](const auto& entry) {
+    entry.current.for_each(add);
+    if (entry.previous) entry.previous->for_each(add);
+  };
+  for (const auto& [name, function] : state.functions) add_both_versions(*function);
+  for (const auto& [name, plugin] : state.plugins) add_both_versions(*plugin);
 }
 
 }  // namespace
@@ -36,7 +33,7 @@ const MetastoreState& Snapshot::state() const {
   return state_;
 }
 
-std::shared_ptr<const PermanentFunction> Snapshot::find(const std::string& full_name) const {
+std::shared_ptr<const PinnedFunction> Snapshot::find(const std::string& full_name) const {
   if (!is_readable() && texts_.find('"' + full_name + '"') == std::string::npos) return nullptr;
   return state().find(full_name);
 }
@@ -191,10 +188,10 @@ std::vector<RemovedFile> Metastore::collect_garbage(const Store& store) {
   const Descriptor home_lock = home_.lock();
   const auto snapshot = read();
   std::set<fs::path> kept;
-  add_pinned_files(snapshot->state(), store, kept);
+  add_stored_paths(snapshot->state(), store, kept);
   // After an edit by hand or a crash the copy differs, and a restore would need its files.
   try {
-    add_pinned_files(parse_metastore(text_if_readable(last_good_path())), store, kept);
+    add_stored_paths(parse_metastore(text_if_readable(last_good_path())), store, kept);
   } catch (const Error& error) {
     logger_->debug("{} keeps no file: {}", last_good_path().string(), error.what());
   }

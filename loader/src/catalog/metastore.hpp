@@ -28,7 +28,7 @@ class Snapshot {
 
   // If it is not readable, an Error for any name that it may have, and null for the others. So the
   // rest of a query still runs, but never a built-in in place of the user's function.
-  std::shared_ptr<const PermanentFunction> find(const std::string& full_name) const;
+  std::shared_ptr<const PinnedFunction> find(const std::string& full_name) const;
   // The full names of its functions. If it is not readable, those that it may have.
   std::vector<std::string> names() const;
 

@@ -59,6 +59,9 @@ class Reflection final : public BoundFunction, public std::enable_shared_from_th
   const Type& partial_type() const override { return text_; }
   StateLayout state_layout() const override { return {}; }
   bool uses_views() const override { return false; }
+  bool uses_shared_data() const override {
+    return only_target_ && only_target_->uses_shared_data();
+  }
   std::string display_string(std::span<const std::string> arguments) const override {
     return fmt::format("{}({})", reflect_.name, fmt::join(arguments, ", "));
   }

@@ -37,6 +37,15 @@ bool is_any(const Token& token, std::initializer_list<std::string_view> words) {
   return std::ranges::any_of(words, [&](std::string_view word) { return token.is(word); });
 }
 
+// Whether these start CREATE FUNCTION or CREATE PLUGIN, and have come to its USING.
+bool creates_from_files(std::span<const Token> tokens) {
+  const auto kind = std::ranges::find_if(tokens, [](const Token& token) {
+    return !is_any(token, {"create", "or", "replace", "temporary", "temp"});
+  });
+  return tokens[0].is("create") && kind != tokens.end() && is_any(*kind, {"function", "plugin"}) &&
+         std::ranges::any_of(tokens, [](const Token& token) { return token.is("using"); });
+}
+
 class Scanner {
  public:
   explicit Scanner(std::string_view text) : text_(text) {}
@@ -158,16 +167,9 @@ class Scanner {
     if (tokens.size() < 2) return "";
     if (is_any(tokens[0], {"add", "delete"}))
       return is_any(tokens[1], {"jar", "jars", "file", "files"}) ? ";" : "";
-    if (!tokens[0].is("create") || !is_any(tokens.back(), {"jar", "file"}) ||
-        !is_any(tokens[tokens.size() - 2], {"using", ","}))
-      return "";
-    const auto head = tokens.first(std::min<std::size_t>(tokens.size(), 5));
-    const bool has_using =
-        std::ranges::any_of(tokens, [](const Token& token) { return token.is("using"); });
-    return has_using && std::ranges::any_of(head,
-                                            [](const Token& token) { return token.is("function"); })
-               ? ";,"
-               : "";
+    const bool is_after_using =
+        is_any(tokens.back(), {"jar", "file"}) && is_any(tokens[tokens.size() - 2], {"using", ","});
+    return is_after_using && creates_from_files(tokens) ? ";," : "";
   }
 
   std::size_t path_length(std::string_view ends) const {

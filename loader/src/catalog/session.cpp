@@ -4,9 +4,8 @@
 #include <spdlog/logger.h>
 
 #include "catalog/help.hpp"
-#include "catalog/permanent.hpp"
+#include "catalog/plugin_catalog.hpp"
 #include "catalog/reflection.hpp"
-#include "catalog/temporary.hpp"
 #include "support/fail.hpp"
 #include "udfkit/loader/text.hpp"
 
@@ -16,16 +15,17 @@ namespace {
 struct Resolved {
   FoundClass found;
   Scope scope;
-  std::optional<FoundPermanent> permanent = std::nullopt;
+  std::optional<FoundPinned> pinned = std::nullopt;  // If it is permanent, or belongs to a plugin.
 };
 
 template <class Step>
-auto with_remedy(const FoundPermanent& permanent, Step step) {
+auto with_remedy(const FoundPinned& pinned, Step step) {
   try {
     return step();
   } catch (const Error& error) {
-    fail("the function {0} cannot be used: {1}; RELOAD FUNCTION {0} reads its sources again",
-         permanent.full_name, error.what());
+    const std::string& plugin = pinned.function->plugin;
+    fail("the function {} cannot be used: {}; RELOAD {} reads its sources again", pinned.full_name,
+         error.what(), plugin.empty() ? "FUNCTION " + pinned.full_name : "PLUGIN " + plugin);
   }
 }
 
@@ -52,12 +52,25 @@ class CatalogSession final : public Session {
       : host_(std::move(host)),
         options_(std::move(options)),
         temporary_(host_->resources, host_->auxiliary_jars, host_->built_in_jars),
-        permanent_(*host_) {}
+        permanent_(*host_),
+        plugins_(*host_) {}
+
+  // A snapshot. The caller holds the lock of the original.
+  CatalogSession(const CatalogSession& original)
+      : host_(original.host_),
+        options_(original.options_),
+        workers_(original.workers_),
+        temporary_(original.temporary_),
+        permanent_(original.permanent_),
+        plugins_(original.plugins_),
+        settings_(original.settings_),
+        snapshot_hold_(hold_like(original)) {}
 
   Lines execute(const Statement& statement) override {
     const std::lock_guard lock(mutex_);
+    if (snapshot_hold_) fail("a snapshot runs no statements; use the session that it is a copy of");
     ++revision_;
-    temporary_.renew_leases();
+    renew_leases();
     try {
       return std::visit([this](const auto& each) { return run(each); }, statement);
     } catch (const std::filesystem::filesystem_error& error) {
@@ -69,7 +82,12 @@ class CatalogSession final : public Session {
 
   std::shared_ptr<const void> hold_catalog() override {
     const std::lock_guard lock(mutex_);
-    return permanent_.hold();
+    return hold_like(*this);
+  }
+
+  std::shared_ptr<Session> snapshot() const override {
+    const std::lock_guard lock(mutex_);
+    return std::make_shared<CatalogSession>(*this);
   }
 
   std::optional<Function> find_function(std::string_view name) const override {
@@ -77,8 +95,7 @@ class CatalogSession final : public Session {
     const std::optional<Resolved> resolved = resolve(to_lower(name));
     if (!resolved) return std::nullopt;
     const bool is_hosts_own = resolved->scope == Scope::BuiltIn;
-    const std::string full_name =
-        resolved->permanent ? resolved->permanent->full_name : to_lower(name);
+    const std::string full_name = resolved->pinned ? resolved->pinned->full_name : to_lower(name);
     std::string short_name = full_name;
     if (is_hosts_own) short_name.erase(0, full_name.find(':') + 1);
     if (full_name.starts_with(permanent_.current_database() + "."))
@@ -90,6 +107,7 @@ class CatalogSession final : public Session {
                       environment_for(*resolved),
                       is_hosts_own,
                       is_fenced(resolved->found, *host_)};
+    if (resolved->pinned) function.installed_plugin = resolved->pinned->function->plugin;
     if (!function.plugin) {
       function.find_class = [find = temporary_.class_finder(), host = host_,
                              plain = function](const std::string& class_name) {
@@ -118,8 +136,10 @@ class CatalogSession final : public Session {
       return snapshot && snapshot->is_readable() && snapshot->state().functions.empty();
     };
     if (now != seen_ && !(is_empty(now) && is_empty(seen_))) ++revision_;
+    if (plugins_.visible() != seen_plugins_.lock()) ++revision_;
     const ForkDelay delay;
     seen_ = now;
+    seen_plugins_ = plugins_.visible();
     return revision_;
   }
 
@@ -141,7 +161,29 @@ class CatalogSession final : public Session {
   }
 
  private:
-  Lines run(const auto& statement) { return permanent_.run(statement); }
+  std::shared_ptr<const void> hold_like(const CatalogSession& seen) {
+    return std::make_shared<std::array<std::shared_ptr<const void>, 2>>(
+        std::array{permanent_.hold_like(seen.permanent_), plugins_.hold_like(seen.plugins_)});
+  }
+
+  void renew_leases() const {
+    temporary_.renew_leases();
+    plugins_.renew_leases();
+  }
+
+  template <class Kind>
+  Lines run(const Kind& statement) {
+    if constexpr (std::is_same_v<Kind, CreatePlugin>) require_fence(statement.is_fenced);
+    if constexpr (requires { permanent_.run(statement); }) {
+      return permanent_.run(statement);
+    } else {
+      return plugins_.run(statement, {permanent_, temporary_, settings_});
+    }
+  }
+
+  void require_fence(bool is_fenced) const {
+    if (is_fenced && !workers_) fail("this host has no worker program, so it cannot fence");
+  }
 
   Lines run(const AddResources& add) {
     temporary_.add(add.kind, add.kind == ResourceKind::Jar
@@ -170,13 +212,9 @@ class CatalogSession final : public Session {
 
   Lines run(const CreateFunction& create) {
     const std::string name = to_lower(create.name);
-    if (create.is_fenced && !workers_) fail("this host has no worker program, so it cannot fence");
-    if (create.is_temporary) require_function_name(name);
-    // As in Hive, a temporary function replaces one of its name without OR REPLACE.
-    const bool has_work = create.is_temporary ? create.on_conflict != OnConflict::Keep ||
-                                                    !temporary_.has_function(name)
-                                              : permanent_.can_create(create);
-    if (!has_work) return {};
+    require_fence(create.is_fenced);
+    if (!(create.is_temporary ? can_create_temporary(create) : permanent_.can_create(create)))
+      return {};
     const std::vector<Resource> jars = host_->resources.load_jars(create.jars, settings_);
     const std::vector<Resource> files = host_->resources.load_files(create.files, settings_);
     FoundClass found = jars.empty() ? temporary_.class_finder()(create.class_name)
@@ -185,13 +223,14 @@ class CatalogSession final : public Session {
     if (create.is_temporary) {
       temporary_.add(ResourceKind::File, files);
       temporary_.create_function(name, found, !jars.empty());
+      warn_if_plugin_has(name);
     } else {
       if (!found.jar.lease)
         fail("{} is built in; to pin this build of it, name {} with USING JAR",
              found.info->class_name, found.jar.source.place);
       if (jars.empty()) require_unchanged(found.jar);
-      permanent_.create(create, found, jars, files);
-      if (temporary_.has_function(name))
+      permanent_.create(create, found, {jars, files});
+      if (temporary_.has_function(name) || plugins_.latest().find(name))
         host_->logger->warn("the temporary function {} hides the permanent one in this session",
                             name);
     }
@@ -199,8 +238,29 @@ class CatalogSession final : public Session {
     return {};
   }
 
+  // As in Hive, a temporary function replaces one of its name without OR REPLACE.
+  bool can_create_temporary(const CreateFunction& create) const {
+    const std::string name = to_lower(create.name);
+    require_function_name(name);
+    if (create.on_conflict == OnConflict::Keep)
+      return !temporary_.has_function(name) && !plugins_.latest().find(name);
+    refuse_plugin_member(plugins_.latest(), name);
+    return true;
+  }
+
+  void warn_if_plugin_has(const std::string& name) const {
+    if (!permanent_.snapshot()->is_readable()) return;
+    const auto hidden = permanent_.find(name);
+    if (!hidden || hidden->function->plugin.empty()) return;
+    host_->logger->warn(
+        "in this session, the temporary function {} hides one of the plugin {}, and runs beside "
+        "its others",
+        name, hidden->function->plugin);
+  }
+
   Lines run(const DropFunction& drop) {
     const std::string name = to_lower(drop.name);
+    if (drop.is_temporary || !permanent_.find(name)) refuse_plugin_member(plugins_.latest(), name);
     const bool is_temporary = temporary_.has_function(name);
     if (!is_temporary && !permanent_.find(name) && is_built_in(name))
       fail("{} is built in, and cannot be dropped", name);
@@ -219,6 +279,7 @@ class CatalogSession final : public Session {
 
   Lines run(const ReloadFunction& reload) {
     const std::string name = to_lower(reload.name);
+    refuse_plugin_member(plugins_.latest(), name);
     if (temporary_.has_function(name)) {
       fail(
           "{} is a temporary function here, which follows ADD JAR; to reload a permanent one, "
@@ -227,6 +288,18 @@ class CatalogSession final : public Session {
     }
     temporary_.follow(permanent_.reload(reload, settings_));
     return {};
+  }
+
+  Lines run(const RollbackFunction& rollback) {
+    refuse_plugin_member(plugins_.latest(), to_lower(rollback.name));
+    return permanent_.run(rollback);
+  }
+
+  Lines run(const ListChangedFunctions&) {
+    Lines lines;
+    add_changed_sources(lines, plugins_.latest());
+    add_changed_sources(lines, host_->metastore.read()->state());
+    return lines;
   }
 
   Lines run(const ShowFunctions& show) {
@@ -242,11 +315,11 @@ class CatalogSession final : public Session {
     Lines lines;
     add_summary(lines, info.summary, describe.name);
     if (!describe.is_extended) return lines;
-    add_synonyms(lines, resolved->permanent ? resolved->permanent->full_name : name,
-                 info.class_name, classes_by_name());
+    add_synonyms(lines, resolved->pinned ? resolved->pinned->full_name : name, info.class_name,
+                 classes_by_name());
     add_details(lines, info, describe.name);
     add_origin(lines, resolved->found, resolved->scope,
-               resolved->permanent ? resolved->permanent->function.get() : nullptr);
+               resolved->pinned ? resolved->pinned->function.get() : nullptr);
     return lines;
   }
 
@@ -269,14 +342,15 @@ class CatalogSession final : public Session {
 
   std::optional<Resolved> resolve(const std::string& name) const {
     if (auto found = temporary_.find_function(name)) return Resolved{*found, Scope::Temporary};
+    if (auto function = plugins_.visible()->find(name))
+      return resolve_pinned({name, function}, Scope::Temporary);
     if (auto permanent = permanent_.find(name)) {
-      const FunctionVersion& version = permanent->function->current;
-      host_->policy.require(Source::parse(version.jars[0].source), version.jars[0].digest);
-      for (const std::vector<Pin>* pins : {&version.libraries, &version.files}) {
-        for (const Pin& pin : *pins) host_->policy.require(Source::parse(pin.source), pin.digest);
-      }
-      return Resolved{with_remedy(*permanent, [&] { return permanent_.class_of(*permanent); }),
-                      Scope::Permanent, permanent};
+      permanent->function->current.for_each([&](ResourceKind, const Pin& each) {
+        host_->policy.require(Source::parse(each.source), each.digest);
+      });
+      Resolved resolved = resolve_pinned(*permanent, Scope::Permanent);
+      refuse_other_build(name, resolved);
+      return resolved;
     }
     if (auto found = temporary_.find_auxiliary(name)) return Resolved{*found, Scope::Auxpath};
     const std::string_view bare = std::string_view(name).substr(
@@ -288,14 +362,30 @@ class CatalogSession final : public Session {
     return std::nullopt;
   }
 
+  Resolved resolve_pinned(const FoundPinned& pinned, Scope scope) const {
+    const auto load = [&] { return class_of(pinned.function->current, host_->resources); };
+    return {with_remedy(pinned, load), scope, pinned};
+  }
+
+  // A temporary plugin hides another build of itself as a whole, or a query could mix the two.
+  void refuse_other_build(const std::string& name, const Resolved& resolved) const {
+    const FoundPinned& pinned = *resolved.pinned;
+    if (pinned.function->plugin.empty() || name == pinned.full_name) return;
+    if (const auto temporary = plugins_.temporary_build_of(resolved.found.jar)) {
+      fail(
+          "the temporary plugin {} has no function {}, and hides another build of itself, the "
+          "plugin {}; to mix the two, call {}",
+          *temporary, name, pinned.function->plugin, pinned.full_name);
+    }
+  }
+
   bool is_built_in(const std::string& name) const {
     return resolve(std::string(built_in_prefix) + name) || engine_functions().contains(name);
   }
 
   // A function's own files come before the session's.
   std::shared_ptr<const Environment> environment_for(const Resolved& resolved) const {
-    temporary_.renew_leases();
-    const std::optional<FoundPermanent>& permanent = resolved.permanent;
+    renew_leases();
     Environment environment{.logger = host_->logger,
                             .settings = settings_,
                             .workers = workers_,
@@ -306,15 +396,17 @@ class CatalogSession final : public Session {
     for (const Resource& library : resolved.found.jar.libraries) {
       if (library.lease) environment.leases.push_back(library.lease);
     }
+    if (resolved.pinned && resolved.scope == Scope::Temporary)
+      std::ranges::copy(plugins_.visible()->leases, std::back_inserter(environment.leases));
     const auto offer = [&](const Source& source, const std::string& digest) {
       if (environment.file_paths.contains(source.file_name())) return;
       const Lease file = host_->resources.store().get(ResourceKind::File, digest);
       environment.file_paths[source.file_name()] = file->path;
       environment.leases.push_back(file);
     };
-    if (permanent) {
-      with_remedy(*permanent, [&] {
-        for (const Pin& file : permanent->function->current.files)
+    if (resolved.pinned) {
+      with_remedy(*resolved.pinned, [&] {
+        for (const Pin& file : resolved.pinned->function->current.files)
           offer(Source::parse(file.source), file.digest);
       });
     }
@@ -325,6 +417,9 @@ class CatalogSession final : public Session {
 
   std::map<std::string, std::string> classes_by_name() const {
     std::map<std::string, std::string> classes = temporary_.temporary_classes();
+    const auto plugins = plugins_.visible();
+    for (const auto& [name, function] : plugins->functions)
+      classes[name] = function->current.class_name;
     classes.merge(temporary_.auxiliary_classes());
     for (const Resource& jar : host_->built_in_jars) {
       classes.merge(default_names({&jar, 1}));
@@ -382,9 +477,12 @@ class CatalogSession final : public Session {
   mutable LongMutex mutex_;  // Guards all below.
   TemporaryCatalog temporary_;
   PermanentCatalog permanent_;
+  PluginCatalog plugins_;
   Settings settings_;
+  const std::shared_ptr<const void> snapshot_hold_;  // Null unless this is a snapshot.
   mutable std::uint64_t revision_ = 0;
   mutable std::shared_ptr<const Snapshot> seen_;
+  mutable std::weak_ptr<const TemporaryPlugins> seen_plugins_;
 };
 
 }  // namespace

@@ -24,12 +24,15 @@ class Parser : TokenCursor {
     if (accept("drop database") || accept("drop schema")) return drop_database();
     if (accept("show databases") || accept("show schemas")) return ShowDatabases{pattern()};
     if (accept("use")) return unless_qualified(UseDatabase{take_name("a database name")});
-    if (accept("create")) return create_function();
-    if (accept("drop")) return drop_function();
+    if (accept("create")) return create();
+    if (accept("drop")) return drop();
     if (accept("reload")) return reload();
-    if (accept("rollback function")) return RollbackFunction{function_name(false)};
+    if (accept("rollback function")) return RollbackFunction{name_of("function")};
     if (accept("show functions")) return ShowFunctions{pattern()};
     if (accept("describe function") || accept("desc function")) return describe_function();
+    if (accept("rollback plugin")) return RollbackPlugin{name_of("plugin")};
+    if (accept("show plugins")) return ShowPlugins{pattern()};
+    if (accept("describe plugin") || accept("desc plugin")) return describe_plugin();
     if (accept("set")) return set();
     return std::nullopt;
   }
@@ -40,41 +43,53 @@ class Parser : TokenCursor {
     return std::nullopt;
   }
 
-  std::optional<Statement> create_function() {
-    CreateFunction create;
-    if (accept("or replace")) create.on_conflict = OnConflict::Replace;
-    create.is_temporary = accept("temporary") || accept("temp");
-    if (!accept("function")) return std::nullopt;
+  std::optional<Statement> create() {
+    OnConflict on_conflict = accept("or replace") ? OnConflict::Replace : OnConflict::Fail;
+    const bool is_temporary = accept("temporary") || accept("temp");
+    const bool is_plugin = accept("plugin");
+    if (!is_plugin && !accept("function")) return std::nullopt;
     if (accept("if not exists")) {
-      if (create.on_conflict == OnConflict::Replace)
+      if (on_conflict == OnConflict::Replace)
         refuse("OR REPLACE and IF NOT EXISTS exclude each other", 3);
-      create.on_conflict = OnConflict::Keep;
+      on_conflict = OnConflict::Keep;
     }
-    create.name = function_name(create.is_temporary);
+    const std::string name = name_of(is_plugin ? "plugin" : "function", is_temporary);
+    if (is_plugin) {
+      if (!sees("using jar") && !sees("using file") && !sees("fenced using")) expected("USING JAR");
+      return with_sources(CreatePlugin{name, {}, {}, is_temporary, on_conflict});
+    }
     if (accept("(")) return std::nullopt;  // The engine's own kind, such as a macro.
     if (!accept("as")) expected("AS 'class'");
-    create.class_name = take_string("the class");
-    create.is_fenced = accept("fenced");
+    return with_sources(
+        CreateFunction{name, take_string("the class"), is_temporary, {}, {}, on_conflict});
+  }
+
+  template <class Creation>
+  Creation with_sources(Creation creation) {
+    creation.is_fenced = accept("fenced");
     for (bool has_more = accept("using"); has_more; has_more = accept(",")) {
       const bool is_jar = accept("jar");
       if (!is_jar && !accept("file")) expected("JAR or FILE");
-      (is_jar ? create.jars : create.files).push_back(path());
+      (is_jar ? creation.jars : creation.files).push_back(path());
     }
-    create.is_fenced = create.is_fenced || accept("fenced");
-    return create;
+    creation.is_fenced = creation.is_fenced || accept("fenced");
+    return creation;
   }
 
-  std::optional<Statement> drop_function() {
+  std::optional<Statement> drop() {
     const bool is_temporary = accept("temporary") || accept("temp");
-    if (!accept("function")) return std::nullopt;
+    const bool is_plugin = accept("plugin");
+    if (!is_plugin && !accept("function")) return std::nullopt;
     const bool if_exists = accept("if exists");
-    return DropFunction{function_name(is_temporary), is_temporary, if_exists};
+    if (is_plugin) return DropPlugin{name_of("plugin", is_temporary), is_temporary, if_exists};
+    return DropFunction{name_of("function", is_temporary), is_temporary, if_exists};
   }
 
   Statement reload() {
+    if (accept("plugin")) return ReloadPlugin{name_of("plugin")};
     if (accept("functions")) return ListChangedFunctions{};
-    if (!accept("function")) expected("FUNCTION");
-    return at_end() ? Statement(ListChangedFunctions{}) : ReloadFunction{function_name(false)};
+    if (!accept("function")) expected("FUNCTION or PLUGIN");
+    return at_end() ? Statement(ListChangedFunctions{}) : ReloadFunction{name_of("function")};
   }
 
   std::optional<Statement> create_database() {
@@ -100,9 +115,20 @@ class Parser : TokenCursor {
     return take_value({Kind::String, Kind::Word, Kind::QuotedName}, "a pattern in quotes");
   }
 
+  bool accept_extended() {
+    return next + 1 < tokens.size() && !peek(1).is(".") && accept("extended");
+  }
+
+  // Without a name after it, `plugin` is one of the engine's tables or databases.
+  std::optional<Statement> describe_plugin() {
+    if (at_end() || peek().is(".")) return std::nullopt;
+    accept_extended();
+    return DescribePlugin{name_of("plugin")};
+  }
+
   DescribeFunction describe_function() {
-    const bool is_extended = next + 1 < tokens.size() && !peek(1).is(".") && accept("extended");
-    if (!at_end() && peek().is_name()) return {function_name(false), is_extended};
+    const bool is_extended = accept_extended();
+    if (!at_end() && peek().is_name()) return {name_of("function"), is_extended};
     return {take_value({Kind::String, Kind::Symbol}, "a function name"), is_extended};
   }
 
@@ -128,11 +154,13 @@ class Parser : TokenCursor {
     return setting;
   }
 
-  std::string function_name(bool is_temporary) {
-    std::string first = take_name("a function name");
+  // `kind` is "function" or "plugin".
+  std::string name_of(const std::string& kind, bool is_temporary = false) {
+    std::string first = take_name("a " + kind + " name");
     if (!accept(".")) return first;
-    if (is_temporary) refuse("a temporary function belongs to no database; leave this part out", 2);
-    return first + "." + take_name("a function name");
+    if (is_temporary)
+      refuse("a temporary " + kind + " belongs to no database; leave this part out", 2);
+    return first + "." + take_name("a " + kind + " name");
   }
 
   std::string path() { return take_value({Kind::Bare, Kind::String}, "a path"); }

@@ -3,6 +3,7 @@
 #include <spdlog/logger.h>
 
 #include "call/instances.hpp"
+#include "call/shared_data.hpp"
 #include "fence/fenced_instances.hpp"
 #include "support/fail.hpp"
 
@@ -35,7 +36,13 @@ FencedFunction::FencedFunction(Function function, std::string call_text,
 }
 
 FencedFunction::~FencedFunction() {
-  for (const auto& bind : binds_) notify(*bind, Request::Unbind, 0);
+  for (const auto& bind : binds_) {
+    notify(*bind, Request::Unbind, 0, [&](WireReader& reply) {
+      const auto bytes = reply.get<std::size_t>();
+      if (uses_shared_data_)
+        bind->worker->note_kept_data({bytes, shared_data_budget(function_.settings())});
+    });
+  }
 }
 
 std::uint64_t FencedFunction::new_number() {
@@ -71,6 +78,7 @@ RemoteBind& FencedFunction::bind_in(const std::shared_ptr<Worker>& worker, Type&
   call(*bind, Request::Bind, write, [&](WireReader& reply) {
     result_type = Type::parse(reply.get_text());
     partial_type = Type::parse(reply.get_text());
+    uses_shared_data_ = reply.get_flag();
     if (info().kind == FunctionKind::Table && result_type.id() != TypeId::Struct)
       fail("it has no columns");
   });
@@ -139,16 +147,18 @@ void FencedFunction::call(const RemoteBind& bind, Request request, const Worker:
   bind.worker->call(request_options_, request, std::ref(write_all), read);
 }
 
-void FencedFunction::notify(const RemoteBind& bind, Request request,
-                            std::uint64_t instance) const noexcept {
+void FencedFunction::notify(const RemoteBind& bind, Request request, std::uint64_t instance,
+                            const Worker::Read& read) const noexcept {
   try {
     if (!bind.worker->is_alive()) return;
     // The engine's way to cancel may be gone by now.
-    bind.worker->call({request_options_.name, request_options_.time_limit}, request,
-                      [&](WireWriter& writer) {
-                        writer.put(bind.number);
-                        writer.put(instance);
-                      });
+    bind.worker->call(
+        {request_options_.name, request_options_.time_limit}, request,
+        [&](WireWriter& writer) {
+          writer.put(bind.number);
+          writer.put(instance);
+        },
+        read);
   } catch (const std::exception& error) {
     function_.environment->logger->warn("while it was released, {}", error.what());
   }

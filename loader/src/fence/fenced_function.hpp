@@ -25,6 +25,7 @@ class FencedFunction final : public BoundFunction,
   const Type& partial_type() const override { return partial_type_; }
   StateLayout state_layout() const override;
   bool uses_views() const override { return uses_views_; }
+  bool uses_shared_data() const override { return uses_shared_data_; }
   std::string display_string(std::span<const std::string> arguments) const override;
   std::unique_ptr<ScalarInstance> make_scalar() const override;
   std::unique_ptr<TableInstance> make_table() const override;
@@ -45,7 +46,8 @@ class FencedFunction final : public BoundFunction,
   void note_output(std::int64_t row_count, Pace::Seconds taken) const;
   bool sends_whole_batches() const { return sends_whole_batches_; }
   // For a destructor: a failure goes to the log.
-  void notify(const RemoteBind& bind, Request request, std::uint64_t instance) const noexcept;
+  void notify(const RemoteBind& bind, Request request, std::uint64_t instance,
+              const Worker::Read& read = nullptr) const noexcept;
 
   // It brings the engine's layout into one that can be sent.
   Arguments make_arguments() const;
@@ -72,6 +74,7 @@ class FencedFunction final : public BoundFunction,
   const RequestOptions request_options_;
   Type result_type_;
   Type partial_type_;
+  mutable std::atomic<bool> uses_shared_data_ = false;
   mutable std::array<Pace, static_cast<std::size_t>(Request::Terminate) + 1> paces_;
   mutable Pace output_pace_;
   mutable ShortMutex mutex_;  // Guards binds_.

@@ -17,9 +17,11 @@ inline constexpr char log_mark = '\x1E';
 
 // All but Load go on with the number of a bind.
 enum class Request : std::uint8_t {
-  Load,    // path, memory limit
-  Bind,    // class, name, settings, files, DISTINCT, slices, arguments -> result type, partial type
-  Unbind,  // Ends its aggregate states too.
+  Load,  // path, memory limit
+  // class, name, settings, files, DISTINCT, slices, arguments -> result type, partial type, whether
+  // it uses shared data
+  Bind,
+  Unbind,    // Ends its aggregate states too. -> the bytes of shared data that no bind uses
   Display,   // the arguments' texts -> text
   Release,   // instance
   Evaluate,  // instance, batch -> column, or slices

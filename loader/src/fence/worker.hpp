@@ -39,6 +39,12 @@ class WorkerTimedOut : public WorkerLost {
   using WorkerLost::WorkerLost;
 };
 
+// The shared data that a worker keeps for later binds, and what all idle workers may keep together.
+struct KeptData {
+  std::size_t bytes = 0;
+  std::size_t budget = 0;
+};
+
 class Worker {
  public:
   using Write = std::function<void(WireWriter&)>;
@@ -61,6 +67,11 @@ class Worker {
   bool is_alive();
   // Before it waits for other work.
   void rest();
+  KeptData kept_data() const { return {kept_bytes_, kept_budget_}; }
+  void note_kept_data(KeptData kept) {
+    kept_bytes_ = kept.bytes;
+    kept_budget_ = kept.budget;
+  }
 
  private:
   struct Process {
@@ -84,6 +95,8 @@ class Worker {
   const std::shared_ptr<spdlog::logger> logger_;
   const std::size_t memory_limit_;
   const OwningProcess owning_process_;
+  std::atomic<std::size_t> kept_bytes_ = 0;
+  std::atomic<std::size_t> kept_budget_ = 0;
   std::mutex mutex_;  // Guards all below.
   std::optional<Process> process_;
   std::atomic<bool> is_lost_ = false;

@@ -1,7 +1,5 @@
 #include "fence/worker_pool.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "plugins/pinned_libraries.hpp"
@@ -12,10 +10,7 @@ namespace {
 
 std::size_t most_workers() { return std::max(8U, std::thread::hardware_concurrency()); }
 
-double default_memory_mib() {
-  const auto physical = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) >> 20);
-  return std::min(4096.0, physical / 4);
-}
+double default_memory_mib() { return std::min(4096.0, physical_memory_mib() / 4); }
 
 }  // namespace
 
@@ -81,9 +76,11 @@ std::shared_ptr<Worker> WorkerPool::lend(const Plugin& plugin, std::size_t memor
 std::unique_ptr<Worker> WorkerPool::take_idle(const Key& key) {
   const std::lock_guard lock(mutex_);
   idle_.remove_if([](const auto& idle) { return !idle.second->is_alive(); });
-  const auto found =
-      std::ranges::find_if(idle_, [&](const auto& idle) { return idle.first == key; });
-  if (found == idle_.end()) return nullptr;
+  // One that has built the plugin's shared data need not do so again.
+  const auto found = std::ranges::max_element(idle_, {}, [&](const auto& idle) {
+    return std::pair(idle.first == key, idle.second->kept_data().bytes);
+  });
+  if (found == idle_.end() || found->first != key) return nullptr;
   std::unique_ptr<Worker> worker = std::move(found->second);
   idle_.erase(found);
   return worker;
@@ -93,7 +90,15 @@ void WorkerPool::take_back(const Key& key, std::unique_ptr<Worker> worker) {
   if (!worker->is_alive()) return;
   worker->rest();
   const std::lock_guard lock(mutex_);
+  const KeptData own = worker->kept_data();
   idle_.emplace_front(key, std::move(worker));
+  // The data that all idle workers keep has one budget, as if they were one process.
+  std::size_t kept_bytes = 0;
+  idle_.remove_if([&](const auto& idle) {
+    const std::size_t bytes = idle.second->kept_data().bytes;
+    kept_bytes += bytes;
+    return own.bytes > 0 && bytes > 0 && kept_bytes > own.budget;
+  });
   if (idle_.size() > 2 * most_workers()) idle_.pop_back();
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <map>
 #include <string>
 
@@ -7,6 +9,10 @@
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::loader {
+
+inline double physical_memory_mib() {
+  return static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) >> 20);
+}
 
 inline double positive_setting(const std::map<std::string, std::string>& settings,
                                const std::string& key, std::string_view unit, double fallback) {

@@ -28,11 +28,12 @@ def start(home):
     def run(query):
         if "guard" in query or "frame" in query:
             raise UnsupportedError
+        now = session.snapshot()
         with query.cancelled_by(
             lambda: os.kill(os.getpid(), signal.SIGINT), KeyboardInterrupt, repeats=False
         ):
-            plain = [answer(session, query, call, lambda column: column) for call in query.calls]
-        assert plain == [answer(session, query, call, sliced_and_chunked) for call in query.calls]
+            plain = [answer(now, query, call, lambda column: column) for call in query.calls]
+        assert plain == [answer(now, query, call, sliced_and_chunked) for call in query.calls]
         return plain
 
     return session.execute, run

@@ -33,7 +33,6 @@ def start(home):
     spark = start_spark(Path(home).parent / "spark")
     spark.sparkContext.setLogLevel("OFF")
     session = udfkit.Session(udfkit.Host(home))
-    functions = Functions(spark, session)
 
     def run(query):
         if "frame" in query:
@@ -43,7 +42,7 @@ def start(home):
         if query.kind != "aggregate":
             frame = frame.coalesce(1)  # Each partition has a state of its own.
         with query.cancelled_by(spark.sparkContext.cancelAllJobs, Exception):
-            return answer(functions, frame, query)
+            return answer(Functions(spark, session), frame, query)
 
     return session.execute, run
 

@@ -275,4 +275,30 @@ TEST_CASE("a fetcher brings a plugin in parts, or gives its cause") {
   CHECK(cause.find("secret") == std::string::npos);
 }
 
+TEST_CASE_FIXTURE(WithValidatingHost,
+                  "a plugin is installed, upgraded and dropped without quoting") {
+  const std::string source = folder.write("it's a.so", read_file(plugin("unit1")));
+  const char* jars[] = {source.c_str(), nullptr};
+  ok(udfkit_create_plugin(session.get(), "p", jars, nullptr, 0, nullptr));
+  ok(udfkit_create_plugin(session.get(), "p", jars, nullptr, UDFKIT_TEMPORARY, nullptr));
+  folder.write("it's a.so", read_file(plugin("unit2")));
+  CHECK_HAS(made(udfkit_free_text, udfkit_reload_plugin, session.get(), "p", 0).get(),
+            "added default.newer: scalar (bigint) -> int\nremoved default.older");
+  CHECK(std::string(find("older")->installed_plugin) == "p");
+  const auto snapshot = made(udfkit_end_session, udfkit_snapshot_session, session.get());
+  ok(udfkit_drop_plugin(session.get(), "p", UDFKIT_TEMPORARY));
+  CHECK_FAILS(ok(udfkit_rollback_plugin(session.get(), "p", UDFKIT_TEMPORARY, nullptr)),
+              "there is no temporary plugin 'p'");
+  CHECK(std::string(find("newer")->installed_plugin) == "default.p");
+  CHECK(made(udfkit_free_found, udfkit_find, snapshot.get(), "older")->installed_plugin[0] == 'p');
+
+  udfkit_set_in_transaction(session.get(), 1);
+  CHECK_FAILS(ok(udfkit_drop_plugin(session.get(), "p", 0)), "inside a transaction");
+  CHECK_FAILS(ok(udfkit_execute(session.get(), "rollback plugin p", nullptr)),
+              "inside a transaction");
+  udfkit_set_in_transaction(session.get(), 0);
+  ok(udfkit_rollback_plugin(session.get(), "p", 0, nullptr));
+  CHECK(std::string(find("older")->installed_plugin) == "default.p");
+}
+
 }  // namespace udfkit::suite

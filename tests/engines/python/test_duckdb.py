@@ -196,3 +196,12 @@ def test_a_damaged_metastore_stops_only_its_own_functions(tmp_path, monkeypatch)
     assert rows(db, "select f(1), test_add(1, 2)") == [(1, 3)]
     with pytest.raises(duckdb.Error, match="is damaged"):
         rows(db, "select abs(1)")
+
+
+def test_a_statement_is_refused_in_a_transaction_which_goes_on(db):
+    db.execute("create table t(i int); begin; insert into t values (1)")
+    with pytest.raises(duckdb.Error, match="cannot run inside a transaction"):
+        rows(db, "select udfkit(?)", f"create temporary plugin p using jar {plugin('unit1')}")
+    assert rows(db, "select udfkit('show plugins')") == [(None,)]
+    db.execute("commit")
+    assert rows(db, "from t") == [(1,)]

@@ -80,3 +80,15 @@ def test_aggregates_shuffle_only_partials(spark, functions):
     )
     assert functions.aggregate(frame, "row_count").first()[0] == 20000
     assert functions.aggregate(frame.limit(0), "row_count").first()[0] == 0
+
+
+def test_calls_that_are_made_around_an_upgrade_have_one_version(spark, session, functions):
+    session.create_plugin("p", plugin("unit1"))
+    frame = spark.range(1)
+    writer = functions.scalar(frame, "writer", frame.id)
+    session.create_plugin("p", plugin("unit2"), replace=True)
+    reader = functions.scalar(frame, "reader", frame.id)
+    latest = Functions(spark, session).scalar(frame, "reader", frame.id)
+    assert tuple(frame.select(writer, reader, latest).first()) == (1, 1, 2)
+    with pytest.raises(udfkit.Error, match="make new ones"):
+        functions.scalar(frame, "newer", frame.id)

@@ -49,11 +49,14 @@ void run_statements(duckdb::DataChunk& arguments, duckdb::ExpressionState& state
         "be executed rather than made a relation");
   const duckdb::Value script = arguments.GetValue(0, 0);
   if (script.IsNull()) throw loader::Error("udfkit takes the text of a function statement");
-  const std::string answer =
-      loader::execute_script(session_of(context), duckdb::StringValue::Get(script));
+  const std::string answer = loader::execute_script(
+      session_of(context), duckdb::StringValue::Get(script), !context.transaction.IsAutoCommit());
   result.Reference(answer.empty() ? duckdb::Value(duckdb::LogicalType::VARCHAR)
                                   : duckdb::Value(answer));
 } catch (const loader::Error& error) {
+  // DuckDB would end a transaction for the other kind, and its work would be lost.
+  if (!state.GetContext().transaction.IsAutoCommit())
+    throw duckdb::CatalogException(std::string(error.what()));
   throw duckdb::InvalidInputException(std::string(error.what()));
 }
 

@@ -2,11 +2,11 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, SparkSession
@@ -22,6 +22,8 @@ from udfkit._columns import as_argument
 from udfkit._functions import Function, Scalar
 from udfkit._native import Error
 from udfkit.spark import _executor
+
+_Kind = TypeVar("_Kind", bound=Function)
 
 
 def _without_zones(given: DataType) -> DataType:
@@ -55,6 +57,9 @@ def _ddl(given: DataType) -> str:
 class Functions:
     """A session's functions in one Spark session. A call keeps the version that it was made with.
 
+    Spark runs a query long after its calls are made, so an installed plugin keeps the version that
+    it had at its first use here. After an upgrade, make new Functions.
+
     An argument is a Column, or any other value, which is a constant.
     """
 
@@ -63,11 +68,13 @@ class Functions:
         self._session = session or Session()
         self._shipped: dict[str, Any] = {}
         self._in_sql: set[str] = set()
+        # By plugin. Its first function keeps the files from garbage collection.
+        self._first_uses: dict[str, tuple[Session, Function]] = {}
 
     def scalar(self, frame: DataFrame, name: str, *arguments: Any) -> Column:
         """A call on columns of `frame`, which gives their types."""
         columns, typed = self._typed(frame, arguments)
-        result: Column = self._udf(self._session.scalar(name), typed)(*columns)
+        result: Column = self._udf(self._find(Session.scalar, name), typed)(*columns)
         return result
 
     def register(self, name: str, *arguments: Any, alias: str | None = None) -> None:
@@ -75,7 +82,7 @@ class Functions:
         alias = alias or name.rpartition(".")[2]
         typed = [_without_zones(a) if isinstance(a, DataType) else a for a in arguments]
         types = [each for each in typed if isinstance(each, DataType)]
-        function = self._session.scalar(name)
+        function = self._find(Session.scalar, name)
         udf = self._udf(function, typed)
         if alias in self._in_sql:
             self._in_sql.remove(alias)
@@ -99,7 +106,7 @@ class Functions:
         """The frame's columns and then the function's. `outer` keeps a row that gives none."""
         frame_types = [field.dataType for field in frame.schema]
         columns, typed = self._typed(frame, arguments)
-        call, bound = self._ship(self._session.table(name), typed)
+        call, bound = self._ship(self._find(Session.table, name), typed)
         own = list(bound.result_type)[1:]
         given = frame.select("*", *columns)
         given = given.toDF(*(f"_{index}" for index in range(len(given.columns))))
@@ -122,7 +129,7 @@ class Functions:
         if re.search(r"(Array|Map)Type\(|StringType\('", repr([key.dataType for key in keys])):
             raise Error(f"{name}: cannot group by an array, a map, or a string with a collation")
         columns, typed = self._typed(frame, arguments)
-        function = self._session.aggregate(name)
+        function = self._find(Session.aggregate, name)
         call, bound = self._ship(function, typed)
         key_fields = _numbered([key.dataType for key in keys])
         key_names = [field.name for field in key_fields]
@@ -150,6 +157,20 @@ class Functions:
             if by
             else answers.select(answers.answer.alias(function.name))
         )
+
+    def _find(self, look_up: Callable[[Session, str], _Kind], name: str) -> _Kind:
+        now = self._session.snapshot()
+        function = look_up(now, name)
+        if function.installed_plugin is None:
+            return function
+        first, _ = self._first_uses.setdefault(function.installed_plugin, (now, function))
+        try:
+            return function if first is now else look_up(first, name)
+        except Error as error:
+            raise Error(
+                f"{error} in the version of the plugin {function.installed_plugin} that these "
+                "Functions use; make new ones for the latest"
+            ) from None
 
     @staticmethod
     def _typed(frame: DataFrame, arguments: Sequence[Any]) -> tuple[list[Column], list[Any]]:

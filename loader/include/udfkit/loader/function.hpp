@@ -56,6 +56,8 @@ class BoundFunction {
   virtual StateLayout state_layout() const = 0;
   // Whether top-level strings are best given as views.
   virtual bool uses_views() const = 0;
+  // Whether it has data that binds share, which cannot be freed for as long as it lives.
+  virtual bool uses_shared_data() const = 0;
   // For EXPLAIN, from the text of each argument.
   virtual std::string display_string(std::span<const std::string> arguments) const = 0;
 
@@ -76,6 +78,9 @@ struct Function {
   bool is_fenced = false;
   // Only for `reflect`, which has no plugin of its own. An Error if no plugin has the class.
   std::function<Function(const std::string& class_name)> find_class = nullptr;
+  // The name that CREATE PLUGIN gave its plugin, with the database of a permanent one. Empty for
+  // any other function.
+  std::string installed_plugin = {};
 
   // Of the plugin, to run the same code elsewhere. The file stays while the pointer to its path
   // does.

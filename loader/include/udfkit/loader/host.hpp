@@ -131,10 +131,14 @@ class Session {
   // Returns the lines of the answer. A statement that fails changes nothing.
   virtual std::vector<std::string> execute(const Statement& statement) = 0;
 
-  // While the answer is held, names keep the permanent functions that they have now. Hold it while
-  // a query is bound, so that all its calls get one version. Holds that overlap share the first
-  // one's functions. Without any, each lookup sees the latest.
+  // While the answer is held, names keep the permanent functions and the plugins that they have
+  // now. Hold it while a query is bound, so that all its calls get one version. Holds that overlap
+  // share the first one's functions. Without any, each lookup sees the latest.
   virtual std::shared_ptr<const void> hold_catalog() = 0;
+
+  // A copy in which every name keeps what it means now, and which runs no statement. It serves
+  // queries that overlap, or that look their names up as they run.
+  virtual std::shared_ptr<Session> snapshot() const = 0;
 
   // What `name` or `database.name` in a query stands for. Nothing means that it is the engine's to
   // resolve.
@@ -158,8 +162,9 @@ class Session {
 };
 
 // Runs function statements given as text, up to the first that fails. Any other kind is an Error.
-// Returns the lines of their answers, joined.
-std::string execute_script(Session& session, std::string_view script);
+// Returns the lines of their answers, joined. See also refuse_in_transaction.
+std::string execute_script(Session& session, std::string_view script,
+                           bool is_in_transaction = false);
 
 // Every name by which a query can call one of the session's functions, for an engine that must
 // register them. One that cannot be used counts as a scalar, so that a call gets its error.

@@ -40,30 +40,38 @@ class NameRegistry {
   std::map<Key, CallableName> given_up_;
 };
 
-// What an engine of rows holds for a name that it cannot register anew. It finds the current code.
-class FollowedName {
+// A session's functions as they were at one moment, with the binds that have been made for them.
+class RowCatalog {
  public:
-  FollowedName(std::shared_ptr<const Session> session, std::string name, FunctionKind kind,
-               RowOptions options)
-      : session_(std::move(session)),
-        name_(std::move(name)),
-        kind_(kind),
-        options_(std::move(options)) {}
+  RowCatalog(std::shared_ptr<const Session> snapshot, RowOptions options)
+      : snapshot_(std::move(snapshot)), options_(std::move(options)) {}
 
-  const std::string& name() const { return name_; }
+  // It lives as long as this catalog. An Error unless there is one of that kind.
+  RowFunction& function(const std::string& name, FunctionKind kind);
+  void release_shared_data();
 
-  // If the catalog has changed while an earlier answer is still held, `is_same_statement` is asked
-  // whether the caller belongs to the statement that holds it, and so must get that version too.
-  std::shared_ptr<RowFunction> current(const std::function<bool()>& is_same_statement);
+ private:
+  const std::shared_ptr<const Session> snapshot_;
+  const RowOptions options_;
+  std::map<std::pair<std::string, FunctionKind>, RowFunction> functions_;
+};
+
+// For an engine of rows, which looks its names up as a statement runs. Each run takes the latest
+// catalog at its first call, and keeps that to its end.
+class FollowedCatalog {
+ public:
+  FollowedCatalog(std::shared_ptr<const Session> session, RowOptions options)
+      : session_(std::move(session)), options_(std::move(options)) {}
+
+  // Cheap if nothing has changed. While nobody has the answer, its functions use no shared data.
+  std::shared_ptr<RowCatalog> latest();
 
  private:
   const std::shared_ptr<const Session> session_;
-  const std::string name_;
-  const FunctionKind kind_;
   const RowOptions options_;
   std::uint64_t revision_ = 0;
-  std::shared_ptr<RowFunction> function_;
-  std::weak_ptr<RowFunction> in_use_;  // The same, for as long as a caller holds it.
+  std::shared_ptr<RowCatalog> catalog_;
+  std::weak_ptr<RowCatalog> in_use_;  // The same, for as long as a caller has it.
 };
 
 // The signatures of a typed function. A generic one is bound on trial with each combination of the

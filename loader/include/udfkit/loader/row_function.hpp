@@ -36,6 +36,7 @@ class RowFunction {
   explicit RowFunction(Function function, RowOptions options = {})
       : function_(std::move(function)), options_(std::move(options)) {}
 
+  const Function& function() const { return function_; }
   const std::string& name() const { return function_.name; }
   const ClassInfo& info() const { return *function_.info; }
   bool is_fenced() const { return function_.is_fenced; }
@@ -49,6 +50,8 @@ class RowFunction {
 
   // The row gives the values of the arguments that must be constants.
   std::shared_ptr<const RowBind> bind(std::span<const Type> types, Row row);
+  // Drops the binds that would keep shared data in use between statements.
+  void release_shared_data();
 
  private:
   // What is known of one argument in the calls that have some number of them.

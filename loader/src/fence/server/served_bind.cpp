@@ -91,6 +91,7 @@ ServedBind::ServedBind(std::shared_ptr<const Plugin> plugin, std::shared_ptr<spd
                               {.is_distinct = is_distinct, .prefers_views = has_views_});
   reply.put_bytes(function_->result_type().spelling());
   reply.put_bytes(function_->partial_type().spelling());
+  reply.put(function_->uses_shared_data());
 }
 
 void ServedBind::serve(Request request, std::span<const char> message, WireReader& reader,

@@ -10,6 +10,7 @@
 
 #include <sstream>
 
+#include "call/shared_data.hpp"
 #include "fence/server/guards.hpp"
 #include "fence/server/served_bind.hpp"
 #include "plugins/plugin.hpp"
@@ -68,6 +69,7 @@ class Server {
       binds_.try_emplace(number, plugin_, logger_, observer_, reader, reply);
     } else if (request == Request::Unbind) {
       binds_.erase(number);
+      reply.put(unused_shared_bytes());
     } else {
       binds_.at(number).serve(request, message, reader, reply);
     }

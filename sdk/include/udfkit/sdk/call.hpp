@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "udfkit/abi.h"
+#include "udfkit/sdk/shared.hpp"
 #include "udfkit/sdk/value.hpp"
 
 namespace udfkit {
@@ -132,16 +133,27 @@ class Call {
                 UDFKIT_BAD_ARGUMENT);
   }
 
-  // Makes something once for all threads of this call site, such as a dictionary, and returns it.
-  // It outlives the function's object. Call this at most once in `initialize`.
+  // Makes something once for the whole process, such as a dictionary, and returns it. Other calls
+  // and later statements get the same, until a file or a setting that initialize has asked for by
+  // then changes. So the key must hold all else that `make` depends on, such as a constant
+  // argument. The data outlives the call, and may point at no constant or setting.
+  template <class Make>
+  const auto& shared(std::string_view key, Make make) const {
+    using Data = std::remove_cvref_t<decltype(make())>;
+    const std::string full_key = detail::key_with_type<Data>(key);
+    if (detail::keeps_shared_data(*call_))
+      return detail::share_in_process<Data>(*call_, full_key, make);
+    return detail::share_in_bind<Data>(*call_, *binding_, full_key, make);
+  }
+
+  // Without a key it is made once for all threads of this call site, and outlives the function's
+  // object. Call this form at most once in `initialize`.
   template <class Make>
   const auto& shared(Make make) const {
-    using Shared = decltype(make());
-    if (binding_->shared != nullptr) throw Error("initialize called shared() twice");
-    if (call_->shared != nullptr) return *static_cast<const Shared*>(call_->shared);
-    binding_->shared = new Shared(make());
-    binding_->release_shared = [](void* shared) { delete static_cast<Shared*>(shared); };
-    return *static_cast<const Shared*>(binding_->shared);
+    if (detail::DataOfBind::find(binding_->shared, "") != nullptr)
+      throw Error("initialize called shared() twice");
+    return detail::share_in_bind<std::remove_cvref_t<decltype(make())>>(*call_, *binding_, "",
+                                                                        make);
   }
 
  private:

@@ -92,10 +92,8 @@ constexpr void write_flag(TextSink& out, std::string_view key, bool flag) {
   out += flag ? "true" : "false";
 }
 
-constexpr void start_note(TextSink& out) {
-  out += "{\"abi\":";
-  spell_number(out, UDFKIT_ABI_REVISION);
-}
+// The SDK uses what later revisions add only where the host has it.
+constexpr void start_note(TextSink& out) { out += "{\"abi\":1"; }
 
 template <class T>
 constexpr void write_type(TextSink& out) {

@@ -113,6 +113,7 @@ class Bound {
                           static_cast<std::size_t>(argument),
                           std::string("would be converted; give it as ") + spelling);
                     },
+                    nullptr,
                     nullptr};
     std::string result_type;
     std::int64_t signature = 0;
