@@ -43,7 +43,11 @@ std::string_view fencing_notice(const loader::HostOptions& host) {
   return "Your plugins run unfenced, so a crash in one ends the shell.";
 }
 
-constexpr std::string_view shell_help = R"(ADD JAR path;    LIST JARS;    DELETE JAR path;
+constexpr std::string_view shell_help =
+    R"(CREATE [OR REPLACE] [TEMPORARY] PLUGIN name USING JAR path [, FILE path];
+RELOAD PLUGIN name;    ROLLBACK PLUGIN name;    DROP PLUGIN name;
+SHOW PLUGINS;    DESCRIBE PLUGIN name;
+ADD JAR path;    LIST JARS;    DELETE JAR path;
 CREATE [OR REPLACE] [TEMPORARY] FUNCTION name AS 'class' [USING JAR path, FILE path];
 DROP [TEMPORARY] FUNCTION name;    RELOAD FUNCTION name;    ROLLBACK FUNCTION name;
 CREATE DATABASE name;    SHOW DATABASES;    USE name;

@@ -61,12 +61,12 @@ def test_names_follow_the_catalog(tmp_path, monkeypatch):
     rows(db, "create view w as select v(1); prepare p as select v(1)")
     shell(tmp_path, "-e", create(plugin("version2")))
     assert rows(db, "from w") == rows(db, "execute p") == [("version 2",)]
-    rows(db, "begin")
     rows(
         db,
         "select udfkit(?)",
         f"create temporary function v as 'Mean' using jar {plugin('tutorial')}",
     )
+    rows(db, "begin")
     assert rows(db, "select v(i) from range(4) t(i)") == [(1.5,)]
     rows(db, "rollback")
     assert rows(db.cursor(), "select v(1)") == [("version 2",)]
