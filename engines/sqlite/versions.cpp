@@ -29,13 +29,12 @@ Versions::Progress::Progress(sqlite3_stmt* statement)
   sqlite3_file_control(sqlite3_db_handle(statement), "main", SQLITE_FCNTL_DATA_VERSION, &commits);
 }
 
-// `steps` rises only between the rows of a result, and `starts` with each run and each firing of a
-// trigger. A statement fires its triggers before its first row, so only a new run raises both.
+// A statement fires all its triggers before its first row. Until then `steps` stands still, and
+// `starts` rises with each firing.
 bool Versions::Progress::leads_to(const Progress& later, const void* site) const {
-  if (later.text != text || later.commits != commits) return false;
-  if (later.steps == steps && later.starts == starts) return std::ranges::count(sites, site) == 0;
-  return (later.steps == steps && later.starts > starts) ||
-         (later.starts == starts && later.steps > steps);
+  if (starts == 0) return later.starts == 0;
+  if (later.text != text || later.commits != commits || later.steps != steps) return false;
+  return later.starts > starts || (later.starts == starts && std::ranges::count(sites, site) == 0);
 }
 
 Versions::Versions(sqlite3* database, std::shared_ptr<const loader::Session> session)
@@ -97,9 +96,13 @@ void Versions::note(sqlite3_stmt* statement, const std::shared_ptr<const Version
   Run& run = runs_[statement];
   if (!own) run = {version, has_row(statement)};
   if (run.version.expired()) run.version = version;
-  const bool may_be_in_trigger = sqlite3_stmt_readonly(statement) == 0 &&
-                                 sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_RUN, 0) > 1;
+  const bool can_fire_triggers = sqlite3_stmt_readonly(statement) == 0;
+  const bool may_be_in_trigger =
+      can_fire_triggers && sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_RUN, 0) > 1;
   if (!run.kept && (own || !(caller.is_passing || may_be_in_trigger))) return;
+  // Without triggers only a new run raises this statistic, so clearing it marks the run for
+  // certain.
+  if (!can_fire_triggers) sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_RUN, 1);
   Progress now(statement);
   if (run.progress && run.progress->steps == now.steps && run.progress->starts == now.starts)
     now.sites = std::move(run.progress->sites);

@@ -15,7 +15,7 @@ inline std::string builds_in(const loader::Session& session) {
   return std::to_string(build_of(session, "writer")) + std::to_string(build_of(session, "reader"));
 }
 
-struct WithUnit : WithSession {
+struct WithUnit : WithHome {
   std::string build(int version) const {
     return folder.write("u.so", read_file(plugin("unit" + std::to_string(version))));
   }
@@ -23,13 +23,8 @@ struct WithUnit : WithSession {
     return "plugin " + name + " using jar " + source;
   }
   std::string builds() const { return builds_in(*session); }
-  std::shared_ptr<loader::Session> session_of_another_host() const {
-    return loader::Host({.home = home}).start_session();
-  }
 
   const std::string source = build(1);
-  const std::string home = folder / "home";
-  const std::string metastore = home + "/metastore.json";
 };
 
 }  // namespace udfkit::suite

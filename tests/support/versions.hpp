@@ -21,7 +21,17 @@ inline std::string version_of(const loader::Session& session, const std::string&
   return Json::parse(evaluate(session, name, {{"bigint", "[0]"}}))[0];
 }
 
-struct WithVersions : WithSession {
+struct WithHome : WithSession {
+  // It shares nothing with the first but the folder.
+  std::shared_ptr<loader::Session> session_of_another_host() const {
+    return loader::Host({.home = home}).start_session();
+  }
+
+  const std::string home = folder / "home";
+  const std::string metastore = home + "/metastore.json";
+};
+
+struct WithVersions : WithHome {
   std::string build(int version) const {
     return folder.write("v.so", read_file(plugin("version" + std::to_string(version))));
   }
@@ -29,14 +39,8 @@ struct WithVersions : WithSession {
     return "function " + name + " as 'Version' using jar " + source;
   }
   std::string version(const std::string& name = "v") const { return version_of(*session, name); }
-  // It shares nothing with the first but the folder.
-  std::shared_ptr<loader::Session> session_of_another_host() const {
-    return loader::Host({.home = home}).start_session();
-  }
 
   const std::string source = build(1);
-  const std::string home = folder / "home";
-  const std::string metastore = home + "/metastore.json";
 };
 
 }  // namespace udfkit::suite

@@ -15,11 +15,10 @@ std::vector<std::string> fixed_column_names(const ClassInfo& info) {
   return std::ranges::all_of(info.signatures, has_those) ? names : std::vector<std::string>();
 }
 
-std::vector<CallableName> callable_functions(const Session& changing) {
-  const auto snapshot = changing.snapshot();
-  const Session& session = *snapshot;
-  std::vector<std::string> names = session.function_names();
-  const std::string database_prefix = session.current_database() + ".";
+std::vector<CallableName> callable_functions(const Session& session) {
+  const auto snapshot = session.snapshot();
+  std::vector<std::string> names = snapshot->function_names();
+  const std::string database_prefix = snapshot->current_database() + ".";
   for (std::size_t index = 0, count = names.size(); index < count; ++index) {
     if (names[index].starts_with(database_prefix))
       names.push_back(names[index].substr(database_prefix.size()));
@@ -29,7 +28,7 @@ std::vector<CallableName> callable_functions(const Session& changing) {
   std::vector<CallableName> callable;
   for (const std::string& name : names) {
     try {
-      if (const auto function = session.find_function(name))
+      if (const auto function = snapshot->find_function(name))
         callable.push_back({name, function->info->kind, fixed_column_names(*function->info)});
     } catch (const Error&) {
       callable.push_back({name});

@@ -48,7 +48,7 @@ UdfkitHost make_host(CallSite& site) {
       .host_data = &site};
 }
 
-UdfkitStatus share(const UdfkitCall* call, UdfkitShared* shared, UdfkitError* error) noexcept try {
+UdfkitStatus share(const UdfkitCall* call, UdfkitShared* shared, UdfkitError* error) try {
   if (shared->size < sizeof(UdfkitShared) || shared->make == nullptr)
     fail("its request for shared data is malformed");
   return site_of(call->host).shared_data().share(*shared, *error);

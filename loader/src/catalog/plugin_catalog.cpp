@@ -22,8 +22,8 @@ PluginVersion version_of_plugin(const std::string& plugin, const LoadedFiles& lo
   for (std::size_t jar = 0; jar < loaded.jars.size(); ++jar) {
     for (const ClassInfo& info : loaded.jars[jar].plugin->manifest().classes) {
       if (info.default_name.empty()) continue;
-      const auto [other, is_new] =
-          version.functions.try_emplace(database + info.default_name, info.class_name, jar);
+      const auto [other, is_new] = version.functions.try_emplace(
+          database + info.default_name, PluginMember{info.class_name, jar});
       if (is_new) continue;
       fail("the name {} is that of both '{}' in {} and '{}' in {}", info.default_name,
            other->second.class_name, loaded.jars[other->second.jar].source.place, info.class_name,

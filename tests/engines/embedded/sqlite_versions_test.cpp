@@ -42,7 +42,6 @@ TEST_CASE_FIXTURE(WithUnitInSqlite, "calls of any two kinds have one version") {
       const auto with = [](std::string use, const std::string& argument) {
         return use.replace(use.find('@'), 1, argument);
       };
-      if (first == uses[4] && second == first) continue;
       const std::string query = "select " + with(first, "0") + ", swap(0), " + with(second, "1");
       // The second run of the same text must get the latest.
       for (int round = 0; round < 2; ++round) {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>  // For std::begin, whose own header is large.
 #include <tuple>
 #include <type_traits>
 
@@ -26,6 +27,16 @@ std::size_t heap_size_of_all(const T&... values) {
 constexpr std::size_t block_size(std::size_t bytes) { return bytes == 0 ? 0 : bytes + 16; }
 
 template <class T>
+std::size_t elements_size(const T& elements) {
+  using Element = std::remove_cvref_t<decltype(*std::begin(elements))>;
+  std::size_t bytes = 0;
+  if constexpr (!std::is_trivially_destructible_v<Element> || KnowsItsSize<Element>) {
+    for (const auto& element : elements) bytes += heap_size(element);
+  }
+  return bytes;
+}
+
+template <class T>
 std::size_t container_size(const T& container) {
   using Element = typename T::value_type;
   std::size_t bytes = 0;
@@ -44,10 +55,7 @@ std::size_t container_size(const T& container) {
   } else {
     bytes = container.size() * block_size(sizeof(Element) + 4 * sizeof(void*));
   }
-  if constexpr (!std::is_trivially_destructible_v<Element> || KnowsItsSize<Element>) {
-    for (const auto& element : container) bytes += heap_size(element);
-  }
-  return bytes;
+  return bytes + elements_size(container);
 }
 
 struct AnyMember {
@@ -97,7 +105,7 @@ concept Container = requires(const T& value) {
 };
 
 template <class T>
-concept OwningPointer = requires(const T& value) {
+concept OwningPointer = !std::is_trivially_destructible_v<T> && requires(const T& value) {
   sizeof(typename T::element_type) + sizeof(*value);
   value.get();
 };
@@ -107,8 +115,6 @@ template <class T>
 std::size_t heap_size(const T& value) {
   if constexpr (KnowsItsSize<T>) {
     return static_cast<std::size_t>(value.memory_size());
-  } else if constexpr (std::is_trivially_destructible_v<T>) {
-    return 0;
   } else if constexpr (Container<T>) {
     return container_size(value);
   } else if constexpr (requires { value.has_value() + sizeof(*value); }) {
@@ -121,13 +127,11 @@ std::size_t heap_size(const T& value) {
     return value ? block_size(sizeof(*value)) + heap_size(*value) : 0;
   } else if constexpr (std::is_array_v<T> ||
                        requires { value.data() + std::tuple_size<T>::value; }) {
-    std::size_t bytes = 0;
-    for (const auto& element : value) bytes += heap_size(element);
-    return bytes;
+    return elements_size(value);
   } else if constexpr (requires { std::get<std::tuple_size<T>::value - 1>(value); }) {
     return std::apply([](const auto&... parts) { return heap_size_of_all(parts...); }, value);
   } else if constexpr (std::is_aggregate_v<T> && std::is_class_v<T> &&
-                       !requires { T{AnyBase<T>()}; }) {
+                       !std::is_trivially_destructible_v<T> && !requires { T{AnyBase<T>()}; }) {
     return members_size(value);
   } else {
     return 0;
