@@ -54,6 +54,16 @@ std::string point_to_duckdbs_own(const loader::Function& function) {
   return ". This is Hive's " + function.name + "; duckdb." + function.name + "(...) is DuckDB's";
 }
 
+bool has_call_of(std::string_view statement, const std::string& full_name) {
+  for (loader::TokenCursor cursor(statement); !cursor.at_end(); ++cursor.next) {
+    if (cursor.peek().is_name() && cursor.peek(1).is(".") && cursor.peek(2).is_name() &&
+        cursor.peek(3).is("(") &&
+        loader::to_lower(cursor.peek().value() + "." + cursor.peek(2).value()) == full_name)
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 class Engine::Implementation {
@@ -66,6 +76,9 @@ class Engine::Implementation {
         tables_(connection, databases_) {
     duck::attach_session(*connection.context, session);
     duck::SessionState::of(*connection.context).hint_for_refusal = point_to_duckdbs_own;
+    duck::SessionState::of(*connection.context).is_typed_in_full = [this](const std::string& name) {
+      return has_call_of(running_text_, name);
+    };
     duckdb::ClientConfig& config = duckdb::ClientConfig::GetConfig(*connection.context);
     config.enable_progress_bar = true;
     config.print_progress_bar = false;
@@ -79,6 +92,7 @@ class Engine::Implementation {
         if (connection.HasActiveTransaction()) loader::refuse_in_transaction(*statement);
         return std::visit([&](const auto& each) { run_statement(each, sink); }, *statement);
       }
+      running_text_ = text;
       const auto held_catalog = session->hold_catalog();
       if (!tables_.run(text)) run_sql(text, sink);
     } catch (const loader::Error&) {
@@ -213,6 +227,7 @@ class Engine::Implementation {
   Databases databases_;
   HiveTables tables_;
   LogGuard log_guard_{connection};
+  std::string running_text_;
   std::vector<std::string> display_strings_;
   std::map<std::string, loader::EngineFunction> built_ins_;
 };

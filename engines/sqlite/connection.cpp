@@ -12,6 +12,15 @@ using loader::FunctionKind;
 
 void delete_registration(void* registration) { delete static_cast<Registration*>(registration); }
 
+// Later releases of SQLite keep a prepared statement on a table that has been registered anew, and
+// so on its old columns. Any change of a flag has them prepared again.
+void expire_statements(sqlite3* database) {
+  int is_on = 0;
+  sqlite3_db_config(database, SQLITE_DBCONFIG_TRIGGER_EQP, -1, &is_on);
+  for (const int setting : {1 - is_on, is_on})
+    sqlite3_db_config(database, SQLITE_DBCONFIG_TRIGGER_EQP, setting, nullptr);
+}
+
 }  // namespace
 
 std::multimap<std::string, int> registered_counts(sqlite3* database) {
@@ -29,11 +38,14 @@ void Connection::register_names() {
   const auto add = [&](const loader::CallableName& callable) {
     if (callable.kind != FunctionKind::Table) {
       register_function(callable.name, callable.kind, taken);
-    } else if (sqlite3_create_module_v2(database_, callable.name.c_str(), &table_module(),
-                                        new Registration(*this, callable.name, callable.kind),
-                                        delete_registration) != SQLITE_OK) {
+      return true;
+    }
+    if (sqlite3_create_module_v2(database_, callable.name.c_str(), &table_module(),
+                                 new Registration(*this, callable.name, callable.kind),
+                                 delete_registration) != SQLITE_OK) {
       throw std::bad_alloc();
     }
+    if (!table_names_.insert(callable.name).second) expire_statements(database_);
     return true;
   };
   // SQLite cannot unregister a name while a statement runs. A call of it gets the session's error.

@@ -1,6 +1,8 @@
 // One connection's session, and the names that are registered for it. SQLite's own lock guards it.
 #pragma once
 
+#include <set>
+
 #include "versions.hpp"
 
 namespace udfkit::sqlite {
@@ -30,6 +32,7 @@ class Connection {
   const std::shared_ptr<loader::Session> session_;
   const std::shared_ptr<Versions> versions_;
   loader::NameRegistry names_;
+  std::set<std::string> table_names_;
 };
 
 // What SQLite holds for a name, which cannot be registered again while a statement runs.

@@ -76,7 +76,7 @@ class Cursor final : public sqlite3_vtab_cursor {
                           " gives rows when its input ends, which SQLite never tells it");
     if (column_names_of(function->info()) != table().columns)
       throw loader::Error(function->name() +
-                          " now has other columns; run udfkit('reload functions'), and prepare the "
+                          " now has other columns; run udfkit('reload functions'), and then the "
                           "statement again");
     if (function->info().is_stateful)
       require_one_cursor(registration.database(), function->name(), pVtab,

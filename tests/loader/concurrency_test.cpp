@@ -56,7 +56,7 @@ TEST_CASE_FIXTURE(WithSession, "threads that want the same data wait for the one
   std::string answers[4];
   on_threads([&](std::size_t index) { answers[index] = shared("slow"); });
   CHECK(std::ranges::count(answers, R"(["slow 1"])") == 4);
-  run("set udfkit.shared.memory=3");
+  run("set udfkit.shared.memory=2");
   on_threads([&](std::size_t) {
     for (int round = 0; round < 50; ++round) shared(std::to_string(round % 5));
   });

@@ -72,6 +72,10 @@ TEST_CASE_FIXTURE(WithUnit, "damage in a plugin's entry is named, and stops its 
     host.restore_metastore();
     CHECK(builds() == "11");
   }
+  folder.write("home/metastore.json", boost::replace_all_copy(good, "unit.Reader", "unit.Raeder"));
+  CHECK_FAILS(builds(), "RELOAD PLUGIN default.p");
+  run("reload plugin p");
+  CHECK(builds() == "11");
 }
 
 TEST_CASE_FIXTURE(WithUnit, "8 processes change plugins at once, beside gc, and nothing is lost") {

@@ -129,6 +129,9 @@ TEST_CASE_FIXTURE(WithUnit, "a temporary plugin hides another build of itself as
   CHECK_FAILS(run("drop temporary plugin p"), "there is no temporary plugin 'p'");
   run("drop plugin trial");
   CHECK(builds() == "11");
+  const auto other = loader::Host({.home = home, .auxpath = {plugin("unit2")}}).start_session();
+  CHECK_FAILS(other->find_function("newer"),
+              "the plugin default.p has no function newer, and hides");
 }
 
 TEST_CASE_FIXTURE(WithUnit, "a plugin lies in a database, and may have several jars and files") {
@@ -149,6 +152,7 @@ TEST_CASE_FIXTURE(WithUnit, "a plugin lies in a database, and may have several j
   CHECK(look_up() == R"(["2"])");
   run("rollback plugin d.p");
   CHECK(look_up() == R"(["1"])");
+  CHECK(run("create or replace " + creation("d.p")).back() == "it no longer has the file w.tsv");
   CHECK_FAILS(run("drop database d"), "has 1 plugin(s)");
   run("drop database d cascade");
   CHECK(run("show plugins") == Lines{"default.dict_lookup"});
@@ -191,6 +195,7 @@ TEST_CASE_FIXTURE(WithUnit, "a hold and a snapshot keep one version of a plugin"
     CHECK(session->revision() != revision);
     CHECK(builds() == "22");
     run("drop plugin p");
+    host.collect_garbage();
     CHECK(builds_in(*snapshot) + builds_in(*held_snapshot) == "1111");
     CHECK_FAILS(execute(*snapshot, "set a=b"), "a snapshot runs no statements");
   }
@@ -204,6 +209,11 @@ TEST_CASE_FIXTURE(WithUnit, "the host's limits hold for plugins") {
   CHECK_FAILS(execute(*closed, "rollback plugin p"), "forbids loading");
   CHECK_FAILS(execute(*closed, "create temporary " + creation()), "loads no plugins");
   CHECK_FAILS(builds_in(*closed), "loads no plugins");
+  const auto narrow =
+      loader::Host({.home = home, .policy = {.digests = {digest_of(build(2))}}}).start_session();
+  execute(*narrow, "reload plugin p");
+  CHECK_FAILS(execute(*narrow, "rollback plugin p"), "does not allow");
+  CHECK(builds_in(*narrow) == "22");
 }
 
 TEST_CASE("the word plugin stays free for the engine's tables") {

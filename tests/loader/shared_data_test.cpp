@@ -87,6 +87,14 @@ TEST_CASE_FIXTURE(WithSharing, "data counts as much as its file, and goes with w
   CHECK(call("live_data") == "[0]");
 }
 
+#ifndef __SANITIZE_ADDRESS__  // It has a heap of its own.
+TEST_CASE_FIXTURE(WithSharing, "data that does not say its size is measured") {
+  run("set udfkit.shared.memory=25");
+  for (const char* key : {"real a", "real b", "real c", "real d"}) shared(key, 10);
+  CHECK(call("live_data") == "[2]");
+}
+#endif
+
 TEST_CASE_FIXTURE(WithSharing, "a failure to make it is not kept") {
   for (int round = 0; round < 2; ++round) {
     CHECK_FAILS(shared("failing"), "shared_data(string, int): argument 1 cannot be made");

@@ -46,8 +46,9 @@ const Data& share(const udfkit::Call& call, const std::string& key, std::size_t 
     if (key == "itself") share(call, key, bytes);
     if (key == "failing") throw udfkit::ArgumentError(0, "cannot be made");
     if (key.starts_with("slow")) poll(nullptr, 0, 300);
-    if (key.starts_with("real")) text.reserve(bytes);
-    return Data(std::move(text), bytes);
+    if (!key.starts_with("real")) return Data(std::move(text), bytes);
+    text.reserve(bytes);
+    return Data(std::move(text), 0);
   });
 }
 

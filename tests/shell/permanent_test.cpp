@@ -115,4 +115,17 @@ TEST_CASE_FIXTURE(WithDatabase, "shared data is built once for a view and all it
   CHECK(sql("from v; from v; select shared_data('b', 1)") == "a 1; a 1; b 2");
 }
 
+TEST_CASE_FIXTURE(WithDatabase, "what is stored follows a temporary build of its plugin") {
+  sql("create plugin p using jar " + plugin("unit1") +
+      ";"
+      "create view v as select reader(1) r, (select unit_total(1)) t, version from unit_rows(1);"
+      "create view gone as select older(1); create table t(a int, b int default reader(1));"
+      "create temporary plugin trial using jar " +
+      plugin("unit2"));
+  CHECK(sql("insert into t(a) values (writer(1)); from t, v") == "2 2 2 2 2");
+  CHECK_FAILS(sql("from gone"), "the temporary plugin trial has no function older");
+  CHECK(sql("select reader(1), `default`.Reader(1)") == "2 1");
+  CHECK(sql("drop plugin trial; from v") == "1 1 1");
+}
+
 }  // namespace udfkit::suite

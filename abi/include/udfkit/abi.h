@@ -208,7 +208,7 @@ typedef struct UdfkitShared {
   void* context; /* The plugin's own. */
   void* data;
   void (*release)(void* data); /* May be NULL. [any thread, or never] */
-  int64_t memory_size;         /* An estimate of the bytes that the data takes. */
+  int64_t memory_size; /* The bytes that the data takes, or 0 to have the host estimate them. */
 } UdfkitShared;
 
 /* The call site that an instance is for. */

@@ -28,8 +28,8 @@ std::vector<CallableName> callable_functions(const Session& session) {
   std::vector<CallableName> callable;
   for (const std::string& name : names) {
     try {
-      if (const auto function = snapshot->find_function(name))
-        callable.push_back({name, function->info->kind, fixed_column_names(*function->info)});
+      if (const ClassInfo* info = snapshot->find_info(name))
+        callable.push_back({name, info->kind, fixed_column_names(*info)});
     } catch (const Error&) {
       callable.push_back({name});
     }

@@ -11,6 +11,7 @@
 #include "plugins/plugin.hpp"
 #include "support/files.hpp"
 #include "support/float_mode.hpp"
+#include "support/heap.hpp"
 #include "support/settings.hpp"
 
 namespace udfkit::loader {
@@ -36,7 +37,7 @@ struct SharedEntry {
 
 namespace {
 
-// The size of some data is not known, and keys may come from users' constants.
+// A size is only an estimate, and keys may come from users' constants.
 constexpr std::size_t most_unused_entries = 64;
 
 struct Maker {
@@ -50,14 +51,7 @@ struct ProcessData {
   std::map<std::string, Maker> makers;              // By the key that they are making.
 };
 
-// It is never destroyed, since a thread may still use it at exit.
-ProcessData& process_data() {
-  static auto* const data = new ProcessData;
-  return *data;
-}
-
-// A fork on another thread could interrupt a later first use.
-[[gnu::constructor(101)]] void make_process_data() { process_data(); }
+ProcessData& process_data() { return process_wide<ProcessData>(); }
 
 // Returns whether it has freed any. Plugins' code runs only once the lock is given up.
 bool free_unused_beyond(std::size_t budget) {
@@ -199,7 +193,7 @@ void SharedData::use(const std::shared_ptr<SharedEntry>& entry) {
   inputs_.insert(entry->inputs.begin(), entry->inputs.end());
 }
 
-void SharedData::add(const std::string& key, const UdfkitShared& made) {
+void SharedData::add(const std::string& key, const UdfkitShared& made, std::int64_t heap_bytes) {
   const auto entry = std::make_shared<SharedEntry>();
   entry->data = made.data;
   entry->release = made.release;
@@ -209,7 +203,7 @@ void SharedData::add(const std::string& key, const UdfkitShared& made) {
     entry->inputs = inputs_;
     entry->earlier = used_;
   }
-  // A plugin may not know what its data takes, so it counts at least as much as its own files.
+  // The heap misses mapped files and other allocators, and other threads change it too.
   std::int64_t file_bytes = 0;
   for (const auto& input : entry->inputs) {
     const auto is_counted = [&](const auto& other) { return other->inputs.contains(input.first); };
@@ -217,8 +211,9 @@ void SharedData::add(const std::string& key, const UdfkitShared& made) {
         std::ranges::none_of(entry->earlier, is_counted))
       file_bytes += stamp_of(function_.file_paths().at(input.first.second)).size;
   }
-  entry->bytes =
-      static_cast<std::size_t>(std::max({made.memory_size, file_bytes, std::int64_t{1}}));
+  entry->bytes = static_cast<std::size_t>(
+      made.memory_size > 0 ? made.memory_size
+                           : std::max({heap_bytes, file_bytes, std::int64_t{1}}));
   if (entry->bytes > budget_ && budget_ > 0) {
     function_.environment->logger->warn(
         "{}: its shared data takes {} MiB, of which {} may be kept, so each statement builds it "
@@ -227,6 +222,7 @@ void SharedData::add(const std::string& key, const UdfkitShared& made) {
   }
   const std::lock_guard lock(process_data().mutex);
   process_data().entries.push_front(entry);
+  made_bytes_ += heap_bytes;
   use(entry);
 }
 
@@ -245,10 +241,21 @@ UdfkitStatus SharedData::share(UdfkitShared& shared, UdfkitError& error) {
   }
   if (turn == Turn::Found) return UDFKIT_OK;
   const Making making(key);
-  UdfkitStatus status = shared.make(&shared, &error);
-  if (status == UDFKIT_OUT_OF_MEMORY && free_unused_beyond(0))
-    status = shared.make(&shared, &error);
-  if (status == UDFKIT_OK) add(key, shared);
+  const UdfkitStatus status = make(key, shared, error);
+  return status == UDFKIT_OUT_OF_MEMORY && free_unused_beyond(0) ? make(key, shared, error)
+                                                                 : status;
+}
+
+UdfkitStatus SharedData::make(const std::string& key, UdfkitShared& shared, UdfkitError& error) {
+  const auto made_bytes = [&] {
+    const std::lock_guard lock(process_data().mutex);
+    return made_bytes_;
+  };
+  const std::int64_t made_before = made_bytes();
+  const HeapGrowth growth;
+  const UdfkitStatus status = shared.make(&shared, &error);
+  // What it has made under other keys on the way is counted there.
+  if (status == UDFKIT_OK) add(key, shared, growth.bytes() - (made_bytes() - made_before));
   return status;
 }
 

@@ -56,7 +56,8 @@ class SharedData {
   bool can_use(const SharedEntry& entry) const;
   Turn look_for(const std::string& key, UdfkitShared& shared);
   void use(const std::shared_ptr<SharedEntry>& entry);
-  void add(const std::string& key, const UdfkitShared& made);
+  UdfkitStatus make(const std::string& key, UdfkitShared& shared, UdfkitError& error);
+  void add(const std::string& key, const UdfkitShared& made, std::int64_t heap_bytes);
 
   const Function& function_;
   const BindOptions& options_;
@@ -64,6 +65,7 @@ class SharedData {
   // The lock of the process's data guards all below.
   Inputs inputs_;
   std::vector<std::shared_ptr<SharedEntry>> used_;
+  std::int64_t made_bytes_ = 0;
   std::size_t budget_ = 0;
 };
 

@@ -25,6 +25,8 @@ struct PinnedFunction {
 struct PluginMember {
   std::string class_name;
   std::size_t jar = 0;  // The one that has the class.
+
+  bool operator==(const PluginMember&) const = default;
 };
 
 struct PluginVersion : PinnedFiles {

@@ -39,6 +39,21 @@ std::shared_ptr<const Snapshot> PermanentCatalog::snapshot() const {
   return held ? held : latest();
 }
 
+std::vector<Lease> PermanentCatalog::lease_files() const {
+  const auto seen = snapshot();
+  if (!seen->is_readable()) return {};
+  std::set<std::pair<ResourceKind, std::string_view>> files;
+  for (const auto& [name, function] : seen->state().functions)
+    function->current.for_each(
+        [&](ResourceKind kind, const Pin& each) { files.emplace(kind, each.digest); });
+  std::vector<Lease> leases;
+  for (const auto& [kind, digest] : files) {
+    if (Lease lease = host_.resources.store().keep(kind, std::string(digest)))
+      leases.push_back(std::move(lease));
+  }
+  return leases;
+}
+
 void PermanentCatalog::update(const std::function<void(MetastoreState&)>& change) const {
   host_.policy.require_changeable_catalog();
   host_.metastore.update(change);
@@ -177,6 +192,7 @@ Lines PermanentCatalog::run(const RollbackFunction& rollback) {
     const auto function = require_stored(state, name);
     if (!function->previous)
       fail("{} has never been replaced, so it has no version to roll back to", name);
+    require_allowed(*function->previous, host_.policy);
     require_intact_copies(*function->previous, host_.resources.store());
     state.functions[name] = std::make_shared<const PinnedFunction>(
         PinnedFunction{*function->previous, function->current});

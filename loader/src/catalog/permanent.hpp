@@ -24,6 +24,8 @@ class PermanentCatalog {
   std::shared_ptr<const void> hold_like(const PermanentCatalog& seen) {
     return held_.hold(seen.snapshot());
   }
+  // On the files of that snapshot's functions.
+  std::vector<Lease> lease_files() const;
   // The held one, or else the latest.
   std::shared_ptr<const Snapshot> snapshot() const;
   // As Metastore::update, if the host's policy allows it.

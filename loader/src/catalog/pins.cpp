@@ -48,6 +48,12 @@ PinnedFiles pin(const LoadedFiles& loaded, bool is_fenced) {
           user_name()};
 }
 
+void require_allowed(const PinnedFiles& pinned, const Policy& policy) {
+  pinned.for_each([&](ResourceKind, const Pin& each) {
+    policy.require(Source::parse(each.source), each.digest);
+  });
+}
+
 void require_copies_in_home(const PinnedFiles& pinned, const Store& store) {
   pinned.for_each([&](ResourceKind kind, const Pin& each) {
     if (stamp_of(store.path_in_home(kind, each.digest)) == FileStamp())

@@ -38,6 +38,7 @@ struct LoadedFiles {
 // As made now, by this user.
 PinnedFiles pin(const LoadedFiles& loaded, bool is_fenced);
 
+void require_allowed(const PinnedFiles& pinned, const Policy& policy);
 // An Error for a file that lies only in a temporary folder, because the home was read-only.
 void require_copies_in_home(const PinnedFiles& pinned, const Store& store);
 // An Error for a stored file that is gone, or no longer has its digest.

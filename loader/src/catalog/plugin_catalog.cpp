@@ -40,8 +40,10 @@ PluginVersion version_of_plugin(const std::string& plugin, const LoadedFiles& lo
 // Nothing if it has that version already: running a script twice must not lose the one before.
 std::optional<InstalledPlugin> upgraded(const InstalledPlugin* plugin, PluginVersion version) {
   if (plugin == nullptr) return InstalledPlugin{std::move(version)};
-  if (plugin->current.is_like(version)) return std::nullopt;
-  return InstalledPlugin{std::move(version), plugin->current};
+  if (!plugin->current.is_like(version))
+    return InstalledPlugin{std::move(version), plugin->current};
+  if (plugin->current.functions == version.functions) return std::nullopt;
+  return InstalledPlugin{std::move(version), plugin->previous};  // It mends an edit by hand.
 }
 
 bool may_create(const CreatePlugin& create, const std::string& name,
@@ -81,6 +83,19 @@ std::optional<std::string> PluginCatalog::temporary_build_of(const Resource& jar
           jar.plugin->manifest().name)
         return name;
     }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> PluginCatalog::installed_build_of(
+    const Resource& jar, const PermanentCatalog& permanent) const {
+  if (auto name = temporary_build_of(jar)) return name;
+  const auto snapshot = permanent.snapshot();
+  if (!snapshot->is_readable() || snapshot->state().plugins.empty()) return std::nullopt;
+  for (const ClassInfo& info : jar.plugin->manifest().classes) {
+    const auto other = snapshot->find(permanent.full_name(info.default_name));
+    if (other && !other->plugin.empty() && other->current.class_name == info.class_name)
+      return other->plugin;
   }
   return std::nullopt;
 }
@@ -128,6 +143,7 @@ Lines PluginCatalog::run(const RollbackPlugin& rollback, const SessionParts& ses
     if (!existing->previous)
       fail("the plugin {} has never been replaced, so it has no version to roll back to",
            place.name);
+    require_allowed(*existing->previous, host_.policy);
     require_intact_copies(*existing->previous, host_.resources.store());
     return InstalledPlugin{*existing->previous, existing->current};
   });
@@ -183,6 +199,11 @@ std::shared_ptr<const InstalledPlugin> PluginCatalog::require(const Place& place
   if (snapshot->is_readable()) {
     for (const auto& [name, plugin] : snapshot->state().plugins) names.push_back(name);
   }
+  const auto is_meant = [&](const std::string& name) {
+    return name == place.name || without_database(name) == place.name;
+  };
+  if (const auto other = std::ranges::find_if(names, is_meant); other != names.end())
+    fail("there is no temporary plugin '{}'; {} is a permanent one", place.name, *other);
   fail("there is no {}plugin '{}'{}", place.is_temporary ? "temporary " : "", place.name,
        hint_at_name(place.name, names));
 }

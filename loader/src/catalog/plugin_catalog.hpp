@@ -33,6 +33,9 @@ class PluginCatalog {
 
   // The name of a temporary plugin that has some build of the same plugin as `jar`.
   std::optional<std::string> temporary_build_of(const Resource& jar) const;
+  // The same, or else that of a permanent one in the current database that hides some of `jar`.
+  std::optional<std::string> installed_build_of(const Resource& jar,
+                                                const PermanentCatalog& permanent) const;
 
   // An upgrade answers with the functions that it has added, removed or changed in signature.
   Lines run(const CreatePlugin& create, const SessionParts& session);

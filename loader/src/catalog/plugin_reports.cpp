@@ -87,6 +87,12 @@ std::vector<std::string> report_changes(const PluginVersion& before, const Plugi
     if (const auto old = old_calls.find(name); old != old_calls.end() && old->second != calls)
       lines.push_back(fmt::format("changed {}: was {}; is now {}", name, old->second, calls));
   }
+  // A replace that forgets these would show only at some later call.
+  std::set<std::string> file_names;
+  for (const Pin& file : before.files) file_names.insert(Source::parse(file.source).file_name());
+  for (const Pin& file : after.files) file_names.erase(Source::parse(file.source).file_name());
+  for (const std::string& name : file_names) lines.push_back("it no longer has the file " + name);
+  if (before.is_fenced && !after.is_fenced) lines.emplace_back("it is no longer FENCED");
   return lines;
 }
 

@@ -64,7 +64,8 @@ class CatalogSession final : public Session {
         permanent_(original.permanent_),
         plugins_(original.plugins_),
         settings_(original.settings_),
-        snapshot_hold_(hold_like(original)) {}
+        snapshot_hold_(hold_like(original)),
+        snapshot_files_(permanent_.lease_files()) {}
 
   Lines execute(const Statement& statement) override {
     const std::lock_guard lock(mutex_);
@@ -108,6 +109,7 @@ class CatalogSession final : public Session {
                       is_hosts_own,
                       is_fenced(resolved->found, *host_)};
     if (resolved->pinned) function.installed_plugin = resolved->pinned->function->plugin;
+    function.is_hidden_build = temporary_build_over(*resolved).has_value();
     if (!function.plugin) {
       function.find_class = [find = temporary_.class_finder(), host = host_,
                              plain = function](const std::string& class_name) {
@@ -117,6 +119,12 @@ class CatalogSession final : public Session {
       };
     }
     return function;
+  }
+
+  const ClassInfo* find_info(std::string_view name) const override {
+    const std::lock_guard lock(mutex_);
+    const std::optional<Resolved> resolved = resolve(to_lower(name));
+    return resolved ? resolved->found.info : nullptr;
   }
 
   Lines function_names() const override {
@@ -169,6 +177,8 @@ class CatalogSession final : public Session {
   void renew_leases() const {
     temporary_.renew_leases();
     plugins_.renew_leases();
+    if (!owning_process_.is_inherited()) return;
+    for (const Lease& lease : snapshot_files_) lease->renew();
   }
 
   template <class Kind>
@@ -345,14 +355,27 @@ class CatalogSession final : public Session {
     if (auto function = plugins_.visible()->find(name))
       return resolve_pinned({name, function}, Scope::Temporary);
     if (auto permanent = permanent_.find(name)) {
-      permanent->function->current.for_each([&](ResourceKind, const Pin& each) {
-        host_->policy.require(Source::parse(each.source), each.digest);
-      });
+      require_allowed(permanent->function->current, host_->policy);
       Resolved resolved = resolve_pinned(*permanent, Scope::Permanent);
-      refuse_other_build(name, resolved);
+      if (const auto temporary = temporary_build_over(resolved);
+          temporary && name != permanent->full_name) {
+        fail(
+            "the temporary plugin {} has no function {}, and hides another build of itself, the "
+            "plugin {}; to mix the two, call {}",
+            *temporary, name, permanent->function->plugin, permanent->full_name);
+      }
       return resolved;
     }
-    if (auto found = temporary_.find_auxiliary(name)) return Resolved{*found, Scope::Auxpath};
+    if (auto found = temporary_.find_auxiliary(name)) {
+      if (const auto plugin = plugins_.installed_build_of(found->jar, permanent_)) {
+        fail(
+            "the plugin {} has no function {}, and hides another build of itself, {} of the "
+            "auxpath; "
+            "to use that build, install it with CREATE OR REPLACE TEMPORARY PLUGIN",
+            *plugin, name, found->jar.source.place);
+      }
+      return Resolved{*found, Scope::Auxpath};
+    }
     const std::string_view bare = std::string_view(name).substr(
         name.starts_with(built_in_prefix) ? built_in_prefix.size() : 0);
     if (auto found = find_default_name(host_->built_in_jars, bare))
@@ -367,16 +390,12 @@ class CatalogSession final : public Session {
     return {with_remedy(pinned, load), scope, pinned};
   }
 
-  // A temporary plugin hides another build of itself as a whole, or a query could mix the two.
-  void refuse_other_build(const std::string& name, const Resolved& resolved) const {
-    const FoundPinned& pinned = *resolved.pinned;
-    if (pinned.function->plugin.empty() || name == pinned.full_name) return;
-    if (const auto temporary = plugins_.temporary_build_of(resolved.found.jar)) {
-      fail(
-          "the temporary plugin {} has no function {}, and hides another build of itself, the "
-          "plugin {}; to mix the two, call {}",
-          *temporary, name, pinned.function->plugin, pinned.full_name);
-    }
+  // A plugin hides another build of itself as a whole, or a query could mix the two.
+  std::optional<std::string> temporary_build_over(const Resolved& resolved) const {
+    if (resolved.scope != Scope::Permanent ||
+        !resolved.pinned->function->plugin.starts_with(permanent_.current_database() + "."))
+      return std::nullopt;
+    return plugins_.temporary_build_of(resolved.found.jar);
   }
 
   bool is_built_in(const std::string& name) const {
@@ -396,8 +415,6 @@ class CatalogSession final : public Session {
     for (const Resource& library : resolved.found.jar.libraries) {
       if (library.lease) environment.leases.push_back(library.lease);
     }
-    if (resolved.pinned && resolved.scope == Scope::Temporary)
-      std::ranges::copy(plugins_.visible()->leases, std::back_inserter(environment.leases));
     const auto offer = [&](const Source& source, const std::string& digest) {
       if (environment.file_paths.contains(source.file_name())) return;
       const Lease file = host_->resources.store().get(ResourceKind::File, digest);
@@ -405,6 +422,12 @@ class CatalogSession final : public Session {
       environment.leases.push_back(file);
     };
     if (resolved.pinned) {
+      // A bind or a new worker may open the code long after it has been replaced.
+      resolved.pinned->function->current.for_each([&](ResourceKind kind, const Pin& each) {
+        if (kind != ResourceKind::Jar) return;
+        if (Lease code = host_->resources.store().keep(kind, each.digest))
+          environment.leases.push_back(std::move(code));
+      });
       with_remedy(*resolved.pinned, [&] {
         for (const Pin& file : resolved.pinned->function->current.files)
           offer(Source::parse(file.source), file.digest);
@@ -480,6 +503,8 @@ class CatalogSession final : public Session {
   PluginCatalog plugins_;
   Settings settings_;
   const std::shared_ptr<const void> snapshot_hold_;  // Null unless this is a snapshot.
+  const std::vector<Lease> snapshot_files_;
+  const OwningProcess owning_process_;
   mutable std::uint64_t revision_ = 0;
   mutable std::shared_ptr<const Snapshot> seen_;
   mutable std::weak_ptr<const TemporaryPlugins> seen_plugins_;

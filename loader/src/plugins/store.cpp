@@ -1,6 +1,7 @@
 #include "plugins/store.hpp"
 
 #include <cstdlib>
+#include <map>
 
 #include "support/fail.hpp"
 #include "udfkit/loader/limits.hpp"
@@ -14,6 +15,28 @@ namespace {
 bool is_stored_name(const fs::path& path) {
   return is_sha256(path.stem().string()) &&
          (path.extension() == ".so" || path.extension() == ".data");
+}
+
+// A file is hashed once in a process, though each connection of an engine may have its own host.
+struct VerifiedFiles {
+  ShortMutex mutex;
+  std::map<fs::path, FileStamp> stamps;
+};
+
+Lease lease_if_intact(const fs::path& path, const std::string& digest) {
+  const Descriptor file = open_to_read(path);
+  if (!file.is_open()) return nullptr;
+  Lease lease = std::make_shared<StoredFile>(path, file);
+  const FileStamp stamp = stamp_of(file);
+  // It may have been collected between the opening and the lock.
+  if (stamp.inode != stamp_of(path).inode || stamp.size > static_cast<std::int64_t>(max_file_size))
+    return nullptr;
+  auto& verified = process_wide<VerifiedFiles>();
+  if (const std::lock_guard lock(verified.mutex); verified.stamps[path] == stamp) return lease;
+  if (sha256(read_file(file, path, max_file_size)) != digest) return nullptr;
+  const std::lock_guard lock(verified.mutex);
+  verified.stamps[path] = stamp;
+  return lease;
 }
 
 }  // namespace
@@ -55,19 +78,10 @@ Lease Store::get(ResourceKind kind, const std::string& digest) {
   fail("the stored file {} no longer matches its digest, so it is not used", path.string());
 }
 
-Lease Store::lease_if_intact(const fs::path& path, const std::string& digest) {
+Lease Store::keep(ResourceKind kind, const std::string& digest) const {
+  const fs::path path = path_in_home(kind, digest);
   const Descriptor file = open_to_read(path);
-  if (!file.is_open()) return nullptr;
-  Lease lease = std::make_shared<StoredFile>(path, file);
-  const FileStamp stamp = stamp_of(file);
-  // It may have been collected between the opening and the lock.
-  if (stamp.inode != stamp_of(path).inode || stamp.size > static_cast<std::int64_t>(max_file_size))
-    return nullptr;
-  if (const std::lock_guard lock(mutex_); verified_[path] == stamp) return lease;
-  if (sha256(read_file(file, path, max_file_size)) != digest) return nullptr;
-  const std::lock_guard lock(mutex_);
-  verified_[path] = stamp;
-  return lease;
+  return file.is_open() ? std::make_shared<StoredFile>(path, file) : nullptr;
 }
 
 std::vector<RemovedFile> Store::remove_all_but(const std::set<fs::path>& kept) const {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -26,6 +25,9 @@ class Store {
   // long as this store.
   Lease put(ResourceKind kind, std::string_view bytes, const std::string& digest);
 
+  // Keeps the home's copy from garbage collection, without reading it. Null if there is none.
+  Lease keep(ResourceKind kind, const std::string& digest) const;
+
   // Null if there is no copy, or if its bytes no longer have this digest.
   Lease find(ResourceKind kind, const std::string& digest);
   // The same, with an Error that says which.
@@ -37,14 +39,12 @@ class Store {
   std::vector<RemovedFile> remove_all_but(const std::set<std::filesystem::path>& kept) const;
 
  private:
-  Lease lease_if_intact(const std::filesystem::path& path, const std::string& digest);
   std::filesystem::path temporary_folder(bool makes_it);
 
   const Home home_;
   ShortMutex mutex_;  // Guards all below.
   std::filesystem::path temporary_folder_;
   OwningProcess folder_birthplace_;
-  std::map<std::filesystem::path, FileStamp> verified_;  // So that a file is hashed once.
 };
 
 }  // namespace udfkit::loader

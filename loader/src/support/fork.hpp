@@ -30,6 +30,14 @@ class ForkDelay {
   ~ForkDelay();
 };
 
+// The one of its type. It is never destroyed, since a thread may still use it at exit.
+template <class T>
+T& process_wide() {
+  const ForkDelay delay;  // A child would wait for ever for a first use on another thread.
+  static T* const only = new T();
+  return *only;
+}
+
 // For short work of the loader's own. It delays forks, so no child finds it locked.
 class ShortMutex {
  public:

@@ -102,6 +102,16 @@ TEST_CASE_FIXTURE(WithUnitInSqlite, "where SQLite hides which statement calls, t
   CHECK((outcome == "0; 2; 2" || error.ends_with("finish or reset that one first")));
 }
 
+TEST_CASE_FIXTURE(WithUnitInSqlite, "a prepared statement follows a table function's new columns") {
+  sql.statement("create function f as 'unit.Rows' using jar " + source);
+  const Prepared rows = sql.prepare("select * from f(3)");
+  CHECK(next(rows) == "1");
+  sqlite3_reset(rows.get());
+  sql.statement("create or replace function f as 'kinds.Upto' using jar " + plugin("kinds"));
+  next(rows);
+  CHECK(std::string(sqlite3_column_name(rows.get(), 0)) == "n");
+}
+
 TEST_CASE_FIXTURE(WithUnitInSqlite, "a change of the catalog is refused inside a transaction") {
   for (const char* start : {"begin", "savepoint s"}) {
     sql(start);

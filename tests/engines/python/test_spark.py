@@ -89,6 +89,7 @@ def test_calls_that_are_made_around_an_upgrade_have_one_version(spark, session, 
     session.create_plugin("p", plugin("unit2"), replace=True)
     reader = functions.scalar(frame, "reader", frame.id)
     latest = Functions(spark, session).scalar(frame, "reader", frame.id)
-    assert tuple(frame.select(writer, reader, latest).first()) == (1, 1, 2)
+    removed = functions.scalar(frame, "older", frame.id)
+    assert tuple(frame.select(writer, reader, removed, latest).first()) == (1, 1, 1, 2)
     with pytest.raises(udfkit.Error, match="make new ones"):
         functions.scalar(frame, "newer", frame.id)

@@ -66,7 +66,9 @@ std::string take_function_name(const duckdb::Function& function, Expressions& ar
 BoundCall bind_call(duckdb::ClientContext& context, const std::string& name,
                     loader::FunctionKind kind, Expressions& arguments, bool is_distinct) try {
   SessionState& state = SessionState::of(context);
-  const loader::Function function = loader::require_function(*state.session, name, kind);
+  loader::Function function = loader::require_function(*state.session, name, kind);
+  if (function.is_hidden_build && state.is_typed_in_full && !state.is_typed_in_full(name))
+    function = loader::require_function(*state.session, function.name, kind);
   if (function.info->is_stateful) require_optimizer(context, name);
   BoundCall call{
       function.name, nullptr, {}, is_distinct, std::make_shared<const loader::Function>(function)};

@@ -35,6 +35,9 @@ class SessionState final : public duckdb::ClientContextState {
   std::set<std::string> hidden_names;
   // Gives text to add to the message when this function refuses its arguments.
   std::function<std::string(const loader::Function&)> hint_for_refusal = nullptr;
+  // Whether the running statement itself writes this name with its database. The shell stores every
+  // call of a permanent function so, and its views must still follow a temporary build.
+  std::function<bool(const std::string& full_name)> is_typed_in_full = nullptr;
 
  private:
   duckdb::RebindQueryInfo decide_on(const duckdb::PreparedStatementData& statement);

@@ -1,8 +1,8 @@
 """Binds calls on the driver, and builds the plans that run them."""
 
-import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -68,8 +68,7 @@ class Functions:
         self._session = session or Session()
         self._shipped: dict[str, Any] = {}
         self._in_sql: set[str] = set()
-        # By plugin. Its first function keeps the files from garbage collection.
-        self._first_uses: dict[str, tuple[Session, Function]] = {}
+        self._first_uses: dict[str, Session] = {}  # By plugin.
 
     def scalar(self, frame: DataFrame, name: str, *arguments: Any) -> Column:
         """A call on columns of `frame`, which gives their types."""
@@ -160,17 +159,25 @@ class Functions:
 
     def _find(self, look_up: Callable[[Session, str], _Kind], name: str) -> _Kind:
         now = self._session.snapshot()
-        function = look_up(now, name)
+        try:
+            function = look_up(now, name)
+        except Error:
+            # An upgrade may have removed it.
+            for plugin, first in self._first_uses.items():
+                with suppress(Error):
+                    if (function := look_up(first, name)).installed_plugin == plugin:
+                        return function
+            raise
         if function.installed_plugin is None:
             return function
-        first, _ = self._first_uses.setdefault(function.installed_plugin, (now, function))
+        first = self._first_uses.setdefault(function.installed_plugin, now)
         try:
-            return function if first is now else look_up(first, name)
+            return look_up(first, name)
         except Error as error:
             raise Error(
-                f"{error} in the version of the plugin {function.installed_plugin} that these "
-                "Functions use; make new ones for the latest"
-            ) from None
+                f"{name} came with an upgrade of the plugin {function.installed_plugin}, but these "
+                "Functions keep the version before; make new ones"
+            ) from error
 
     @staticmethod
     def _typed(frame: DataFrame, arguments: Sequence[Any]) -> tuple[list[Column], list[Any]]:
@@ -226,8 +233,7 @@ class Functions:
         return as_argument(given)
 
     def _file(self, name: str, path: str) -> _executor.File:
-        content = Path(path).read_bytes()
-        digest = hashlib.sha256(content).hexdigest()
+        digest = Path(path).stem  # A stored file is named so.
         if digest not in self._shipped:
-            self._shipped[digest] = self._spark.sparkContext.broadcast(content)
+            self._shipped[digest] = self._spark.sparkContext.broadcast(Path(path).read_bytes())
         return _executor.File(name, digest, self._shipped[digest])

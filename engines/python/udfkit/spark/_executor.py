@@ -16,7 +16,7 @@ from pyspark.sql.pandas.types import from_arrow_type
 from udfkit._calls import Bound, Instance
 from udfkit._catalog import Host, Session
 from udfkit._groups import number_groups
-from udfkit._native import Error
+from udfkit._native import Error, Handle
 
 Batches = Iterable[pa.RecordBatch]
 _MOST_HELD_BYTES = 32 << 20
@@ -25,6 +25,24 @@ _MOST_HELD_BYTES = 32 << 20
 @functools.cache
 def _host(folder: Path) -> Host:
     return Host(folder / "home", auxpath=())
+
+
+@functools.lru_cache(maxsize=64)
+def _find(
+    folder: Path,
+    name: str,
+    class_name: str,
+    jars: tuple[str, ...],
+    files: tuple[str, ...],
+    settings: tuple[tuple[str, str], ...],
+    is_fenced: bool,
+) -> Handle:
+    """Later tasks need not read and hash the files again, since each source has its digest."""
+    session = Session(_host(folder))
+    for key, value in settings:
+        session.set(key, value)
+    session.create_function(name, class_name, jars, files=files, fenced=is_fenced)
+    return session._find(name)
 
 
 def _casts_as_in_spark(given: pa.DataType, wanted: pa.DataType) -> bool:
@@ -65,15 +83,16 @@ class Call:
 
     def bind(self) -> Bound:
         folder = Path(SparkFiles.getRootDirectory()) / "udfkit"
-        session = Session(_host(folder))
-        for key, value in self.settings.items():
-            session.set(key, value)
-        files = [file.source_in(folder) for file in self.files]
-        jars = [jar.source_in(folder) for jar in self.jars]
-        session.create_function(
-            self.name, self.class_name, jars, files=files, fenced=self.is_fenced
+        found = _find(
+            folder,
+            self.name,
+            self.class_name,
+            tuple(jar.source_in(folder) for jar in self.jars),
+            tuple(file.source_in(folder) for file in self.files),
+            tuple(self.settings.items()),
+            self.is_fenced,
         )
-        return Bound(session._find(self.name), self.arguments)
+        return Bound(found, self.arguments)
 
     def columns_in(self, given: Sequence[Any]) -> list[Any]:
         """In the layouts that were bound. A call with no column gets one that only counts rows."""

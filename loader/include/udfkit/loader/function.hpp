@@ -81,6 +81,8 @@ struct Function {
   // The name that CREATE PLUGIN gave its plugin, with the database of a permanent one. Empty for
   // any other function.
   std::string installed_plugin = {};
+  // It belongs to a permanent plugin, of which a bare `name` now means a temporary build.
+  bool is_hidden_build = false;
 
   // Of the plugin, to run the same code elsewhere. The file stays while the pointer to its path
   // does.

@@ -136,13 +136,18 @@ class Session {
   // share the first one's functions. Without any, each lookup sees the latest.
   virtual std::shared_ptr<const void> hold_catalog() = 0;
 
-  // A copy in which every name keeps what it means now, and which runs no statement. It serves
+  // A copy in which every name keeps what it means now, and which runs no statement. Garbage
+  // collection leaves its files. It serves
   // queries that overlap, or that look their names up as they run.
   virtual std::shared_ptr<Session> snapshot() const = 0;
 
   // What `name` or `database.name` in a query stands for. Nothing means that it is the engine's to
   // resolve.
   virtual std::optional<Function> find_function(std::string_view name) const = 0;
+
+  // The same for what its manifest says, or null. It is valid while the session lives, and costs no
+  // look at the function's data files.
+  virtual const ClassInfo* find_info(std::string_view name) const = 0;
 
   // Sorted, with the engine's own. Of a metastore that cannot be read, it has the names that may be
   // there, so that a call of one gets the reason.

@@ -40,7 +40,8 @@ class Host {
   // Where to read the data file that was added under this name.
   std::string file_path(const std::string& name) const {
     const char* path = host_->get_file_path(host_, name.c_str());
-    if (path == nullptr) throw Error("needs the file '" + name + "'; add it with ADD FILE");
+    if (path == nullptr)
+      throw Error("needs the file '" + name + "'; add it with ADD FILE or USING FILE");
     return path;
   }
 

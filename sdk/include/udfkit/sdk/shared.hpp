@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <string>
 #include <string_view>
 
 #include "udfkit/sdk/error.hpp"
-#include "udfkit/sdk/memory.hpp"
 
 namespace udfkit::detail {
 
@@ -94,7 +94,8 @@ const T& share_in_process(const UdfkitCall& call, const std::string& key, Make& 
       T* const data = new T(own.make());
       made->data = data;
       made->release = [](void* unused) { delete static_cast<T*>(unused); };
-      made->memory_size = static_cast<std::int64_t>(udfkit::memory_size(*data));
+      if constexpr (requires { data->memory_size(); })
+        made->memory_size = static_cast<std::int64_t>(data->memory_size());
       return UDFKIT_OK;
     } catch (...) {
       own.failure = std::current_exception();
