@@ -201,6 +201,17 @@ TEST_CASE_FIXTURE(WithUnit, "a hold and a snapshot keep one version of a plugin"
   }
 }
 
+TEST_CASE_FIXTURE(WithUnit, "the calls of a large query share the leases on their files") {
+  run("create " + creation() + ", file " + folder.write("w.tsv", "a"));
+  const std::vector<loader::Function> calls{function("writer"), function("reader"),
+                                            function("writer")};
+  const std::string maps = read_file("/proc/self/maps");
+  const std::string data = calls[0].file_paths().at("w.tsv");
+  CHECK(maps.find(data) == maps.rfind(data));
+  run("drop plugin p");
+  CHECK(host.collect_garbage().empty());
+}
+
 TEST_CASE_FIXTURE(WithUnit, "the host's limits hold for plugins") {
   run("create " + creation());
   const auto closed =

@@ -17,25 +17,48 @@ bool is_stored_name(const fs::path& path) {
          (path.extension() == ".so" || path.extension() == ".data");
 }
 
-// A file is hashed once in a process, though each connection of an engine may have its own host.
-struct VerifiedFiles {
+// Each connection of an engine may have a host of its own, so this belongs to the process.
+struct KnownFiles {
+  struct File {
+    FileStamp verified;  // So that it is hashed once.
+    // A lease takes a mapping, and a query may have more calls than a process may have of those.
+    std::weak_ptr<const StoredFile> lease;
+    std::uint64_t leased_inode = 0;
+  };
+
   ShortMutex mutex;
-  std::map<fs::path, FileStamp> stamps;
+  std::map<std::string, File> files;
 };
+
+Lease lease_on(const fs::path& path, const Descriptor& file, const FileStamp& stamp) {
+  auto& known = process_wide<KnownFiles>();
+  Lease lease;
+  if (const std::lock_guard lock(known.mutex); known.files[path].leased_inode == stamp.inode)
+    lease = known.files[path].lease.lock();
+  if (lease) {
+    lease->renew();
+    return lease;
+  }
+  lease = std::make_shared<StoredFile>(path, file);
+  const std::lock_guard lock(known.mutex);
+  known.files[path].lease = lease;
+  known.files[path].leased_inode = stamp.inode;
+  return lease;
+}
 
 Lease lease_if_intact(const fs::path& path, const std::string& digest) {
   const Descriptor file = open_to_read(path);
   if (!file.is_open()) return nullptr;
-  Lease lease = std::make_shared<StoredFile>(path, file);
   const FileStamp stamp = stamp_of(file);
+  Lease lease = lease_on(path, file, stamp);
   // It may have been collected between the opening and the lock.
   if (stamp.inode != stamp_of(path).inode || stamp.size > static_cast<std::int64_t>(max_file_size))
     return nullptr;
-  auto& verified = process_wide<VerifiedFiles>();
-  if (const std::lock_guard lock(verified.mutex); verified.stamps[path] == stamp) return lease;
+  auto& known = process_wide<KnownFiles>();
+  if (const std::lock_guard lock(known.mutex); known.files[path].verified == stamp) return lease;
   if (sha256(read_file(file, path, max_file_size)) != digest) return nullptr;
-  const std::lock_guard lock(verified.mutex);
-  verified.stamps[path] = stamp;
+  const std::lock_guard lock(known.mutex);
+  known.files[path].verified = stamp;
   return lease;
 }
 
@@ -81,7 +104,7 @@ Lease Store::get(ResourceKind kind, const std::string& digest) {
 Lease Store::keep(ResourceKind kind, const std::string& digest) const {
   const fs::path path = path_in_home(kind, digest);
   const Descriptor file = open_to_read(path);
-  return file.is_open() ? std::make_shared<StoredFile>(path, file) : nullptr;
+  return file.is_open() ? lease_on(path, file, stamp_of(file)) : nullptr;
 }
 
 std::vector<RemovedFile> Store::remove_all_but(const std::set<fs::path>& kept) const {
