@@ -100,7 +100,6 @@ def test_nothing_stored_runs_a_statement(tmp_path, monkeypatch, query):
 
 
 def test_a_relation_sees_a_new_function_and_no_index_takes_one(db):
-    db.execute("begin")
     db.execute(
         "select udfkit(?)",
         [f"create temporary function f as 'Strip' using jar {plugin('tutorial')}"],
