@@ -35,6 +35,7 @@ class Function:
     def __init__(self, handle: Handle) -> None:
         found = Found.from_address(handle.address)
         self._handle = handle
+        self._version: object = None  # It keeps the plugin's other functions at this one's.
         self.name: str = found.name.decode()
         self.class_name: str = found.class_name.decode()
         self.digest: str = found.digest.decode()

@@ -12,8 +12,7 @@ def sliced_and_chunked(column):
     return pa.chunked_array([twice.slice(len(whole), 1), twice.slice(0, 0), whole.slice(1)])
 
 
-def answer(session, query, call, layout):
-    function = getattr(session, query.kind)(call.name)
+def answer(function, call, query, layout):
     arguments = [layout(query.table[a]) if isinstance(a, str) else a for a in call.arguments]
     if "groups" in query:
         return function.grouped(query.table["g"], *arguments).sort_by("key")[1]
@@ -28,12 +27,12 @@ def start(home):
     def run(query):
         if "guard" in query or "frame" in query:
             raise UnsupportedError
-        now = session.snapshot()
+        calls = [(getattr(session, query.kind)(call.name), call) for call in query.calls]
         with query.cancelled_by(
             lambda: os.kill(os.getpid(), signal.SIGINT), KeyboardInterrupt, repeats=False
         ):
-            plain = [answer(now, query, call, lambda column: column) for call in query.calls]
-        assert plain == [answer(now, query, call, sliced_and_chunked) for call in query.calls]
+            plain = [answer(*each, query, lambda column: column) for each in calls]
+        assert plain == [answer(*each, query, sliced_and_chunked) for each in calls]
         return plain
 
     return session.execute, run

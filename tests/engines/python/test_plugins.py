@@ -29,3 +29,27 @@ def test_a_plugin_changes_as_one_and_a_snapshot_keeps_it(tmp_path, permanent):
     assert builds(session) == [1, 1]
     session.drop_plugin("p", permanent=permanent)
     assert session.function_names() == []
+
+
+def test_the_functions_that_are_held_together_have_one_version(tmp_path):
+    session, other = (udfkit.Session(udfkit.Host(tmp_path)) for _ in range(2))
+
+    def install(own, build):
+        own.create_plugin("p", plugin(build), permanent=True, replace=True)
+
+    def builds_of(*functions):
+        return [function(0)[0].as_py() for function in functions]
+
+    install(other, "unit1")
+    writer = session.scalar("writer")
+    install(other, "unit2")
+    reader = session.scalar("reader")
+    assert builds_of(writer, reader) == [1, 1]
+    with pytest.raises(udfkit.Error, match="you hold functions of the version before"):
+        session.scalar("newer")
+    writer, reader = session.scalar("writer"), session.scalar("reader")
+    assert builds_of(writer, reader) == [2, 2]
+    install(session, "unit1")
+    assert builds_of(session.scalar("older"), writer) == [1, 2]
+    install(other, "unit2")
+    assert builds_of(session.scalar("newer")) == [2]
