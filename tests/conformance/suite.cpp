@@ -124,7 +124,9 @@ class Runner {
     for (const Query& statement : request["during"])
       statements.push_back(filled(statement, variant));
     std::set<std::set<Query>> outcomes;
-    query_during_upgrades(*outside_, statements, [&] {
+    // Without a worker an upgrade starts no process, and so many more of them meet a query.
+    const auto upgrading = loader::Host({.home = home_, .auxpath = {}}).start_session();
+    query_during_upgrades(*upgrading, statements, [&] {
       std::set<Query> versions;
       for (const std::string& answer : driver_->run(request)) {
         for (const Query& value : Query::parse(answer)) versions.insert(value);

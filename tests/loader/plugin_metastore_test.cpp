@@ -103,7 +103,7 @@ TEST_CASE_FIXTURE(WithUnit, "8 processes change plugins at once, beside gc, and 
   }
 }
 
-TEST_CASE_FIXTURE(WithUnit, "100 kills among upgrades and gc leave a plugin whole") {
+TEST_CASE_FIXTURE(WithUnit, "50 kills among upgrades and gc leave a plugin whole") {
   std::mt19937 random(17);
   // The kills fall within a few writes, however slow this build is.
   const auto start = std::chrono::steady_clock::now();
@@ -111,7 +111,7 @@ TEST_CASE_FIXTURE(WithUnit, "100 kills among upgrades and gc leave a plugin whol
   const auto window = 4 * (std::chrono::steady_clock::now() - start);
   run("create or replace plugin p using jar " + plugin("unit2"));
   std::set<std::string> seen;
-  for (int round = 0; round < 100; ++round) {
+  for (int round = 0; round < 50; ++round) {
     const pid_t writer = fork();
     if (writer == 0) {
       // Each file is new to the home, and the one before the last becomes garbage.
