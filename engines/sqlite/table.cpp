@@ -21,6 +21,7 @@ struct Table : sqlite3_vtab {
   Registration registration;
   std::vector<std::string> columns;
   Cursor* unstarted = nullptr;  // The cursor that was opened last, until it starts.
+  int cursor_count = 0;
   std::vector<std::string> checked_statements = {};  // For as long as cursors succeed each other.
 };
 
@@ -32,7 +33,14 @@ std::vector<std::string> column_names_of(const loader::ClassInfo& info) {
 
 class Cursor final : public sqlite3_vtab_cursor {
  public:
-  Cursor() : sqlite3_vtab_cursor() {}
+  // Beside another cursor it waits, since it may take over from that one. The first does not, so
+  // that a function is refused even if no row comes.
+  explicit Cursor(Table& own) : sqlite3_vtab_cursor{&own} {
+    if (own.cursor_count == 0) look_up();
+    ++own.cursor_count;
+  }
+  Cursor(const Cursor&) = delete;
+  ~Cursor() { --table().cursor_count; }
 
   void start(int count, sqlite3_value** values) {
     if (!function_) look_up();
@@ -62,7 +70,7 @@ class Cursor final : public sqlite3_vtab_cursor {
     compared_ = std::move(old.compared_);  // So the statement is not checked again.
   }
 
-  std::unique_ptr<loader::RowCursor> rows;  // Null until it starts, or takes over.
+  std::unique_ptr<loader::RowCursor> rows;  // Null while it waits.
   sqlite3_int64 row_id = 0;
 
  private:
@@ -153,8 +161,8 @@ int plan(sqlite3_vtab* table, sqlite3_index_info* index) {
 }
 
 int open(sqlite3_vtab* base, sqlite3_vtab_cursor** made) {
-  return reporting_to(base->zErrMsg,
-                      [&] { *made = static_cast<Table*>(base)->unstarted = new Cursor; });
+  Table& table = *static_cast<Table*>(base);
+  return reporting_to(base->zErrMsg, [&] { *made = table.unstarted = new Cursor(table); });
 }
 
 Cursor& cursor_of(sqlite3_vtab_cursor* base) { return *static_cast<Cursor*>(base); }

@@ -112,6 +112,12 @@ TEST_CASE_FIXTURE(WithUnitInSqlite, "a prepared statement follows a table functi
   CHECK(std::string(sqlite3_column_name(rows.get(), 0)) == "n");
 }
 
+TEST_CASE_FIXTURE(WithUnitInSqlite,
+                  "a function that forwards rows in close is refused on no rows") {
+  sql.statement("create function f as 'kinds.Total' using jar " + plugin("kinds"));
+  CHECK_FAILS(sql("select count(*) from nothing_, f(x)"), "gives rows when its input ends");
+}
+
 TEST_CASE_FIXTURE(WithUnitInSqlite, "a change of the catalog is refused inside a transaction") {
   for (const char* start : {"begin", "savepoint s"}) {
     sql(start);
