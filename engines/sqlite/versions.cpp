@@ -62,11 +62,11 @@ std::shared_ptr<const Version> Versions::version_of(sqlite3_stmt* statement,
                                                     const Caller& caller) const {
   const auto found = runs_.find(statement);
   if (found == runs_.end()) return nullptr;
-  const Run& run = found->second;
+  const KnownRun& run = found->second;
   if (run.had_row && !has_row(statement)) return nullptr;  // It has been started again.
   if (auto version = run.version.lock()) return version;
-  if (!run.progress || !run.progress->leads_to(Progress(statement), caller.site)) return nullptr;
-  return std::make_shared<const Version>(Version{run.kept});
+  if (!run.kept || !run.kept->progress.leads_to(Progress(statement), caller.site)) return nullptr;
+  return std::make_shared<const Version>(Version{run.kept->catalog});
 }
 
 // Any of them may be the one that calls, which matters only if they have different versions.
@@ -93,7 +93,7 @@ void Versions::narrow_down(std::vector<sqlite3_stmt*>& statements, const Caller&
 void Versions::note(sqlite3_stmt* statement, const std::shared_ptr<const Version>& version,
                     const Caller& caller) {
   const auto own = version_of(statement, caller);
-  Run& run = runs_[statement];
+  KnownRun& run = runs_[statement];
   if (!own) run = {version, has_row(statement)};
   if (run.version.expired()) run.version = version;
   const bool can_fire_triggers = sqlite3_stmt_readonly(statement) == 0;
@@ -104,11 +104,11 @@ void Versions::note(sqlite3_stmt* statement, const std::shared_ptr<const Version
   // certain.
   if (!can_fire_triggers) sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_RUN, 1);
   Progress now(statement);
-  if (run.progress && run.progress->steps == now.steps && run.progress->starts == now.starts)
-    now.sites = std::move(run.progress->sites);
+  if (!run.kept) run.kept = {version->catalog, now};
+  Progress& last = run.kept->progress;
+  if (last.steps == now.steps && last.starts == now.starts) now.sites = std::move(last.sites);
   if (std::ranges::count(now.sites, caller.site) == 0) now.sites.push_back(caller.site);
-  run.progress = std::move(now);
-  if (!run.kept) run.kept = version->catalog;
+  last = std::move(now);
 }
 
 }  // namespace udfkit::sqlite

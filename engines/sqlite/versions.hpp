@@ -44,12 +44,16 @@ class Versions {
     std::vector<const void*> sites;  // Those that have called at just this point.
   };
 
-  struct Run {
+  // SQLite drops what a trigger's calls hold after each firing, so there the run keeps its catalog.
+  struct Kept {
+    std::shared_ptr<loader::RowCatalog> catalog;
+    Progress progress;
+  };
+
+  struct KnownRun {
     std::weak_ptr<const Version> version;
     bool had_row = false;
-    // SQLite drops what a trigger's calls hold after each firing, so there the run keeps these.
-    std::shared_ptr<loader::RowCatalog> kept = nullptr;
-    std::optional<Progress> progress = std::nullopt;
+    std::optional<Kept> kept = std::nullopt;
   };
 
   std::shared_ptr<const Version> version_of(sqlite3_stmt* statement, const Caller& caller) const;
@@ -59,7 +63,7 @@ class Versions {
 
   sqlite3* const database_;
   loader::FollowedCatalog followed_;
-  std::map<sqlite3_stmt*, Run> runs_;
+  std::map<sqlite3_stmt*, KnownRun> runs_;
 };
 
 }  // namespace udfkit::sqlite
