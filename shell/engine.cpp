@@ -2,7 +2,6 @@
 
 #include <duckdb/main/client_config.hpp>
 #include <duckdb/main/client_context.hpp>
-#include <duckdb/main/connection.hpp>
 #include <duckdb/main/database.hpp>
 #include <duckdb/parser/parser.hpp>
 #include <duckdb/parser/statement/multi_statement.hpp>
@@ -12,6 +11,7 @@
 #include "calls/dispatchers.hpp"
 #include "calls/session_state.hpp"
 #include "shell/built_ins.hpp"
+#include "shell/connection.hpp"
 #include "shell/databases.hpp"
 #include "shell/hive_tables.hpp"
 #include "shell/log_guard.hpp"
@@ -103,7 +103,7 @@ class Engine::Implementation {
   }
 
   duckdb::DuckDB database;
-  duckdb::Connection connection;
+  Connection connection;
   const std::shared_ptr<loader::Session> session;
 
  private:

@@ -4,11 +4,12 @@
 #include <deque>
 #include <duckdb/main/client_context.hpp>
 #include <duckdb/main/client_context_state.hpp>
-#include <duckdb/main/connection.hpp>
 #include <duckdb/parallel/task_scheduler.hpp>
 #include <functional>
 #include <future>
 #include <map>
+
+#include "shell/connection.hpp"
 
 namespace udfkit::shell {
 
@@ -56,7 +57,7 @@ class SideConnection {
 
  private:
   duckdb::ClientContext& context_;
-  duckdb::Connection connection_;
+  Connection connection_;
 };
 
 // Of the files' names, sizes and times.
