@@ -15,3 +15,11 @@ udfkit_add_plugin(dictionary dictionary/dictionary.cpp)
 target_link_libraries(dictionary PRIVATE simdjson::simdjson)
 
 udfkit_add_plugin(conditional conditional/condition.cpp conditional/functions.cpp conditional/plugin.cpp)
+
+udfkit_add_plugin(collections
+  collections/array_intersect.cpp
+  collections/hyperloglog.cpp
+  collections/map_filter_keys.cpp
+  collections/plugin.cpp
+  collections/to_json.cpp
+  collections/top_k.cpp)

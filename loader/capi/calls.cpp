@@ -189,3 +189,7 @@ const UdfkitFailure* udfkit_terminate(UdfkitInstance* instance, int64_t first, i
     export_result(groups.terminate(first, count), groups.instance(), *result);
   });
 }
+
+const UdfkitFailure* udfkit_measure_groups(UdfkitInstance* instance, int64_t* bytes) {
+  return guarded([&] { *bytes = instance->use(instance->groups).measure(); });
+}

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "handles.hpp"
+#include "udfkit/loader/arrow.hpp"
 #include "udfkit/loader/names.hpp"
 
 using namespace udfkit::capi;
@@ -108,4 +109,17 @@ const UdfkitFailure* udfkit_list_signatures(const UdfkitFound* found,
 
 void udfkit_free_signatures(const UdfkitSignatures* signatures) {
   delete static_cast<const Signatures*>(signatures);
+}
+
+const UdfkitFailure* udfkit_takes_instants(const UdfkitFound* found, int64_t argument_count,
+                                           const ArrowSchema* const* types, int32_t* takes) {
+  return guarded([&] {
+    const loader::Function& function = found_of(found).function;
+    std::vector<loader::Type> given;
+    for (const ArrowSchema* type : std::span(types, checked_count(argument_count))) {
+      given.push_back(loader::for_argument(function.name, given.size(),
+                                           [&] { return loader::ArrowType(*type).type(); }));
+    }
+    for (const loader::Type& type : function.types_in_zone(given)) *takes++ = has_instant(type);
+  });
 }

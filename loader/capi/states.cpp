@@ -99,3 +99,13 @@ const UdfkitFailure* udfkit_terminate_states(UdfkitInstance* instance, int64_t c
     export_result(aggregate.terminate(states_to_answer_for(count, states)), aggregate, *result);
   });
 }
+
+const UdfkitFailure* udfkit_measure_states(UdfkitInstance* instance, int64_t count,
+                                           UdfkitState* const* states, int64_t* sizes) {
+  return guarded([&] {
+    const std::span all_sizes(sizes, checked_count(count));
+    aggregate_of(instance).measure_states(states_of(count, states), all_sizes);
+    for (std::int64_t& size : all_sizes)
+      size += static_cast<std::int64_t>(instance->bind->function->state_layout().size);
+  });
+}

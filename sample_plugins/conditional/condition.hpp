@@ -1,62 +1,93 @@
-// The last arguments of ifsum, ifcount and ifpower: `column, operator, operands...`, or one
-// boolean.
+// The last arguments of ifsum, ifcount and ifpower: `column, operator, operands...`.
 #pragma once
 
-#include <functional>
-#include <limits>
 #include <udfkit/udfkit.hpp>
 
 namespace conditional {
 
-using Arguments = udfkit::Variadic<udfkit::Value>;
+template <class T, class... Choices>
+concept OneOf = (std::same_as<T, Choices> || ...);
 
+// The types that get a loop of their own. Any other comes as a PresentValue.
+template <class T>
+concept KeyType =
+    OneOf<T, int, std::int64_t, udfkit::Ordered<double>, std::string_view, udfkit::PresentValue>;
+
+template <class Key>
+using Operands = udfkit::Variadic<std::optional<Key>>;
+using OperatorName = udfkit::Constant<std::string_view>;
+
+// Converts the column and the operands to the type in which they are compared.
+void convert_compared(const udfkit::Call& call, std::size_t column);
+
+struct Operator {
+  enum class Shape { Bounds, In, NotIn };
+
+  // Refuses the call unless the argument names an operator, and as many operands follow as it
+  // takes.
+  static Operator read(const udfkit::Call& call, std::size_t argument);
+
+  Shape shape = Shape::Bounds;
+  // The signs that comparing the column with its lower and its upper bound may give.
+  int least_sign = -1;
+  int most_sign = 1;
+};
+
+// As in a WHERE clause, a comparison with NULL does not hold.
+template <class Key>
 class Condition {
  public:
-  void initialize(const udfkit::Call& call, std::size_t first_argument);
-
-  // As in a WHERE clause, a comparison with NULL does not hold.
-  bool holds(const Arguments& arguments) const { return test_(*this, arguments); }
-
-  // Whether a call compares a number of type Key with bounds that are constants, and not NULL.
-  template <class Key>
-  static bool is_interval(const udfkit::Call& call, std::size_t first_argument) {
-    const std::size_t name = first_argument + 1;
-    if (call.size() < name + 2 || !call.type(name).is<std::string_view>() ||
-        !call.type(first_argument).is<Key>())
-      return false;
-    for (const std::size_t argument : call.arguments_from(name)) {
-      if (!call.is_constant(argument) || call.constant(argument).is_null()) return false;
-      if (argument > name && !call.type(argument).is<Key>()) return false;
+  void initialize(const udfkit::Call& call, std::size_t column) {
+    operator_ = Operator::read(call, column + 1);
+    for (std::size_t argument = column + 2; argument < call.size(); ++argument) {
+      if (!call.is_constant(argument) || call.constant(argument).is_null()) return;
+      high_ = call.constant<Key>(argument);
+      if (argument == column + 2) low_ = high_;
+      listed_.insert(high_);
     }
-    return call.constant<std::string_view>(name).find_first_of("<>") != std::string_view::npos;
+    has_constants_ = true;
   }
 
-  // For such a call, after initialize: the lowest and the highest key for which it holds.
-  template <class Key>
-  std::pair<Key, Key> interval(const udfkit::Call& call, std::size_t first_argument) const {
-    using Limits = std::numeric_limits<Key>;
-    const Key low = lower_ == Bound::None ? Limits::min() : call.constant<Key>(first_argument + 2);
-    const Key high = upper_ == Bound::None ? Limits::max() : call.constant<Key>(call.size() - 1);
-    const bool is_low_open = lower_ == Bound::Open;
-    const bool is_high_open = upper_ == Bound::Open;
-    if ((is_low_open && low == Limits::max()) || (is_high_open && high == Limits::min()))
-      return {1, 0};
-    return {low + is_low_open, high - is_high_open};
+  // Rows meet a condition at random, so this avoids branches that depend on them.
+  [[gnu::always_inline]] bool holds(Key key, Operands<Key> operands) const {
+    if (!has_constants_) return holds_for_columns(key, operands);
+    if (operator_.shape == Shape::Bounds) return is_between(low_, key, high_);
+    return listed_.contains(key) == (operator_.shape == Shape::In);
   }
 
  private:
-  enum class Shape { Bounds, In, NotIn };
-  enum class Bound { None, Open, Closed };
+  using Shape = Operator::Shape;
 
-  void read_operator(const udfkit::Call& call, std::size_t argument);
-  template <auto Read>
-  void choose_test(const udfkit::Call& call, std::size_t first_argument);
-  bool compare(const auto& value, std::size_t operand_count, auto operand_at) const;
+  static int sign_of(Key left, Key right) {
+    if constexpr (std::integral<Key>) return int{left > right} - int{left < right};
+    const auto order = left <=> right;
+    return int{std::is_gt(order)} - int{std::is_lt(order)};
+  }
 
-  std::function<bool(const Condition&, const Arguments&)> test_;
-  Shape shape_ = Shape::Bounds;
-  Bound lower_ = Bound::None;
-  Bound upper_ = Bound::None;
+  bool is_between(Key low, Key key, Key high) const {
+    const bool is_above = sign_of(key, low) >= operator_.least_sign;
+    const bool is_below = sign_of(key, high) <= operator_.most_sign;
+    return is_above & is_below;
+  }
+
+  [[gnu::noinline]] bool holds_for_columns(Key key, Operands<Key> operands) const {
+    if (operator_.shape == Shape::Bounds) {
+      const std::optional<Key> low = operands[0];
+      const std::optional<Key> high = operands[operands.size() - 1];
+      return low && high && is_between(*low, key, *high);
+    }
+    const bool is_negated = operator_.shape == Shape::NotIn;
+    for (const std::optional<Key> operand : operands) {
+      if (operand ? *operand == key : is_negated) return !is_negated;
+    }
+    return is_negated;
+  }
+
+  Operator operator_;
+  bool has_constants_ = false;  // All operands are constants, and none is NULL.
+  Key low_{};
+  Key high_{};
+  udfkit::HashSet<Key> listed_;
 };
 
 }  // namespace conditional

@@ -1,4 +1,5 @@
-// Generic aggregates that choose their state by the call: a plain one, or a set under DISTINCT.
+// Each function joins a total with one of two kinds of condition. Under DISTINCT the total is a
+// set.
 #include <set>
 
 #include <udfkit/extras/numbers.hpp>
@@ -9,42 +10,48 @@ namespace {
 
 using udfkit::Call;
 using udfkit::Int128;
+using udfkit::PresentValue;
 using udfkit::Type;
-using udfkit::Value;
 
-// Sums values of type T: bigint, double, or any decimal.
+// A PresentValue is a decimal here, since convert_term leaves no other.
+template <class T>
+concept TermType = OneOf<T, int, std::int64_t, double, PresentValue>;
+
 template <class T>
 struct Sum {
+  using Term = T;
+  using Result = std::conditional_t<std::integral<T>, std::int64_t,
+                                    std::conditional_t<std::floating_point<T>, double, Int128>>;
   struct State {
-    std::conditional_t<std::is_same_v<T, double>, double, udfkit::extras::WideSum> sum{};
+    std::conditional_t<std::floating_point<T>, double, udfkit::extras::WideSum> sum{};
     bool has_terms = false;
   };
 
-  static bool accepts(const Call& call) {
+  static bool accepts(const Call& call) { return !call.is_distinct(); }
+
+  static void convert_term(const Call& call) {
     const udfkit::TypeView type = call.type(0);
-    return !call.is_distinct() && takes(type);
-  }
-  static bool takes(udfkit::TypeView type) {
-    return std::is_same_v<T, std::int64_t> ? type.is_integer()
-                                           : std::is_same_v<T, double> || type.is<T>();
+    if (type.is<Int128>() || type.is<std::int64_t>()) return;
+    if (type.is_integer()) return call.convert<int>(0);
+    call.convert<double>(0);
   }
 
-  Type initialize(const Call& call) {
-    condition.initialize(call, 1);
-    if constexpr (std::is_same_v<T, Int128>) {
-      const int precision = std::min(call.type(0).precision() + 10, 38);
-      limit = udfkit::power_of_ten(precision);
-      return Type::decimal(precision, call.type(0).scale());
-    } else {
-      call.convert<T>(0);
-      return Type::of<T>();
+  Type choose_type(const Call& call) {
+    if constexpr (!std::same_as<Result, Int128>) return Type::of<Result>();
+    const int precision = std::min(call.type(0).precision() + 10, 38);
+    limit = udfkit::power_of_ten(precision);
+    return Type::decimal(precision, call.type(0).scale());
+  }
+
+  static void add(State& state, T term, bool holds) {
+    if constexpr (std::integral<T>) {
+      state.sum.value += term & -T{holds};  // No count of rows can overflow this.
+    } else if constexpr (std::floating_point<T>) {
+      state.sum += holds ? term : 0;
+    } else if (holds) {
+      state.sum += term.template as<Int128>();
     }
-  }
-
-  void iterate(State& state, T value, const Arguments& rest) const {
-    if (!condition.holds(rest)) return;
-    state.sum += value;
-    state.has_terms = true;
+    state.has_terms |= holds;
   }
 
   static void merge(State& state, const State& other) {
@@ -52,141 +59,139 @@ struct Sum {
     state.has_terms |= other.has_terms;
   }
 
-  std::optional<T> terminate(const State& state) const {
+  std::optional<Result> terminate(const State& state) const {
     if (!state.has_terms) return std::nullopt;
-    const auto sum = static_cast<T>(state.sum);
-    if constexpr (!std::is_same_v<T, double>) {
+    const auto sum = static_cast<Result>(state.sum);
+    if constexpr (!std::floating_point<T>) {
       if (sum != Int128{state.sum} || sum <= -limit || limit <= sum)
         throw udfkit::Error("the sum overflows");
     }
     return sum;
   }
 
-  Condition condition;
   Int128 limit = udfkit::power_of_ten(38);
 };
 
-// The everyday case, a whole number between constants, as typed parameters and with no branch.
-template <class T, class Key>
-struct SumInInterval : Sum<T> {
-  using State = typename Sum<T>::State;
-
-  static bool accepts(const Call& call) {
-    return Sum<T>::accepts(call) && !call.type(0).is<Int128>() &&
-           Condition::is_interval<Key>(call, 1);
-  }
-
-  Type initialize(const Call& call) {
-    Type type = Sum<T>::initialize(call);
-    std::tie(low, high) = this->condition.template interval<Key>(call, 1);
-    return type;
-  }
-
-  void iterate(State& state, T value, Key key, Arguments) const {
-    const bool holds = (low <= key) & (key <= high);
-    if constexpr (std::is_same_v<T, double>) {
-      state.sum += holds ? value : 0;
-    } else {
-      state.sum.value += value & -T{holds};  // No count of rows can overflow this.
-    }
-    state.has_terms |= holds;
-  }
-
-  Key low = 0;
-  Key high = 0;
-};
-
-// The engine removes duplicates of the whole argument list, so a value may still come twice.
-struct WithDistinctValues {
-  using State = std::set<std::string, std::less<>>;
-
-  static void merge(State& state, const State& other) { state.insert(other.begin(), other.end()); }
-
-  static void terminate_partial(udfkit::ArrayWriter<udfkit::Binary> out, const State& state) {
-    for (const std::string& value : state) out.push_back(udfkit::Binary{value});
-  }
-
-  static void merge_partial(State& state, udfkit::Array<udfkit::Binary> values) {
-    for (const udfkit::Binary value : values) state.emplace(value.bytes);
-  }
-};
-
-template <class T>
-struct DistinctSum : WithDistinctValues {
-  static bool accepts(const Call& call) { return Sum<T>::takes(call.type(0)); }
-  Type initialize(const Call& call) { return plain.initialize(call); }
-
-  void iterate(State& state, T value, const Arguments& rest) const {
-    if (plain.condition.holds(rest))
-      state.emplace(reinterpret_cast<const char*>(&value), sizeof value);
-  }
-
-  std::optional<T> terminate(const State& state) const {
-    typename Sum<T>::State total{.has_terms = !state.empty()};
-    for (const std::string& bytes : state) {
-      T value{};
-      bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
-      total.sum += value;
-    }
-    return plain.terminate(total);
-  }
-
-  Sum<T> plain;
-};
-
 struct Count {
+  using Term = PresentValue;
   using State = std::int64_t;
 
   static bool accepts(const Call& call) { return !call.is_distinct(); }
-  Type initialize(const Call& call) {
-    condition.initialize(call, 1);
-    return Type::of<std::int64_t>();
-  }
-
-  void iterate(State& count, Value value, const Arguments& rest) const {
-    count += !value.is_null() && condition.holds(rest) ? 1 : 0;
-  }
+  static void convert_term(const Call&) {}
+  static void choose_type(const Call&) {}
+  static void add(State& count, const Term&, bool holds) { count += holds ? 1 : 0; }
   static void merge(State& count, const State& other) { count += other; }
   static std::int64_t terminate(const State& count) { return count; }
-
-  Condition condition;
 };
 
-struct DistinctCount : WithDistinctValues {
-  Type initialize(const Call& call) { return plain.initialize(call); }
+// The engine removes duplicates of the whole argument list, so a value may still come twice.
+struct DistinctCount {
+  using Term = PresentValue;
+  using State = std::set<udfkit::OwnedValue, std::less<>>;
 
-  void iterate(State& state, Value value, const Arguments& rest) const {
-    if (value.is_null() || !plain.condition.holds(rest)) return;
-    std::string packed;
-    udfkit::pack(packed, value);
-    state.insert(std::move(packed));
+  static void convert_term(const Call&) {}
+  static void choose_type(const Call&) {}
+  static void add(State& terms, const Term& term, bool holds) {
+    if (holds && !terms.contains(term)) terms.emplace(term);
   }
-  static std::int64_t terminate(const State& state) { return std::ssize(state); }
-
-  Count plain;
+  static void merge(State& terms, const State& other) { terms.insert(other.begin(), other.end()); }
+  static std::int64_t terminate(const State& terms) { return std::ssize(terms); }
 };
 
-using IfSum =
-    udfkit::Overloads<SumInInterval<std::int64_t, int>, SumInInterval<std::int64_t, std::int64_t>,
-                      SumInInterval<double, int>, SumInInterval<double, std::int64_t>,
-                      Sum<std::int64_t>, Sum<Int128>, Sum<double>, DistinctSum<std::int64_t>,
-                      DistinctSum<Int128>, DistinctSum<double>>;
-using IfCount = udfkit::Overloads<Count, DistinctCount>;
-
-struct IfPower {
-  Type initialize(const Call& call) {
-    condition.initialize(call, 2);
-    call.convert({0, 1}, Type::of<double>());
-    return Type::of<double>();
+struct DistinctSum : DistinctCount {
+  static void convert_term(const Call& call) {
+    if (call.type(0).is_integer()) return call.convert<std::int64_t>(0);
+    Sum<double>::convert_term(call);
   }
 
-  std::optional<double> evaluate(double base, double exponent, const Arguments& rest) const {
-    if (!condition.holds(rest)) return std::nullopt;
-    return std::pow(base, exponent);
+  Type choose_type(const Call& call) {
+    return call.type(0).is<Int128>() ? decimals.choose_type(call) : call.type(0);
   }
 
-  Condition condition;
+  void terminate(udfkit::Writer out, const State& terms) const {
+    if (out.type().is<Int128>()) return out.set(total_of(decimals, terms));
+    if (out.type().is<double>()) return out.set(total_of(Sum<double>(), terms));
+    out.set(total_of(Sum<std::int64_t>(), terms));
+  }
+
+  template <class T>
+  static std::optional<typename Sum<T>::Result> total_of(const Sum<T>& sum, const State& terms) {
+    typename Sum<T>::State total;
+    for (const udfkit::OwnedValue& term : terms) sum.add(total, term.as<T>(), true);
+    return sum.terminate(total);
+  }
+
+  Sum<PresentValue> decimals;
 };
+
+template <class Total, class Key>
+struct IfCompared : Total {
+  static void convert(const Call& call) {
+    convert_compared(call, 1);
+    Total::convert_term(call);
+  }
+
+  auto initialize(const Call& call) {
+    convert(call);  // The SDK does this only for a template.
+    condition.initialize(call, 1);
+    return this->choose_type(call);
+  }
+
+  [[gnu::always_inline]] void iterate(typename Total::State& state, typename Total::Term term,
+                                      Key key, OperatorName, Operands<Key> operands) const {
+    Total::add(state, term, condition.holds(key, operands));
+  }
+
+  Condition<Key> condition;
+};
+
+template <class Total>
+struct IfTrue : Total {
+  static void convert(const Call& call) { Total::convert_term(call); }
+
+  auto initialize(const Call& call) {
+    convert(call);
+    return this->choose_type(call);
+  }
+
+  static void iterate(typename Total::State& state, typename Total::Term term, bool holds) {
+    Total::add(state, term, holds);
+  }
+};
+
+template <TermType T, KeyType Key>
+struct SumIfCompared : IfCompared<Sum<T>, Key> {};
+template <TermType T>
+struct SumIfTrue : IfTrue<Sum<T>> {};
+template <KeyType Key>
+struct CountIfCompared : IfCompared<Count, Key> {};
+
+template <KeyType Key>
+struct PowerIfCompared {
+  static void convert(const Call& call) { convert_compared(call, 2); }
+  void initialize(const Call& call) { condition.initialize(call, 2); }
+
+  std::optional<double> evaluate(double base, double exponent, Key key, OperatorName,
+                                 Operands<Key> operands) const {
+    return condition.holds(key, operands) ? std::optional(std::pow(base, exponent)) : std::nullopt;
+  }
+
+  Condition<Key> condition;
+};
+
+struct PowerIfTrue {
+  static std::optional<double> evaluate(double base, double exponent, bool holds) {
+    return holds ? std::optional(std::pow(base, exponent)) : std::nullopt;
+  }
+};
+
+using udfkit::Template;
+// A set takes far longer than a comparison, so there one loop serves for all types.
+using IfSum = udfkit::Overloads<Template<SumIfTrue>, Template<SumIfCompared>, IfTrue<DistinctSum>,
+                                IfCompared<DistinctSum, PresentValue>>;
+using IfCount = udfkit::Overloads<IfTrue<Count>, Template<CountIfCompared>, IfTrue<DistinctCount>,
+                                  IfCompared<DistinctCount, PresentValue>>;
+using IfPower = udfkit::Overloads<PowerIfTrue, Template<PowerIfCompared>>;
 
 constexpr std::string_view help =
     "The operators are >, <, >= and <=; the ranges ><, ><=, >=< and >=<=, with the lower bound "
@@ -199,19 +204,16 @@ UDFKIT_FUNCTION(conditional::IfSum, .name = "ifsum",
                 .summary =
                     "_FUNC_(value, column, operator, operands...) - the sum over the rows that "
                     "meet the condition",
-                .help = help, .examples = {{"_FUNC_(7, 5, '>=<', 5, 10)", "7"}},
-                .handles_null = true);
+                .help = help, .examples = {{"_FUNC_(7, 5, '>=<', 5, 10)", "7"}});
 UDFKIT_FUNCTION(conditional::IfCount, .name = "ifcount",
                 .summary =
                     "_FUNC_(value, column, operator, operands...) - counts the values in the rows "
                     "that meet the condition",
-                .help = help, .examples = {{"_FUNC_(7, 'b', 'in', 'a', 'b')", "1"}},
-                .handles_null = true);
+                .help = help, .examples = {{"_FUNC_(7, 'b', 'in', 'a', 'b')", "1"}});
 UDFKIT_FUNCTION(conditional::IfPower, .name = "ifpower",
                 .summary =
                     "_FUNC_(base, exponent, column, operator, operands...) - the power where the "
                     "condition holds, or else NULL",
-                .help = help, .examples = {{"_FUNC_(3, 2, 6, '>', 5)", "9.0"}},
-                .handles_null = true);
+                .help = help, .examples = {{"_FUNC_(3, 2, 6, '>', 5)", "9.0"}});
 
 }  // namespace conditional

@@ -1,5 +1,4 @@
-// Aggregates that keep values of any type, packed into bytes.
-#include <unordered_set>
+// Aggregates that keep values of any type.
 #include <utility>
 
 #include "declare.hpp"
@@ -26,6 +25,13 @@ class Parts {
   void for_each(auto visit) const {
     for (const Part& part : full_) visit(part);
     visit(last_);
+  }
+
+  // The last of the full parts is the largest, and most are like it.
+  std::size_t memory_size() const {
+    const std::size_t room =
+        last_.capacity() + (full_.empty() ? 0 : full_.size() * full_.back().capacity());
+    return room * sizeof(typename Part::value_type);
   }
 
  private:
@@ -90,36 +96,15 @@ struct CollectPacked {
 using CollectList = udfkit::Overloads<CollectPlain<int>, CollectPlain<std::int64_t>,
                                       CollectPlain<double>, CollectPacked>;
 
+template <class T>
 struct CollectSet {
-  struct State {
-    void add(const std::string& packed) {
-      if (const auto [kept, is_new] = seen.insert(packed); is_new) in_order.emplace_back(*kept);
-    }
-    std::unordered_set<std::string> seen;
-    std::vector<Text> in_order;
-  };
+  using State = HashSet<Owned<T>>;
 
-  static Type initialize(const Call& call) { return CollectPacked::initialize(call); }
-
-  void iterate(State& state, Value value) {
-    scratch.clear();
-    pack(scratch, value);
-    state.add(scratch);
+  static void iterate(State& state, T value) { state.insert(value); }
+  static void merge(State& state, const State& other) {
+    for (const auto& value : other) state.insert(value);
   }
-  void merge(State& state, const State& other) {
-    for (const Text packed : other.in_order) state.add(scratch = packed);
-  }
-  static void terminate_partial(ArrayWriter<Binary> out, const State& state) {
-    for (const Text packed : state.in_order) out.push_back(Binary{packed});
-  }
-  void merge_partial(State& state, Array<Binary> partial) {
-    for (const Binary packed : partial) state.add(scratch = packed.bytes);
-  }
-  static void terminate(ArrayWriter<Value> out, const State& state) {
-    for (Text packed : state.in_order) unpack(out.add(), packed);
-  }
-
-  std::string scratch;
+  static void terminate(ArrayWriter<T> out, const State& state) { out.append(state); }
 };
 
 }  // namespace

@@ -1,5 +1,4 @@
 // Making arrays, maps and structs, taking them apart, and choosing among values.
-#include <udfkit/extras/numbers.hpp>
 #include "characters.hpp"
 
 namespace hive {
@@ -10,11 +9,9 @@ void require_pairs(const Call& call) {
 }
 
 struct MakeArray {
-  static Type initialize(const Call& call) {
-    return Type::array(convert_to_common_type(call, call.arguments_from(0)));
-  }
-  static void evaluate(ArrayWriter<Value> out, Variadic<Value> elements) {
-    for (const Value element : elements) out.push_back(element);
+  template <class T>
+  static void evaluate(ArrayWriter<T> out, Variadic<std::optional<T>> elements) {
+    out.append(elements);
   }
 };
 
@@ -28,22 +25,18 @@ struct MakeMap {
 
   // A repeated key keeps its first place and its last value.
   void evaluate(MapWriter<Value, Value> out, Variadic<Value> parts) {
-    keys.resize(parts.size() / 2);
-    for (std::size_t index = 0; index < keys.size(); ++index) {
-      if (parts[2 * index].is_null())
-        throw ArgumentError(2 * index, "is NULL, which a key cannot be");
-      keys[index].clear();
-      pack(keys[index], parts[2 * index]);
+    keys.clear();
+    last_places.resize(parts.size() / 2);
+    for (std::size_t place = 0; place < parts.size(); place += 2) {
+      if (parts[place].is_null()) throw ArgumentError(place, "is NULL, which a key cannot be");
+      last_places[keys.insert(parts[place]).position] = place;
     }
-    for (auto key = keys.begin(); key != keys.end(); ++key) {
-      if (std::find(keys.begin(), key, *key) != key) continue;
-      const auto last =
-          static_cast<std::size_t>(keys.rend() - std::find(keys.rbegin(), keys.rend(), *key)) - 1;
-      out.insert(parts[2 * last], parts[2 * last + 1]);
-    }
+    for (std::size_t index = 0; index < keys.size(); ++index)
+      out.insert(keys[index], parts[last_places[index] + 1]);
   }
 
-  std::vector<std::string> keys;
+  HashSet<Value> keys;
+  std::vector<std::size_t> last_places;
 };
 
 struct MakeStruct {
@@ -75,19 +68,25 @@ struct Size {
   }
 };
 
-template <bool HasPosition>
 struct ExplodeArray {
+  static void convert(const Call& call) {
+    if (call.type(0).id() != TypeId::Array) call.refuse_type(0, "an array or a map");
+  }
+  template <class T>
+  static void process(Rows<Field<"col", std::optional<T>>>& rows,
+                      Array<std::optional<T>> elements) {
+    for (const std::optional<T> element : elements) rows.forward(element);
+  }
+};
+
+struct ExplodeWithPosition {
   static Type initialize(const Call& call) {
-    if (call.type(0).id() != TypeId::Array)
-      call.refuse_type(0, HasPosition ? "an array" : "an array or a map");
-    const Type element = call.type(0).child(0);
-    return HasPosition ? Type::structure({{"pos", Type::of<int>()}, {"val", element}})
-                       : Type::structure({{"col", element}});
+    if (call.type(0).id() != TypeId::Array) call.refuse_type(0, "an array");
+    return Type::structure({{"pos", Type::of<int>()}, {"val", call.type(0).child(0)}});
   }
   static void process(AnyRows& rows, Array<Value> elements) {
     int position = 0;
-    for (const Value element : elements)
-      HasPosition ? rows.forward(position++, element) : rows.forward(element);
+    for (const Value element : elements) rows.forward(position++, element);
   }
 };
 
@@ -101,34 +100,36 @@ struct ExplodeMap {
 };
 
 struct FirstPresent {
-  static Type initialize(const Call& call) { return convert_to_common_type(call, {0, 1}); }
-  static Value evaluate(Value value, Value fallback) { return value.is_null() ? fallback : value; }
+  template <class T>
+  static std::optional<T> evaluate(std::optional<T> value, std::optional<T> fallback) {
+    return value ? value : fallback;
+  }
 };
 
 template <bool IsGreatest>
 struct Extreme {
-  static Type initialize(const Call& call) {
-    call.require_count(2, Call::any_number());
-    return extras::convert_for_comparison(call, call.arguments_from(0));
+  static void convert(const Call& call) {
+    for (const std::size_t argument : call.arguments_from(0)) {
+      if (call.type(argument).is_nested()) call.refuse_type(argument, "a plain value");
+    }
   }
-  static void evaluate(Writer out, Variadic<Value> values) {
-    visit_type(out.type(), [&]<class T>(std::type_identity<T>) {
-      T best = values[0].as<T>();
-      for (const Value value : values) {
-        const T each = value.as<T>();
-        if (IsGreatest ? extras::is_less(best, each) : extras::is_less(each, best)) best = each;
-      }
-      out.set(best);
-    });
+  template <Comparable T>
+  static T evaluate(T first, T second, Variadic<T> rest) {
+    const auto better = [](T one, T other) {
+      return (IsGreatest ? one < other : other < one) ? other : one;
+    };
+    T best = better(first, second);
+    for (const T value : rest) best = better(best, value);
+    return best;
   }
 };
 
-using Explode = Overloads<ExplodeMap, ExplodeArray<false>>;
+using Explode = Overloads<ExplodeMap, ExplodeArray>;
 
 }  // namespace
 
 HIVE_FUNCTION("array", MakeArray, "(a, b, ...) - an array of these, in their common type", "(1, 2)",
-              "[1,2]", .handles_null = true);
+              "[1,2]");
 HIVE_FUNCTION("map", MakeMap, "(key, value, ...) - a map of these", "('a', 1)", R"({"a":1})",
               .handles_null = true);
 HIVE_FUNCTION("named_struct", MakeStruct, "(name, value, ...) - a struct of these", "('a', 1)",
@@ -138,11 +139,11 @@ HIVE_FUNCTION("size", Size, "(x) - the number of elements of an array or a map; 
 HIVE_FUNCTION("explode", Explode,
               "(x) - a row for each element of an array, or each entry of a map", "(array(7, 8))",
               "7\n8");
-HIVE_FUNCTION("posexplode", ExplodeArray<true>,
+HIVE_FUNCTION("posexplode", ExplodeWithPosition,
               "(array) - a row for each element, with its position from 0", "(array(7, 8))",
               "0\t7\n1\t8");
 HIVE_FUNCTION("nvl", FirstPresent, "(x, fallback) - x, or the fallback if x is NULL", "(NULL, 'a')",
-              "a", .handles_null = true);
+              "a");
 HIVE_FUNCTION("greatest", Extreme<true>, "(a, b, ...) - the largest; NULL if one is", "(1, 3)",
               "3");
 HIVE_FUNCTION("least", Extreme<false>, "(a, b, ...) - the smallest; NULL if one is", "(1, 3)", "1");

@@ -42,7 +42,7 @@ std::string made_strict(Text text) {
 
 void append_json(std::string& out, const Json& json) {
   if (json.is_number_float()) {
-    out += text_of_double(json.get<double>());
+    append_text(out, json.get<double>());
   } else if (json.is_string() &&
              json.get_ref<const std::string&>().starts_with(long_integer_mark)) {
     out += json.get_ref<const std::string&>().substr(long_integer_mark.size());

@@ -9,14 +9,8 @@
 namespace hive {
 namespace {
 
-bool are_digits(Text text) { return text.find_first_not_of("0123456789") == Text::npos; }
-
-// Returns whether it is a minus.
-bool take_sign(Text& text) {
-  const bool is_negative = text.starts_with('-');
-  if (is_negative || text.starts_with('+')) text.remove_prefix(1);
-  return is_negative;
-}
+using sql_text::are_digits;
+using sql_text::take_sign;
 
 struct Notation {
   bool is_negative;
@@ -63,18 +57,6 @@ Int128 drop_digits(Int128 value, int digits, Rounding rounding) {
   return value / unit + (!goes_away ? 0 : value < 0 ? -1 : 1);
 }
 
-std::optional<std::int64_t> parse_integer(Text text) {
-  const bool is_negative = take_sign(text);
-  if (text.empty() || text == ".") return std::nullopt;
-  const Text whole = take_until(text, '.');
-  std::uint64_t size = 0;
-  const auto [end, error] = std::from_chars(whole.begin(), whole.end(), size);
-  if (end != whole.end() || error == std::errc::result_out_of_range || !are_digits(text) ||
-      size > std::uint64_t{INT64_MAX} + (is_negative ? 1 : 0))
-    return std::nullopt;
-  return static_cast<std::int64_t>(is_negative ? -size : size);
-}
-
 template <class Float>
 std::optional<Float> parse_float(Text text) {
   text = extras::trimmed(text);
@@ -113,18 +95,6 @@ std::optional<Int128> parse_decimal(Text text, int precision, int scale) {
   }
   if (digit_at(kept) >= 5 && ++value == limit) return std::nullopt;
   return notation->is_negative ? -value : value;
-}
-
-std::string text_of_double(double value) {
-  const bool is_plain = value == 0 || (1e-3 <= std::abs(value) && std::abs(value) < 1e7);
-  char buffer[32];
-  Text exponent(buffer,
-                std::to_chars(buffer, std::end(buffer), value,
-                              is_plain ? std::chars_format::fixed : std::chars_format::scientific)
-                    .ptr);
-  std::string text(take_until(exponent, 'e'));
-  if (text.find('.') == Text::npos) text += ".0";
-  return is_plain ? text : text + "E" + std::to_string(parse_integer(exponent).value_or(0));
 }
 
 }  // namespace hive

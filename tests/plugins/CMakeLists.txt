@@ -25,5 +25,5 @@ udfkit_add_plugin(pinning pinning.cpp)
 target_link_libraries(pinning PRIVATE pinned1)
 set_target_properties(pinning PROPERTIES SKIP_BUILD_RPATH ON)
 
-add_custom_target(test_plugins DEPENDS pinning pinned2 tutorial conditional dictionary hive crashing kinds faulty mistakes probes races plain_c minimal
+add_custom_target(test_plugins DEPENDS pinning pinned2 tutorial collections conditional dictionary hive crashing kinds faulty mistakes probes races plain_c minimal
   sharing unit1 unit2 version1 version2)

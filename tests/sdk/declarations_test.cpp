@@ -31,11 +31,15 @@ TEST_CASE("a wrong declaration gives one readable error") {
       {"struct F { const char* evaluate(int); };", "the result has no SQL type"},
       {"struct F { void evaluate(int); };", "the result has no SQL type"},
       {"struct F { int evaluate(udfkit::Variadic<int>, int); };", "must be the last"},
-      {"struct F { int evaluate(udfkit::Value); };", "need an initialize"},
+      {"struct F { udfkit::Value evaluate(udfkit::Value); };", "needs an initialize"},
+      {"struct F { template <class A, class B, class C> A evaluate(A, B, C); };", "at most two"},
+      {"template <class T> struct F { struct State { T last; }; void iterate(State&, T);" +
+           aggregate,
+       "udfkit::Owned<T>"},
       {"struct F { void process(int); };", "udfkit::Rows"},
       {"struct F { using State = int; void iterate(State&, int); };", "an aggregate needs"},
       {"struct F { using State = int; void iterate(State, int);" + aggregate, "iterate(State&"},
-      {"struct F { using State = std::set<int>; void iterate(State&, int);" + aggregate,
+      {"struct F { using State = std::set<int*>; void iterate(State&, int);" + aggregate,
        "terminate_partial"},
       {"struct A { int evaluate(int); }; struct B { using State = int; void iterate(State&);" +
            aggregate + "using F = udfkit::Overloads<A, B>;",

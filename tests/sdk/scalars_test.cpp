@@ -69,12 +69,13 @@ TEST_CASE_FIXTURE(WithPlugins, "any exception becomes an error with the function
   const auto thrown = [&](const std::string& what) {
     return error_of([&] { call("throw", {{"string", "[\"" + what + "\"]"}}); });
   };
-  CHECK(thrown("error") == "throw(string): as asked");
-  CHECK(thrown("argument") == "throw(string): argument 1 is unwelcome");
-  CHECK(thrown("standard") == "throw(string): from the library");
+  CHECK(thrown("error") == R"(throw(string): as asked; the row has ("error"))");
+  CHECK(thrown("argument").starts_with("throw(string): argument 1 is unwelcome;"));
+  CHECK(thrown("standard").starts_with("throw(string): from the library;"));
   CHECK(thrown("memory") == "throw(string): ran out of memory");
-  CHECK(thrown("number") == "throw(string): threw an exception that is no std::exception");
-  CHECK(thrown("long").ends_with("--..."));
+  CHECK(
+      thrown("number").starts_with("throw(string): threw an exception that is no std::exception;"));
+  CHECK(thrown("long").ends_with(R"(--...; the row has ("long"))"));
 }
 
 TEST_CASE_FIXTURE(WithPlugins, "an error has its code and row, and the instance can go on") {

@@ -1,5 +1,7 @@
 #include <thread>
 
+#include <fmt/format.h>
+
 #include "support/sql.hpp"
 
 namespace udfkit::suite {
@@ -88,8 +90,26 @@ TEST_CASE_FIXTURE(WithNumbers, "states that DuckDB forgets are freed with the qu
 
 TEST_CASE_FIXTURE(WithSql, "states survive a spill to disk") {
   sql("set temp_directory='" + folder / "spill" + "'; set threads=2; set memory_limit=100MB");
-  CHECK(sql("select count(*), sum(m), sum(s[1] - s[0]) from (select mean(i) m, sorted(i) s from "
-            "range(4000000) r(i) group by i % 2000000)") == "2000000 3.999999E12 4000000000000");
+  // What a state holds outside DuckDB's table stays in memory, so only some groups have one.
+  CHECK(sql("select count(*), sum(m), sum(s[1] - s[0]) from (select mean(i) m, sorted(i) filter "
+            "(where i % 40 = 0) s from range(4000000) r(i) group by i % 2000000)") ==
+        "2000000 3.999999E12 100000000000");
+}
+
+TEST_CASE_FIXTURE(WithSql, "the memory of states counts against memory_limit, until they end") {
+  sql("add jar " + plugin("collections"));
+  sql("create temporary function hll_sketch as 'collections.HllSketch'");
+  sql("set temp_directory='" + folder / "spill" + "'; set threads=2; set memory_limit=50MB");
+  const auto count_of = [&](const std::string& aggregate, int rows, int groups) {
+    return sql(fmt::format("select count(a) from (select {} a from range({}) r(i) group by i % {})",
+                           aggregate, rows, groups));
+  };
+  const std::string wide_set = "collect_set(repeat('x', 2000) || i)";
+  // A plain state of 4 KiB, many that each allocate 2 KiB, and one that grows.
+  CHECK_FAILS(count_of("hll_sketch(i)", 40000, 40000), "hll_sketch(bigint): its states");
+  CHECK_FAILS(count_of(wide_set, 60000, 60000), "do not fit in the memory_limit of 47.6 MiB");
+  CHECK_FAILS(count_of(wide_set, 60000, 1), "collect_set(string): its states");
+  for (int round = 0; round < 6; ++round) CHECK(count_of(wide_set, 4000, 4000) == "4000");
 }
 
 }  // namespace udfkit::suite

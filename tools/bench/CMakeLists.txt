@@ -12,7 +12,7 @@ target_compile_definitions(udfkit_bench PRIVATE UDFKIT_SOURCE_DIR="${PROJECT_SOU
 target_link_libraries(udfkit_bench PRIVATE udfkit_shell udfkit_loader_private udfkit::host DuckDB::DuckDB CLI11::CLI11
   nlohmann_json::nlohmann_json SQLite::SQLite3)
 target_compile_options(udfkit_bench PRIVATE -falign-loops=32)
-add_dependencies(udfkit_bench bench_plugin conditional dictionary tutorial udfkit udfkit_sqlite)
+add_dependencies(udfkit_bench bench_plugin collections conditional dictionary tutorial udfkit udfkit_sqlite)
 set_target_properties(udfkit_bench PROPERTIES EXCLUDE_FROM_ALL ${UDFKIT_RELEASE})
 udfkit_unity_by_folder(udfkit_bench)
 # g++ inlines less in a large file, which would slow the baselines.

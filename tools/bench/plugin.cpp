@@ -1,4 +1,5 @@
 // What the benchmark needs beyond the sample plugins.
+#include <algorithm>
 #include <udfkit/udfkit.hpp>
 
 namespace bench {
@@ -16,6 +17,48 @@ struct HalvesOneByOne {
   }
 };
 
+// Each of these has a typed twin, and a form on Value.
+struct Contains {
+  template <class T>
+  static bool evaluate(udfkit::Array<T> array, T wanted) {
+    return std::ranges::find(array, wanted) != array.end();
+  }
+};
+template <class T>
+struct TypedContains {
+  static bool evaluate(udfkit::Array<T> array, T wanted) {
+    return Contains::evaluate(array, wanted);
+  }
+};
+using ContainsTyped = udfkit::Overloads<TypedContains<int>, TypedContains<std::string_view>>;
+using ContainsValue = TypedContains<udfkit::Value>;
+
+struct Larger {
+  template <class T>
+  static T evaluate(T left, T right) {
+    return left < right ? right : left;
+  }
+};
+template <class T>
+struct TypedLarger {
+  static T evaluate(T left, T right) { return Larger::evaluate(left, right); }
+};
+using LargerTyped = udfkit::Overloads<TypedLarger<int>, TypedLarger<std::string_view>>;
+struct LargerValue : TypedLarger<udfkit::Value> {
+  static udfkit::Type initialize(const udfkit::Call& call) {
+    return convert_to_common_type(call, {0, 1});
+  }
+};
+
+struct Concatenate {
+  template <class T>
+  static void evaluate(udfkit::ArrayWriter<T> out, udfkit::Array<T> first,
+                       udfkit::Array<T> second) {
+    out.append(first);
+    out.append(second);
+  }
+};
+
 struct Upto {
   void open(std::int64_t limit) { left = limit; }
   bool next(udfkit::Rows<udfkit::Field<"n", std::int64_t>>& rows) {
@@ -29,5 +72,12 @@ struct Upto {
 
 UDFKIT_FUNCTION(bench::Halves, .name = "halves");
 UDFKIT_FUNCTION(bench::HalvesOneByOne, .name = "halves_one_by_one");
+UDFKIT_FUNCTION(bench::Contains, .name = "template_contains");
+UDFKIT_FUNCTION(bench::ContainsTyped, .name = "typed_contains");
+UDFKIT_FUNCTION(bench::ContainsValue, .name = "value_contains");
+UDFKIT_FUNCTION(bench::Larger, .name = "template_larger");
+UDFKIT_FUNCTION(bench::LargerTyped, .name = "typed_larger");
+UDFKIT_FUNCTION(bench::LargerValue, .name = "value_larger");
+UDFKIT_FUNCTION(bench::Concatenate, .name = "concatenate");
 UDFKIT_FUNCTION(bench::Upto, .name = "upto");
 UDFKIT_PLUGIN("bench", "1.0");

@@ -33,7 +33,51 @@ const std::string many_means =
     "SELECT round(sum(m) / 10) FROM (SELECT {}(x) AS m FROM t GROUP BY g)";
 const std::string copying = "in-process, copying";
 
+// On two values p and q, and two arrays of such values. `size` makes a number of one.
+std::vector<Query> generic_queries(const std::string& type, const std::string& size) {
+  const auto row = [&](const std::string& work, const std::string& beside, double target,
+                       const std::string& query, const std::string& ours,
+                       const std::string& theirs) {
+    return pair_of({"generic " + work + ", " + type, beside, target}, query, ours, theirs);
+  };
+  const std::string of_pair = "SELECT sum(" + size + "({}(p, q))) FROM t";
+  const std::string found = "SELECT count_if({}(l, q)) FROM t";
+  const auto of_array = [&](const std::string& arguments) {
+    return "SELECT sum(" + size + "(list_extract({}(" + arguments + "), 2))) FROM t";
+  };
+  return {row("contains", "typed", 1.1, found, "template_contains", "typed_contains"),
+          row("contains on Value", "typed", 1.5, found, "value_contains", "typed_contains"),
+          row("larger", "typed", 1.1, of_pair, "template_larger", "typed_larger"),
+          row("larger on Value", "typed", 1.5, of_pair, "value_larger", "typed_larger"),
+          row("greatest", "greatest", 1.3, "SELECT sum(" + size + "({}(q, r))) FROM t", "greatest",
+              "duckdb.greatest"),
+          row("nvl", "coalesce", 1.3, of_pair, "nvl", "coalesce"),
+          row("array", "list_value", 1.3, of_array("p, q, r"), "array", "duckdb.list_value"),
+          row("explode", "unnest", 1.3, "SELECT sum(" + size + "(e)) FROM {}",
+              "t LATERAL VIEW explode(l) v AS e", "(SELECT unnest(l) AS e FROM t)"),
+          row("concatenation", "list_concat", 1.3, of_array("m, m"), "concatenate",
+              "duckdb.list_concat"),
+          row("intersection", "list_intersect", 1.3, "SELECT sum(duckdb.len({}(l, m))) FROM t",
+              "array_intersect", "duckdb.list_intersect"),
+          row("collect_set", "list of distinct", 1.3,
+              "SELECT sum(duckdb.len(c)) FROM (SELECT {}r) AS c FROM t GROUP BY b)", "collect_set(",
+              "duckdb.list(DISTINCT ")};
+}
+
+// The columns for those queries, where `value` makes a value of a number.
+std::string generic_columns(const std::string& value) {
+  const auto of = [&](const char* number) { return fmt::format(fmt::runtime(value), number); };
+  return fmt::format(
+      "(i * 31 % 1000)::int AS b, {{null}} {} END AS p, {} AS q, {} AS r, {{null}} "
+      "duckdb.list_slice([{}, {}, {}, {}], 1, 2 + i % 3) END AS l, [{}, {}, {}] AS m",
+      of("duckdb.hash(i, 1) % 20"), of("duckdb.hash(i, 2) % 20"), of("duckdb.hash(i, 3) % 200"),
+      of("i % 7"), of("i % 19"), of("i % 13"), of("i % 11"), of("i % 17"), of("i % 5"),
+      of("i % 23"));
+}
+
 const std::vector<Data> all_data = {
+    {generic_columns("({})::int"), generic_queries("int", "")},
+    {generic_columns("({{text}} || ({}))"), generic_queries("string", "strlen")},
     {"{null} (i * 7919 % 1000003)::int END AS a, (i * 31 % 1000)::int AS b, (i * 7919 % "
      "5000000)::int AS g, "
      "{null} (i % 9973)::double END AS x",
@@ -43,8 +87,11 @@ const std::vector<Data> all_data = {
       pair_of({"ifsum", "sum with filter", 1.0}, "SELECT {} FROM t",
               "ifsum(a, b, '>=<=', 250, 750)",
               "duckdb.sum(a) FILTER (WHERE b >= 250 AND b <= 750)"),
-      pair_of({"ifsum, a list", "sum with filter"}, "SELECT {} FROM t",
+      pair_of({"ifsum, a list", "sum with filter", 1.3}, "SELECT {} FROM t",
               "ifsum(a, b, 'in', 3, 250, 750)", "duckdb.sum(a) FILTER (WHERE b IN (3, 250, 750))"),
+      pair_of({"ifcount", "count with filter", 1.3}, "SELECT {} FROM t",
+              "ifcount(a, b, '>=<=', 250, 750)",
+              "duckdb.count(a) FILTER (WHERE b >= 250 AND b <= 750)"),
       pair_of({"collect_list", "list", 1.2},
               "SELECT sum(list_sum(l)) FROM (SELECT {}(a) AS l FROM t GROUP BY b)", "collect_list",
               "duckdb.list"),
@@ -111,7 +158,8 @@ void time_queries(Report& report) {
     if (std::ranges::none_of(data.queries,
                              [&](const Query& query) { return report.wants(query.pairing.work); }))
       continue;
-    const bool has_text = data.columns.ends_with(" s");
+    const bool has_text = data.columns.find("{text}") != std::string::npos ||
+                          data.columns.find("{encoded}") != std::string::npos;
     for (int variant = 0; variant < (!report.has_variants ? 1 : has_text ? 4 : 2); ++variant) {
       const bool has_nulls = variant % 2 == 1;
       const bool is_chinese = variant >= 2;

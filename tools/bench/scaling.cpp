@@ -103,8 +103,17 @@ void time_compiling(Report& report) {
   std::vector<double> times(static_cast<std::size_t>(report.rounds));
   for (double& time : times) time = milliseconds_of([&] { compile_plugin("twice", code); });
   report.add("compiling a one-function plugin", median(times) / 1000, "s");
+  const std::string generic = R"(struct Contains {
+      template <class T> bool evaluate(udfkit::Array<std::optional<T>> array, T wanted) const {
+        return std::ranges::count_if(array, [&](const auto& each) { return each == wanted; }) > 0;
+      }
+    };
+    UDFKIT_FUNCTION(Contains, .name = "contains");
+    UDFKIT_PLUGIN("contains", "1.0");)";
   report.add("its size, stripped",
              static_cast<double>(std::filesystem::file_size(scratch / "twice.so")) / 1000, "KB");
+  for (double& time : times) time = milliseconds_of([&] { compile_plugin("contains", generic); });
+  report.add("compiling a one-template plugin", median(times) / 1000, "s");
 }
 
 }  // namespace udfkit::bench

@@ -17,7 +17,8 @@ inline const std::string own_plugin = UDFKIT_BINARY_DIR "/tools/bench/bench_plug
 inline loader::HostOptions host_options(const std::filesystem::path& home = scratch / "home") {
   loader::HostOptions options{
       .home = home,
-      .auxpath = {tutorial_plugin, own_plugin, UDFKIT_BINARY_DIR "/plugins/conditional.so"}};
+      .auxpath = {tutorial_plugin, own_plugin, UDFKIT_BINARY_DIR "/plugins/conditional.so",
+                  UDFKIT_BINARY_DIR "/plugins/collections.so"}};
   options.use_installation(UDFKIT_BINARY_DIR);
   return options;
 }

@@ -62,7 +62,8 @@ class ClassCheck {
 
   void run_generated() {
     for (const loader::Signature& signature : info().signatures) add_signature(signature);
-    if (info().signatures.empty()) guess_types();
+    for (const loader::Template& each : info().templates) add_template(each);
+    if (info().signatures.empty() && info().templates.empty()) guess_types();
     for (const Parameters& parameters : ways) {
       const Subject subject{function_, parameters, stress_workers_};
       const auto finding = examine(subject, seed_, reach);
@@ -130,16 +131,48 @@ class ClassCheck {
     add_types(types, 20);
   }
 
-  // Each type in turn, in the place of each column of an example, and else for up to three
-  // arguments.
-  void guess_types() {
-    constexpr std::size_t most_ways = 4;
+  std::vector<loader::Type> shuffled_types() {
     std::vector<loader::Type> types;
     for (const char* spelling :
          {"int", "bigint", "double", "string", "boolean", "decimal(12,3)", "date", "timestamp",
           "binary", "array<int>", "array<string>", "map<string,int>", "struct<a:int,b:string>"})
       types.push_back(loader::Type::parse(spelling));
+    if (info().takes_instants) types.emplace_back(loader::TypeId::Instant);
     std::ranges::shuffle(types, random_);
+    return types;
+  }
+
+  // Text, floats and nested values go through code of their own, so they are always tried.
+  void add_template(const loader::Template& pattern) {
+    constexpr std::size_t most_new_ways = 5;
+    const std::size_t most_ways = ways.size() + most_new_ways;
+    std::vector<loader::Type> types = shuffled_types();
+    for (const char* spelling : {"array<string>", "double", "string"})
+      types.insert(types.begin(), loader::Type::parse(spelling));
+    for (const auto& [name, allowed] : pattern.variables)
+      types.insert(types.end(), allowed.begin(), allowed.end());
+    for (std::size_t first = 0; first < types.size() && ways.size() < most_ways; ++first) {
+      std::optional<loader::Signature> signature;
+      for (std::size_t step = 1; step <= types.size() && !signature; ++step)
+        signature = pattern.with_types(types[first], types[(first + step) % types.size()]);
+      if (!signature) continue;
+      std::vector<loader::Type>& parameters = signature->parameters;
+      if (signature->is_variadic) parameters.push_back(parameters.back());
+      if (add_types(parameters, 20)) continue;
+      // A constant may have to be one of a few words, which only an example has.
+      Parameters changed = ways.empty() ? Parameters() : ways[0];
+      for (std::size_t index = 0; index < std::min(changed.size(), parameters.size()); ++index) {
+        if (!changed[index].constant) changed[index] = {parameters[index]};
+      }
+      add_with_columns(changed);
+    }
+  }
+
+  // Each type in turn, in the place of each column of an example, and else for up to three
+  // arguments.
+  void guess_types() {
+    constexpr std::size_t most_ways = 4;
+    const std::vector<loader::Type> types = shuffled_types();
     const Parameters example = ways.empty() ? Parameters() : ways[0];
     add_types({}, 1);
     for (const loader::Type& type : types) {

@@ -22,7 +22,7 @@ std::int64_t largest_of(const Type& type) {
   for (int digit = 0; digit < std::min(type.precision(), 18); ++digit) largest = largest * 10 + 9;
   // The last day and moment of the year 9999.
   if (type.id() == TypeId::Date) return 2'932'896;
-  if (type.id() == TypeId::Timestamp) return 253'402'300'799'999'999;
+  if (type.is_temporal()) return 253'402'300'799'999'999;
   return type.is_integer() ? INT64_MAX >> (64 - 8 * type.width()) : largest;
 }
 

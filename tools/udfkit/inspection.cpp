@@ -21,6 +21,18 @@ OrderedJson describe_class(const loader::ClassInfo& info) {
                           {"variadic", signature.is_variadic},
                           {"constants", signature.constants}});
   }
+  OrderedJson templates = OrderedJson::array();
+  for (const loader::Template& each : info.templates) {
+    OrderedJson variables = OrderedJson::object();
+    for (const auto& [name, types] : each.variables) {
+      for (const loader::Type& type : types) variables[name].push_back(type.spelling());
+    }
+    templates.push_back({{"parameters", each.parameters},
+                         {"result", each.result},
+                         {"variadic", each.shape.is_variadic},
+                         {"constants", each.shape.constants},
+                         {"variables", variables}});
+  }
   OrderedJson examples = OrderedJson::array();
   for (const loader::Example& example : info.examples)
     examples.push_back({{"call", example.call}, {"result", example.result}});
@@ -28,7 +40,9 @@ OrderedJson describe_class(const loader::ClassInfo& info) {
           {"kind", name_of(info.kind)},
           {"name", info.default_name},
           {"signatures", signatures},
+          {"templates", templates},
           {"constants", info.constants},
+          {"instants", info.takes_instants},
           {"deterministic", info.is_deterministic},
           {"handles_null", info.handles_null},
           {"stateful", info.is_stateful},
@@ -46,9 +60,9 @@ void print_class(const loader::ClassInfo& info) {
              info.is_stateful ? ", stateful" : "", info.handles_null ? ", handles NULL" : "");
   if (!info.summary.empty())
     fmt::print("  {}\n", boost::replace_all_copy(info.summary, "_FUNC_", name));
-  for (const loader::Signature& signature : info.signatures)
-    fmt::print("  {}{} -> {}\n", name, signature.spelling(), signature.result.spelling());
-  if (info.signatures.empty()) fmt::print("  {}(...), with types that it checks itself\n", name);
+  const std::vector<std::string> calls = info.declared_calls();
+  for (const std::string& call : calls) fmt::print("  {}{}\n", name, call);
+  if (calls.empty()) fmt::print("  {}(...), with types that it checks itself\n", name);
 }
 
 }  // namespace

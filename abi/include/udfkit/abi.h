@@ -77,7 +77,10 @@ enum {
   UDFKIT_TYPE_TIMESTAMP = 12, /* timestamp: int64_t microseconds since 1970-01-01, in no zone */
   UDFKIT_TYPE_ARRAY = 13,     /* array<T>: int32_t offsets into one child */
   UDFKIT_TYPE_MAP = 14,       /* map<K,V>: int32_t offsets into keys and values; no key is NULL */
-  UDFKIT_TYPE_STRUCT = 15     /* struct<a:T,`b c`:U>: one child a field, row for row */
+  UDFKIT_TYPE_STRUCT = 15,    /* struct<a:T,`b c`:U>: one child a field, row for row */
+  /* Revision 2. timestamp with local time zone: int64_t microseconds since 1970-01-01 00:00 UTC.
+   * Only a class whose manifest names this type, or says "instants", is given one. */
+  UDFKIT_TYPE_INSTANT = 16
 };
 
 /* Host-owned, and valid until the instance is released. */
@@ -89,7 +92,7 @@ typedef struct UdfkitType {
   int32_t child_count; /* An array has 1, a map 2 (key, value), a struct one a field. */
   const struct UdfkitType* const* children;
   const char* const* field_names; /* Structs only. */
-  const char* spelling;           /* As Hive spells it, with no spaces: array<struct<a:int>>. */
+  const char* spelling;           /* As Hive spells it, with no padding: array<struct<a:int>>. */
 } UdfkitType;
 
 /* ---- Inputs ------------------------------------------------------------------------------------
@@ -228,8 +231,9 @@ typedef struct UdfkitCall {
   void* shared;          /* What the bind's first instance put in UdfkitBinding.shared. */
 
   /* For a class without signatures: asks that an argument be converted to this type, as it would be
-   * for a signature. initialize then cleans up and returns UDFKIT_MORE. The host calls it again
-   * with the new types, or refuses the call if there is no such conversion. */
+   * for a signature. A host of revision 2 also converts a string to a whole number, a date or a
+   * timestamp, and a date to a timestamp. initialize then cleans up and returns UDFKIT_MORE. The
+   * host calls it again with the new types, or refuses the call if there is no such conversion. */
   void (*request_type)(const struct UdfkitCall* call, int64_t argument, const char* spelling);
   void* host_data;
 
@@ -335,6 +339,13 @@ typedef struct UdfkitFunction {
   /* Aggregate: writes the answers of result->row_count states. The states stay usable. */
   UdfkitStatus (*terminate)(void* instance, void* const* states, UdfkitResult* result,
                             UdfkitError* error);
+
+  /* Revision 2, and may be NULL. A plugin that has it may still say revision 1.
+   *
+   * Aggregate: sets sizes[i] to about the bytes that states[i] holds outside its state_size. It
+   * only reads the states. The host asks now and then, less often as a state gets more rows. */
+  UdfkitStatus (*measure_states)(void* instance, void* const* states, int64_t count, int64_t* sizes,
+                                 UdfkitError* error);
 } UdfkitFunction;
 
 /* Plugin-owned and valid for ever. It has the manifest's classes and no others, in any order. */

@@ -31,6 +31,18 @@ def _lend(arrays: Sequence[pa.Array | None]) -> _Lent:
     return _Lent([None if a is None else a.__arrow_c_array__()[1] for a in arrays], b"arrow_array")
 
 
+def _lend_types(arguments: Sequence[Any]) -> _Lent:
+    types = [getattr(argument, "type", argument) for argument in arguments]
+    return _Lent([each.__arrow_c_schema__() for each in types], b"arrow_schema")
+
+
+def takes_instants(found: Handle, arguments: Sequence[Any]) -> list[bool]:
+    """For each type or value, whether its timestamps are to come with a zone."""
+    takes = (c_int32 * len(arguments))()
+    call("takes_instants", found, len(arguments), _lend_types(arguments), takes)
+    return [each != 0 for each in takes]
+
+
 def _address_of(groups: pa.Array | None) -> int | None:
     return None if groups is None else int(groups.buffers()[1].address + 4 * groups.offset)
 
@@ -40,10 +52,9 @@ class Bound:
 
     def __init__(self, found: Handle, arguments: Sequence[pa.DataType | pa.Scalar]) -> None:
         constants = [pa.repeat(a, 1) if isinstance(a, pa.Scalar) else None for a in arguments]
-        types = [getattr(argument, "type", argument) for argument in arguments]
-        schemas = _Lent([each.__arrow_c_schema__() for each in types], b"arrow_schema")
+        schemas = _lend_types(arguments)
         self.handle = Handle(
-            "bind", found, len(types), schemas, _lend(constants), False, free="free_bound"
+            "bind", found, len(arguments), schemas, _lend(constants), False, free="free_bound"
         )
         self.is_constant = [constant is not None for constant in constants]
         self.result_type = self._ask("result_type")

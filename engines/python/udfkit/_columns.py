@@ -104,7 +104,7 @@ def as_column(given: Any) -> pa.Array | pa.ChunkedArray:
 
 
 def as_argument(given: Any) -> pa.Array | pa.ChunkedArray | pa.Scalar:
-    """A single value is a constant. A timestamp with a zone becomes its time on the wall there."""
+    """A single value is a constant."""
     if isinstance(given, _COLUMNS) and _is_ready(given.type):
         return given
     is_single = isinstance(given, pa.Scalar | str | bytes | bytearray | Mapping) or not (
@@ -124,11 +124,19 @@ def as_argument(given: Any) -> pa.Array | pa.ChunkedArray | pa.Scalar:
     ):
         chunks = [_as_list(chunk) for chunk in getattr(value, "chunks", [value])]
         value = pa.chunked_array(chunks, pa.large_list(value.type.value_type))
-    if (wanted := _supported(value.type)) != value.type:
-        value = value.cast(wanted)
-    if not getattr(wanted, "tz", None):
-        return value
-    return _on_the_wall(pa.repeat(value, 1))[0] if is_single else _on_the_wall(value)
+    wanted = _supported(value.type)
+    return value if wanted == value.type else value.cast(wanted)
+
+
+def has_zone(argument: pa.Array | pa.ChunkedArray | pa.Scalar) -> bool:
+    return bool(getattr(argument.type, "tz", None))
+
+
+def as_local_time(argument: Any) -> Any:
+    """A timestamp with a zone becomes its time on the wall there."""
+    if isinstance(argument, pa.Scalar):
+        return _on_the_wall(pa.repeat(argument, 1))[0]
+    return _on_the_wall(argument)
 
 
 def narrowed(given: Any) -> Any:

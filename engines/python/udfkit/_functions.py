@@ -11,8 +11,8 @@ from typing import Any, ClassVar
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from udfkit._calls import Bound, Instance
-from udfkit._columns import as_argument, as_column, narrowed
+from udfkit._calls import Bound, Instance, takes_instants
+from udfkit._columns import as_argument, as_column, as_local_time, has_zone, narrowed
 from udfkit._groups import number_groups
 from udfkit._native import Error, Found, Handle, pairs_of
 
@@ -61,8 +61,16 @@ class Function:
                 arguments.append(as_argument(each))
             except (pa.ArrowException, OverflowError, TypeError, ValueError) as error:
                 raise Error(f"{self.name}: argument {position}: {error}") from error
+        if any(map(has_zone, arguments)):
+            arguments = [
+                as_local_time(each) if has_zone(each) and not is_taken else each
+                for each, is_taken in zip(arguments, self._takes_instants(arguments), strict=True)
+            ]
         columns = [each for each in arguments if not isinstance(each, pa.Scalar)]
         return [each if isinstance(each, pa.Scalar) else each.type for each in arguments], columns
+
+    def _takes_instants(self, arguments: Sequence[Any]) -> list[bool]:
+        return takes_instants(self._handle, arguments)
 
     def _bind(self, arguments: Sequence[pa.DataType | pa.Scalar]) -> Bound:
         return Bound(self._handle, arguments)

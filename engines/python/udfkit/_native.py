@@ -107,6 +107,12 @@ _FALLIBLE: dict[str, dict[str, Any]] = {
     "snapshot_session": {"session": c_void_p, "snapshot": c_void_p},
     "list_functions": {"session": c_void_p, "names": c_void_p},
     "find": {"session": c_void_p, "name": c_char_p, "found": c_void_p},
+    "takes_instants": {
+        "found": c_void_p,
+        "argument_count": c_int64,
+        "types": c_void_p,
+        "takes": c_void_p,
+    },
     "bind": {
         "found": c_void_p,
         "argument_count": c_int64,

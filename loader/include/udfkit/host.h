@@ -218,11 +218,18 @@ typedef struct UdfkitSignatures {
 } UdfkitSignatures;
 
 /* A typed function has those of its manifest. A generic one is bound on trial with each combination
- * of trial_types, such as "array<int>", for up to most_arguments, and has those that it accepts. */
+ * of trial_types, such as "array<int>", for up to most_arguments, and has those that it accepts.
+ * A template is tried with each of the types for its variables. */
 const UdfkitFailure* udfkit_list_signatures(const UdfkitFound* found,
                                             const char* const* trial_types, int32_t most_arguments,
                                             const UdfkitSignatures** signatures);
 void udfkit_free_signatures(const UdfkitSignatures* signatures);
+
+/* For an engine that has a time zone. Given the types of a call, it sets takes[i] to 1 if the
+ * timestamps of argument i are to come as instants, which in Arrow have a zone, and to 0 if they
+ * are to come as local times. */
+const UdfkitFailure* udfkit_takes_instants(const UdfkitFound* found, int64_t argument_count,
+                                           const struct ArrowSchema* const* types, int32_t* takes);
 
 typedef struct UdfkitCallOptions {
   size_t size;
@@ -239,7 +246,7 @@ typedef struct UdfkitBound UdfkitBound;
 /* The argument's arrays will have exactly the layout of types[i]. constants[i] is NULL or the one
  * row of a constant, and `constants` itself may be NULL. `is_distinct` says that the engine removes
  * duplicate rows. A type that the ABI lacks is refused, with the cast to use: unsigned integers,
- * 64-bit dates, timestamps other than microseconds without a zone, fixed-size binaries, and
+ * 64-bit dates, timestamps other than microseconds, fixed-size binaries, and
  * decimals of other than 128 bits. */
 const UdfkitFailure* udfkit_bind(const UdfkitFound* found, int64_t argument_count,
                                  const struct ArrowSchema* const* types,
@@ -308,6 +315,8 @@ const UdfkitFailure* udfkit_terminate_partial(UdfkitInstance* instance, int64_t 
                                               int64_t count, struct ArrowArray* partials);
 const UdfkitFailure* udfkit_terminate(UdfkitInstance* instance, int64_t first, int64_t count,
                                       struct ArrowArray* result);
+/* About the bytes that all its groups hold. It takes time for each group. */
+const UdfkitFailure* udfkit_measure_groups(UdfkitInstance* instance, int64_t* bytes);
 
 /* ---- Aggregate states that the engine holds ----------------------------------------------------
  *
@@ -325,6 +334,11 @@ const UdfkitFailure* udfkit_make_states(UdfkitInstance* instance, int64_t count,
 const UdfkitFailure* udfkit_reset_states(UdfkitInstance* instance, int64_t count,
                                          UdfkitState* const* states);
 void udfkit_free_states(UdfkitInstance* instance, int64_t count, UdfkitState* const* states);
+
+/* Sets sizes[i] to about the bytes that states[i] holds. It reads only a sample of a large state.
+ * Of a plugin that does not report its memory, only the fixed part is counted. */
+const UdfkitFailure* udfkit_measure_states(UdfkitInstance* instance, int64_t count,
+                                           UdfkitState* const* states, int64_t* sizes);
 
 /* There is one state for each row, or one for all. */
 const UdfkitFailure* udfkit_iterate_states(UdfkitInstance* instance,

@@ -7,6 +7,7 @@ namespace udfkit::loader {
 namespace {
 
 constexpr std::size_t most_trials = 100'000;
+constexpr std::size_t longest_trial = 64;
 
 // Two different values of any type, for the arguments that must be constants.
 enum class Sample { First, Second };
@@ -17,7 +18,7 @@ void add_sample(ColumnBuilder& column, Sample sample) {
   if (type.id() == TypeId::Null) return column.add_null();
   if (type.id() == TypeId::Boolean) return column.add_boolean(sample == Sample::First);
   if (type.id() == TypeId::Date) return column.add_date(number);
-  if (type.id() == TypeId::Timestamp) return column.add_timestamp(number);
+  if (type.is_temporal()) return column.add_timestamp(number);
   if (!type.is_nested()) return column.add_integer(number);
   for (std::size_t index = 0; index < type.children().size(); ++index)
     add_sample(column.child(index), sample);
@@ -40,10 +41,10 @@ std::optional<Type> result_of_trial(const Function& function, const Signature& t
   return std::nullopt;
 }
 
-void add_if_accepted(const Function& function, const std::vector<Type>& parameters,
+void add_if_accepted(const Function& function, Signature trial,
                      std::vector<Signature>& signatures) {
-  Signature trial{parameters, Type(), false, function.info->constants};
-  std::erase_if(trial.constants, [&](std::size_t index) { return index >= parameters.size(); });
+  std::erase_if(trial.constants,
+                [&](std::size_t index) { return index >= trial.parameters.size(); });
   const std::optional<Type> result = result_of_trial(function, trial, Sample::First);
   // No declaration can hold for a call whose type depends on the value of a constant.
   if (!result ||
@@ -55,8 +56,6 @@ void add_if_accepted(const Function& function, const std::vector<Type>& paramete
 
 // Every list of the types that has up to that length. The shorter ones come first.
 std::vector<std::vector<Type>> lists_of(std::span<const Type> types, std::size_t longest) {
-  constexpr std::size_t most_arguments = 64;
-  if (longest > most_arguments) fail("a trial bind may have at most {} arguments", most_arguments);
   std::vector<std::vector<Type>> lists(1);
   for (std::size_t next = 0; next < lists.size() && lists[next].size() < longest; ++next) {
     for (const Type& type : types) {
@@ -71,14 +70,49 @@ std::vector<std::vector<Type>> lists_of(std::span<const Type> types, std::size_t
   return lists;
 }
 
+// A variadic one is tried with each number of arguments.
+void add_trials(Signature signature, std::size_t most_arguments,
+                std::map<std::string, Signature>& trials) {
+  const bool is_variadic = std::exchange(signature.is_variadic, false);
+  const Type repeated = is_variadic ? signature.parameters.back() : Type();
+  if (is_variadic) signature.parameters.pop_back();
+  do {
+    trials.emplace(signature.spelling(), signature);
+    signature.parameters.push_back(repeated);
+  } while (is_variadic && signature.parameters.size() <= most_arguments);
+}
+
+// By their spelling, since a template with one variable gives each many times.
+std::map<std::string, Signature> trials_of_templates(const ClassInfo& info,
+                                                     std::span<const Type> types,
+                                                     std::size_t most_arguments) {
+  std::map<std::string, Signature> trials;
+  for (const std::vector<Type>& pair : lists_of(types, 2)) {
+    for (const Template& each : info.templates) {
+      if (const auto signature =
+              pair.size() == 2 ? each.with_types(pair[0], pair[1]) : std::nullopt)
+        add_trials(*signature, most_arguments, trials);
+    }
+  }
+  return trials;
+}
+
 }  // namespace
 
 std::vector<Signature> declarations_of(const Function& function, std::span<const Type> trial_types,
                                        std::size_t most_arguments) {
   std::vector<Signature> signatures = function.info->signatures;
   if (!signatures.empty()) return signatures;
-  for (const std::vector<Type>& parameters : lists_of(trial_types, most_arguments))
-    add_if_accepted(function, parameters, signatures);
+  if (most_arguments > longest_trial)
+    fail("a trial bind may have at most {} arguments", longest_trial);
+  if (function.info->templates.empty()) {
+    for (const std::vector<Type>& parameters : lists_of(trial_types, most_arguments))
+      add_if_accepted(function, {parameters, Type(), false, function.info->constants}, signatures);
+  } else {
+    for (const auto& [spelling, trial] :
+         trials_of_templates(*function.info, trial_types, most_arguments))
+      add_if_accepted(function, trial, signatures);
+  }
   return signatures;
 }
 

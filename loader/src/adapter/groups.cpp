@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "support/fail.hpp"
 #include "udfkit/loader/buffer.hpp"
@@ -27,6 +28,13 @@ ColumnView Groups::terminate_partial(std::int64_t first, std::int64_t count) {
 
 ColumnView Groups::terminate(std::int64_t first, std::int64_t count) {
   return instance_->terminate(range(first, count));
+}
+
+std::int64_t Groups::measure() const {
+  std::vector<std::int64_t> sizes(states_.size());
+  if (!states_.empty()) instance_->measure_states(states_, sizes);
+  return std::reduce(sizes.begin(), sizes.end()) +
+         static_cast<std::int64_t>(states_.size() * layout_.size);
 }
 
 States Groups::range(std::int64_t first, std::int64_t count) {

@@ -7,12 +7,15 @@
 namespace udfkit::loader {
 
 std::vector<std::string> fixed_column_names(const ClassInfo& info) {
-  if (info.kind != FunctionKind::Table || info.signatures.empty()) return {};
-  const std::vector<std::string>& names = info.signatures[0].result.field_names();
+  if (info.kind != FunctionKind::Table) return {};
+  std::vector<Signature> signatures = info.signatures;
+  for (const Template& each : info.templates) signatures.push_back(each.shape);
+  if (signatures.empty()) return {};
+  const std::vector<std::string>& names = signatures[0].result.field_names();
   const auto has_those = [&](const Signature& signature) {
     return signature.result.field_names() == names;
   };
-  return std::ranges::all_of(info.signatures, has_those) ? names : std::vector<std::string>();
+  return std::ranges::all_of(signatures, has_those) ? names : std::vector<std::string>();
 }
 
 std::vector<CallableName> callable_functions(const Session& session) {

@@ -19,6 +19,11 @@ std::size_t kind_number(const Cell& cell) {
                                 : static_cast<std::size_t>(cell.kind);
 }
 
+// For a part of a template's shape.
+bool has_variable(const Type& type) {
+  return type.id() == TypeId::Null || std::ranges::any_of(type.children(), has_variable);
+}
+
 Type parse_declared(std::string_view spelling) try {
   return Type::parse(spelling);
 } catch (const Error& error) {
@@ -115,7 +120,24 @@ void RowFunction::add_positions(std::size_t count) {
       const Type& type = signature.parameter_for(positions.size());
       if (std::ranges::count(position.parameters, type) == 0) position.parameters.push_back(type);
     }
+    add_templates(position, positions.size(), count);
     positions.push_back(std::move(position));
+  }
+}
+
+// A parameter with a variable takes a cell as it is, which leaves the others no say.
+void RowFunction::add_templates(Position& position, std::size_t argument, std::size_t count) const {
+  std::vector<Type> types;
+  for (const Template& each : info().templates) {
+    if (!each.shape.takes(count)) continue;
+    const Type& type = each.shape.parameter_for(argument);
+    if (std::ranges::count(types, type) == 0) types.push_back(type);
+  }
+  if (types.empty()) return;
+  if (std::ranges::none_of(types, has_variable)) {
+    position.parameters = std::move(types);
+  } else {
+    position.is_nested = std::ranges::all_of(types, &Type::is_nested);
   }
 }
 
@@ -127,9 +149,12 @@ const Type& RowFunction::choose_type(const Cell& cell, Position& position) {
     }
     return position.declared_type;
   }
-  if (cell.kind == Cell::Kind::Json && info().signatures.empty() &&
+  const bool is_json =
+      cell.kind == Cell::Kind::Json || (cell.kind == Cell::Kind::Text && position.is_nested);
+  if (is_json && position.parameters.empty() && info().signatures.empty() &&
       trim(cell.bytes).find_first_of("[{") == 0)
     return last_type_ = type_of_json(cell.bytes);
+  if (position.is_nested) return last_type_ = natural_type(cell);
   std::optional<Type>& known = position.known_types[kind_number(cell)];
   if (!known) known = type_by_kind(cell, position.parameters);
   if (known) return *known;

@@ -1,6 +1,7 @@
 #include "call/bind.hpp"
 
 #include "call/instances.hpp"
+#include "call/instants.hpp"
 #include "call/overloads.hpp"
 #include "data/converter.hpp"
 #include "plugins/plugin.hpp"
@@ -75,6 +76,7 @@ BoundArgument bind_argument(const Argument& argument, const Type& target) {
 std::vector<Type> plan_types(const ClassInfo& info, std::span<const Argument> arguments,
                              std::optional<std::size_t>& chosen) {
   std::vector<Type> types = types_of(arguments);
+  refuse_unwanted_instants(info, types);
   if (!info.signatures.empty()) chosen = choose_signature(info.signatures, types);
   const Signature* signature = chosen ? &info.signatures[*chosen] : nullptr;
   for (const std::size_t index : signature != nullptr ? signature->constants : info.constants) {
@@ -85,6 +87,16 @@ std::vector<Type> plan_types(const ClassInfo& info, std::span<const Argument> ar
   for (std::size_t index = 0; signature != nullptr && index < types.size(); ++index)
     types[index] = signature->parameter_for(index);
   return types;
+}
+
+std::string hint_for(const Error& error, const ClassInfo& info) {
+  if (error.status() != UDFKIT_BAD_ARGUMENT || info.templates.empty()) return "";
+  std::vector<std::string> choices;
+  for (const Template& each : info.templates) {
+    std::string choice = each.spelling() + each.limits();
+    if (std::ranges::count(choices, choice) == 0) choices.push_back(std::move(choice));
+  }
+  return fmt::format("; the function takes {}", fmt::join(choices, " or "));
 }
 
 void grant(const TypeRequests& requests, std::span<const Argument> arguments,
@@ -138,7 +150,7 @@ std::shared_ptr<const BoundFunction> bind_in_process(const Function& function,
     }
     fail("initialize keeps asking for other argument types");
   } catch (const Error& error) {
-    throw Error(call_text + ": " + error.what(), error.status());
+    throw Error(call_text + ": " + error.what() + hint_for(error, *function.info), error.status());
   }
 }
 

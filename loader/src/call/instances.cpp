@@ -1,6 +1,9 @@
 #include "call/instances.hpp"
 
+#include <algorithm>
+
 #include "call/arguments.hpp"
+#include "call/failed_row.hpp"
 #include "call/result.hpp"
 #include "support/fail.hpp"
 
@@ -43,6 +46,16 @@ class Caller {
     return status;
   }
 
+  // `work` runs the plugin on the batch, and checks what it gives.
+  template <class Work>
+  [[gnu::always_inline]] decltype(auto) showing_failed_row(const UdfkitBatch& rows, Work work) {
+    try {
+      return work();
+    } catch (const Error& error) {
+      throw with_failed_row(error, rows, site_->plan().arguments, site_->binding().uses_views);
+    }
+  }
+
   int slice_depth(int depth) const { return site_->binding().uses_views ? depth : -1; }
 
   const std::shared_ptr<const CallSite> site_;
@@ -67,9 +80,13 @@ class Scalar final : public ScalarInstance, Caller {
       recover();
     return guarded(first_row, [&] {
       const UdfkitBatch& rows = arguments_.prepare(batch, first_row);
-      const UdfkitStatus status = call(callbacks_.evaluate, &rows, result_.start(rows.row_count));
-      return result_.finish(status, rows.active_rows,
-                            {arguments_.sources(), nullptr, is_in_worker_});
+      return showing_failed_row(
+          rows, [&]() __attribute__((always_inline)) {
+            const UdfkitStatus status =
+                call(callbacks_.evaluate, &rows, result_.start(rows.row_count));
+            return result_.finish(status, rows.active_rows,
+                                  {arguments_.sources(), nullptr, is_in_worker_});
+          });
     });
   }
 
@@ -99,7 +116,9 @@ class Table final : public TableInstance, Caller {
       if (is_closed_) fail("the engine passed rows after close");
       if (batch.row_count > max_offset) fail("the engine passed a batch of 2^31 rows or more");
       if (part_ == nullptr) part_ = &arguments_.prepare(batch, first_row_);
-      rows_.has_more = call(callbacks_.process, part_, result_.start(wanted_rows)) == UDFKIT_MORE;
+      rows_.has_more = showing_failed_row(*part_, [&] {
+        return call(callbacks_.process, part_, result_.start(wanted_rows)) == UDFKIT_MORE;
+      });
       result_.finish_table(part_, arguments_.sources(), first_row_, rows_);
     });
     if (!rows_.has_more) {
@@ -178,6 +197,17 @@ class Aggregate final : public AggregateInstance, Caller {
     return answer(callbacks_.terminate, result_, states);
   }
 
+  void measure_states(States states, std::span<std::int64_t> sizes) override {
+    std::ranges::fill(sizes, 0);
+    if (callbacks_.size <= offsetof(UdfkitFunction, measure_states) ||
+        callbacks_.measure_states == nullptr)
+      return;
+    guarded(0, [&] {
+      call(callbacks_.measure_states, states.data(), std::ssize(states), sizes.data());
+    });
+    for (std::int64_t& size : sizes) size = std::clamp<std::int64_t>(size, 0, largest_state);
+  }
+
  private:
   // Answers are asked for once, so a large buffer for them would cost page faults and serve no
   // more.
@@ -192,10 +222,13 @@ class Aggregate final : public AggregateInstance, Caller {
         fail("the engine passed {} states for {} rows", states.size(), batch.row_count);
       while (first_row < batch.row_count) {
         const UdfkitBatch& rows = arguments.prepare(batch, first_row);
-        if (call(callback, &rows, states.data() + (is_one_state ? 0 : first_row),
-                 is_one_state ? 1 : rows.row_count) == UDFKIT_MORE) {
+        const auto add_rows = [&] {
+          return call(callback, &rows, states.data() + (is_one_state ? 0 : first_row),
+                      is_one_state ? 1 : rows.row_count);
+        };
+        const bool are_partials = &arguments == &partials_;
+        if ((are_partials ? add_rows() : showing_failed_row(rows, add_rows)) == UDFKIT_MORE)
           fail("the plugin did not take the whole batch");
-        }
         first_row += rows.row_count;
       }
     });

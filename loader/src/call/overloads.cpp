@@ -20,16 +20,30 @@ int rank_of(const Type& type) {
   return static_cast<int>(std::ranges::find(order, type.id()) - order);
 }
 
-Fit fit_of(const Type& argument, const Type& parameter);
+// A generic function may ask for more than an overload gets by itself.
+enum class Reach { Implicit, Asked };
 
-Fit fit_of_nested(const Type& argument, const Type& parameter) {
+Fit fit_of(const Type& argument, const Type& parameter, Reach reach = Reach::Implicit);
+
+bool converts_if_asked(const Type& argument, const Type& parameter) {
+  switch (argument.id()) {
+    case TypeId::Boolean: return parameter.id() == TypeId::String;
+    case TypeId::Date: return parameter.id() == TypeId::Timestamp;
+    case TypeId::String:
+      return parameter.is_integer() || parameter.id() == TypeId::Date ||
+             parameter.id() == TypeId::Timestamp;
+    default: return false;
+  }
+}
+
+Fit fit_of_nested(const Type& argument, const Type& parameter, Reach reach) {
   if (argument.id() != parameter.id() ||
       !std::ranges::equal(argument.field_names(), parameter.field_names(), equals_ignoring_case)) {
     return Fit::None;
   }
   Fit worst = Fit::Same;
   for (std::size_t index = 0; index < argument.children().size(); ++index) {
-    worst = std::max(worst, fit_of(argument.children()[index], parameter.children()[index]));
+    worst = std::max(worst, fit_of(argument.children()[index], parameter.children()[index], reach));
   }
   // Text that is no number converts to NULL, which a key cannot be.
   const bool may_lose_key = argument.id() == TypeId::Map &&
@@ -38,9 +52,10 @@ Fit fit_of_nested(const Type& argument, const Type& parameter) {
   return may_lose_key ? Fit::None : worst;
 }
 
-Fit fit_of(const Type& argument, const Type& parameter) {
+Fit fit_of(const Type& argument, const Type& parameter, Reach reach) {
   if (argument.id() == TypeId::Null || argument == parameter) return Fit::Same;
-  if (argument.is_nested()) return fit_of_nested(argument, parameter);
+  if (argument.is_nested()) return fit_of_nested(argument, parameter, reach);
+  if (reach == Reach::Asked && converts_if_asked(argument, parameter)) return Fit::Converts;
   if (argument.is_number() && parameter.is_number()) {
     if (rank_of(argument) <= rank_of(parameter)) return Fit::Converts;
     return argument.is_integer() ? Fit::Narrows : Fit::None;
@@ -127,9 +142,7 @@ std::vector<Type> types_of(std::span<const Argument> arguments) {
 }
 
 void require_conversion(std::size_t argument, const Type& given, const Type& wanted) {
-  const bool is_flag_as_text = given.id() == TypeId::Boolean && wanted.id() == TypeId::String;
-  if (!is_flag_as_text && fit_of(given, wanted) == Fit::None)
-    refuse(mismatch(argument, given, wanted));
+  if (fit_of(given, wanted, Reach::Asked) == Fit::None) refuse(mismatch(argument, given, wanted));
 }
 
 std::size_t choose_signature(const std::vector<Signature>& signatures,

@@ -214,35 +214,43 @@ void* ResultColumn::resolve_slices(std::int64_t rows, std::string_view own,
   auto* pointers = pointers_.grow<std::string_view>(rows);
   const bool has_nulls = count_clear_bits(validity, rows) > 0;
   if (has_nulls) std::fill_n(pointers, rows, std::string_view(""));
-  // Goes on for as long as the rows have one source, as they nearly always do. Returns where it
-  // stops.
-  const auto resolve_run = [=](std::int64_t first, bool whole_is_text, auto whole_of) {
-    const std::int32_t source = slices[first].source;
-    return for_each_set_bit(validity, first, rows, [=](std::int64_t row) {
-      const UdfkitSlice slice = slices[row];
-      if (slice.source != source) return false;
-      const std::string_view whole = whole_of(row);
-      const std::string_view part = part_of(whole, slice);
-      if (is_text &&
-          !(whole_is_text ? SliceBounds(slice).keep_characters_of(whole) : is_valid_utf8(part)))
-        refuse_text();
-      pointers[row] = part;
-      return true;
-    });
-  };
-  for (std::int64_t row = 0; row < rows;) {
-    if (!get_bit(validity, row)) {
-      ++row;
-    } else if (slices[row].source == 0) {
-      row = resolve_run(row, own_is_text, [own](std::int64_t) { return own; });
-    } else {
-      const ArgumentStrings argument(slices[row].source, sources);
-      const std::int64_t first = row;
-      row = argument.resolve_plain(slices, has_nulls ? validity : nullptr, first, rows, pointers);
-      if (row == first)
-        row = resolve_run(row, argument.is_text(),
-                          [argument](std::int64_t each) { return argument[each]; });
+  std::vector<std::optional<ArgumentStrings>> arguments;
+  const auto argument_for = [&](std::int32_t source) -> const ArgumentStrings& {
+    const auto index = static_cast<std::size_t>(source) - 1;
+    if (index >= arguments.size() || !arguments[index]) [[unlikely]] {
+      const ArgumentStrings checked(source, sources);
+      arguments.resize(sources.arguments.size());
+      arguments[index] = checked;
     }
+    return *arguments[index];
+  };
+  const auto resolve = [=](std::int64_t row, std::string_view whole, bool whole_is_text) {
+    const std::string_view part = pointers[row] = part_of(whole, slices[row]);
+    if (is_text &&
+        !(whole_is_text ? SliceBounds(slices[row]).keep_characters_of(whole) : is_valid_utf8(part)))
+      refuse_text();
+    return true;
+  };
+  const auto resolve_any = [&](std::int64_t row) {
+    if (slices[row].source == 0) return resolve(row, own, own_is_text);
+    const ArgumentStrings& argument = argument_for(slices[row].source);
+    return resolve(row, argument[row], argument.is_text());
+  };
+  // Most results have one source throughout, for which there are quicker loops.
+  constexpr std::int64_t mixed_rows = 128;
+  for (std::int64_t row = 0; row < rows;) {
+    const bool is_valid = get_bit(validity, row);
+    if (is_valid && slices[row].source == 0) {
+      row = for_each_set_bit(validity, row, rows, [=](std::int64_t each) {
+        return slices[each].source == 0 && resolve(each, own, own_is_text);
+      });
+    } else if (is_valid) {
+      row = ArgumentStrings(slices[row].source, sources)
+                .resolve_plain(slices, has_nulls ? validity : nullptr, row, rows, pointers);
+    }
+    const std::int64_t end = std::min(row + (is_valid ? mixed_rows : 1), rows);
+    for_each_set_bit(validity, row, end, resolve_any);
+    row = end;
   }
   return pointers;
 }

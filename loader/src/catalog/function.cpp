@@ -1,5 +1,6 @@
 // A function that the catalog has found, and the choice among the three ways to bind it.
 #include "call/bind.hpp"
+#include "call/instants.hpp"
 #include "call/overloads.hpp"
 #include "catalog/reflection.hpp"
 #include "fence/fenced_function.hpp"
@@ -42,6 +43,10 @@ const std::map<std::string, std::string>& Function::settings() const {
 
 const std::map<std::string, std::string>& Function::file_paths() const {
   return environment->file_paths;
+}
+
+std::vector<Type> Function::types_in_zone(std::span<const Type> given) const {
+  return loader::types_in_zone(*info, given);
 }
 
 std::shared_ptr<const BoundFunction> Function::bind(std::span<const Argument> arguments,

@@ -97,10 +97,8 @@ void add_details(std::vector<std::string>& lines, const ClassInfo& info, std::st
                           boost::replace_all_copy(example.result, "\n", "\n  ")),
               name);
   }
-  for (const Signature& signature : info.signatures) {
-    lines.push_back(fmt::format("Signature:{}{} -> {}", name, signature.spelling(),
-                                signature.result.spelling()));
-  }
+  for (const std::string& call : info.declared_calls())
+    lines.push_back(fmt::format("Signature:{}{}", name, call));
 }
 
 void add_synonyms(std::vector<std::string>& lines, const std::string& name,

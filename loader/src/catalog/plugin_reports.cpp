@@ -18,12 +18,16 @@ std::string describe_constants(const std::vector<std::size_t>& constants) {
 
 // Equal for two classes just if their manifests declare the same calls, in whatever order.
 std::string describe_calls(const ClassInfo& info) {
-  if (info.signatures.empty())
+  if (info.signatures.empty() && info.templates.empty())
     return fmt::format("generic {}{}", name_of(info.kind), describe_constants(info.constants));
   std::set<std::string> signatures;
   for (const Signature& signature : info.signatures) {
     signatures.insert(fmt::format("{} -> {}{}", signature.spelling(), signature.result.spelling(),
                                   describe_constants(signature.constants)));
+  }
+  for (const Template& each : info.templates) {
+    signatures.insert(fmt::format("{} -> {}{}{}", each.spelling(), each.result,
+                                  describe_constants(each.shape.constants), each.limits()));
   }
   return fmt::format("{} {}", name_of(info.kind), fmt::join(signatures, " or "));
 }

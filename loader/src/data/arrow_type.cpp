@@ -22,7 +22,7 @@ constexpr Format formats[] = {
     {"U", TypeId::String},       {"vu", TypeId::String}, {"z", TypeId::Binary},
     {"Z", TypeId::Binary},       {"vz", TypeId::Binary}, {"tdD", TypeId::Date},
     {"tsu:", TypeId::Timestamp}, {"+l", TypeId::Array},  {"+L", TypeId::Array},
-    {"+m", TypeId::Map},         {"+s", TypeId::Struct}};
+    {"+m", TypeId::Map},         {"+s", TypeId::Struct}, {"tsu:UTC", TypeId::Instant}};
 
 std::string format_for(const Type& type) {
   if (type.id() == TypeId::Decimal) return fmt::format("d:{},{}", type.precision(), type.scale());
@@ -58,16 +58,9 @@ void refuse_extension(const char* metadata) {
     throw Error("has a list view, which functions cannot take; build a list from its rows",
                 UDFKIT_BAD_ARGUMENT);
   constexpr std::pair<std::string_view, std::string_view> casts[] = {
-      {"C", "int16"},
-      {"S", "int32"},
-      {"I", "int64"},
-      {"L", "decimal128(20, 0)"},
-      {"e", "float32"},
-      {"w:", "binary"},
-      {"d:", "decimal128"},
-      {"td", "date32"},
-      {"ts", "timestamp[us] with no zone"},
-      {"", "string"}};
+      {"C", "int16"},          {"S", "int32"},   {"I", "int64"},       {"L", "decimal128(20, 0)"},
+      {"e", "float32"},        {"w:", "binary"}, {"d:", "decimal128"}, {"td", "date32"},
+      {"ts", "timestamp[us]"}, {"", "string"}};
   const auto* cast =
       std::ranges::find_if(casts, [&](const auto& each) { return format.starts_with(each.first); });
   throw Error(fmt::format("has the Arrow format '{}', which functions cannot take; cast it to {}",
@@ -149,6 +142,8 @@ Type ArrowType::read_type(const ArrowSchema& schema) const {
   int bits = 128;
   if (std::sscanf(schema.format, "d:%3d,%3d,%3d", &precision, &scale, &bits) >= 2 && bits == 128)
     return Type::decimal(precision, scale);
+  // Whatever the zone, the values count from 1970 in UTC.
+  if (format_.starts_with("tsu:") && format_ != "tsu:") return Type(TypeId::Instant);
   const auto* found =
       std::ranges::find(formats, format_.starts_with("+w:") ? "+l" : format_, &Format::text);
   if (found == std::end(formats)) refuse_format(format_);

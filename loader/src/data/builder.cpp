@@ -53,7 +53,7 @@ void ColumnBuilder::add_date(std::int32_t days_since_1970) {
 }
 
 void ColumnBuilder::add_timestamp(std::int64_t microseconds_since_1970) {
-  require_type(TypeId::Timestamp, "timestamp");
+  if (type_.id() != TypeId::Instant) require_type(TypeId::Timestamp, "timestamp");
   add_fixed(microseconds_since_1970);
 }
 
@@ -153,6 +153,7 @@ void ColumnBuilder::add_text(std::string_view text) {
     case TypeId::Decimal: return add_fixed(parsed(parse_decimal(text, type_)));
     case TypeId::Date: return add_fixed(parsed(parse_date(text)));
     case TypeId::Timestamp: return add_fixed(parsed(parse_timestamp(text)));
+    case TypeId::Instant: return add_fixed(parsed(parse_instant(text)));
     case TypeId::Binary: return add_bytes(text);
     case TypeId::String:
       if (!is_valid_utf8(text)) throw Error("is not valid UTF-8", UDFKIT_BAD_ARGUMENT);

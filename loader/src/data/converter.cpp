@@ -10,6 +10,7 @@
 #include "udfkit/loader/error.hpp"
 #include "udfkit/loader/format.hpp"
 #include "udfkit/loader/parsing.hpp"
+#include "udfkit/sql_text/reading.hpp"
 
 namespace udfkit::loader {
 namespace {
@@ -33,6 +34,12 @@ std::optional<To> to_integer(From value) {
   if (value < std::numeric_limits<To>::min() || value > std::numeric_limits<To>::max())
     return std::nullopt;
   return static_cast<To>(value);
+}
+
+// An endless date is an endless timestamp.
+std::optional<std::int64_t> midnight_of(std::int32_t days) {
+  if (days >= INT32_MAX || days <= -INT32_MAX) return days < 0 ? -INT64_MAX : INT64_MAX;
+  return to_integer<std::int64_t>(Int128{days} * sql_text::microseconds_per_day);
 }
 
 [[noreturn]] void refuse_value(const ColumnView& source, std::int64_t row, const Type& target) {
@@ -64,7 +71,9 @@ const ArrowArray& Converter::convert(const ColumnView& source, const Matters& ma
     case TypeId::Float:
       return convert_each<double, float>(source, matters,
                                          [](float value) { return std::optional<double>(value); });
-    default: return parse_doubles(source);
+    case TypeId::Date:
+      return convert_each<std::int64_t, std::int32_t>(source, matters, midnight_of);
+    default: return from_string(source);
   }
 }
 
@@ -111,11 +120,31 @@ const ArrowArray& Converter::to_string(const ColumnView& source) {
   return node_.set(source.size(), source.array().buffers[0], offsets, bytes_.data());
 }
 
-const ArrowArray& Converter::parse_doubles(const ColumnView& source) {
-  auto* values = values_.grow<double>(source.size());
+// As in Hive's casts, text that is no such value becomes NULL.
+const ArrowArray& Converter::from_string(const ColumnView& source) {
+  const auto to_whole = [&]<class To>(To) -> const ArrowArray& {
+    return parse_each<To>(source, [](std::string_view text) {
+      const auto number = sql_text::parse_integer(text);
+      return number ? to_integer<To>(*number) : std::nullopt;
+    });
+  };
+  switch (target_.id()) {
+    case TypeId::Tinyint: return to_whole(std::int8_t{});
+    case TypeId::Smallint: return to_whole(std::int16_t{});
+    case TypeId::Int: return to_whole(std::int32_t{});
+    case TypeId::Bigint: return to_whole(std::int64_t{});
+    case TypeId::Date: return parse_each<std::int32_t>(source, sql_text::parse_date);
+    case TypeId::Timestamp: return parse_each<std::int64_t>(source, sql_text::parse_timestamp);
+    default: return parse_each<double>(source, parse_double);
+  }
+}
+
+template <class To, class Parse>
+const ArrowArray& Converter::parse_each(const ColumnView& source, Parse parse) {
+  auto* values = values_.grow<To>(source.size());
   void* validity = validity_.grow<std::uint64_t>(words_for_bits(source.size()));
   for (std::int64_t row = 0; row < source.size(); ++row) {
-    const auto value = source.is_null(row) ? std::nullopt : parse_double(source.bytes(row));
+    const std::optional<To> value = source.is_null(row) ? std::nullopt : parse(source.bytes(row));
     values[row] = value.value_or(0);
     set_bit(validity, row, value.has_value());
   }

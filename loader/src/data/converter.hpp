@@ -1,4 +1,4 @@
-// Carries out the implicit conversions that bind/overloads.hpp allows.
+// Carries out the implicit conversions that call/overloads.hpp allows.
 #pragma once
 
 #include <functional>
@@ -24,7 +24,9 @@ class Converter {
  private:
   const ArrowArray& all_null(std::int64_t count);
   const ArrowArray& to_string(const ColumnView& source);
-  const ArrowArray& parse_doubles(const ColumnView& source);
+  const ArrowArray& from_string(const ColumnView& source);
+  template <class To, class Parse>
+  const ArrowArray& parse_each(const ColumnView& source, Parse parse);
   const ArrowArray& convert_children(const ColumnView& source, const Matters& matters);
   template <class From>
   const ArrowArray& from_number(const ColumnView& source, const Matters& matters);

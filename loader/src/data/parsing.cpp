@@ -9,13 +9,10 @@
 #include <cstdlib>
 
 #include "udfkit/loader/text.hpp"
+#include "udfkit/sql_text/reading.hpp"
 
 namespace udfkit::loader {
 namespace {
-
-bool is_digits(std::string_view text) {
-  return text.find_first_not_of("0123456789") == std::string_view::npos;
-}
 
 // Whether the text has a digit wherever the shape has a 0, and else the shape's own character.
 bool has_shape(std::string_view text, std::string_view shape) {
@@ -63,7 +60,7 @@ std::optional<Int128> parse_decimal(std::string_view text, const Type& type) {
   std::string digits(text);
   if (const std::size_t point = digits.find('.'); point != std::string::npos)
     shift -= static_cast<std::int64_t>(digits.erase(point, 1).size() - point);
-  if (digits.empty() || !is_digits(digits)) return std::nullopt;
+  if (digits.empty() || !sql_text::are_digits(digits)) return std::nullopt;
   digits.erase(0, digits.find_first_not_of('0'));
   const std::int64_t kept = digits.empty() ? 0 : std::ssize(digits) + shift;
   if (kept > type.precision()) return std::nullopt;
@@ -103,6 +100,20 @@ std::optional<std::int64_t> parse_timestamp(std::string_view text) {
   if (!has_shape(time, midnight) || hour > 23 || minute > 59 || second > 59) return std::nullopt;
   return (((std::int64_t{*days} * 24 + hour) * 60 + minute) * 60 + second) * 1'000'000 +
          number_at(time, 10, 6);
+}
+
+std::optional<std::int64_t> parse_instant(std::string_view text) {
+  constexpr std::size_t shortest_with_time = 16;
+  if (text.ends_with('Z')) return parse_timestamp(text.substr(0, text.size() - 1));
+  const std::size_t sign = text.find_first_of("+-", shortest_with_time);
+  const auto local = parse_timestamp(text.substr(0, sign));
+  if (!local || sign == std::string_view::npos) return local;
+  const std::string_view offset = text.substr(sign + 1);
+  if (!has_shape(offset, "00:00") && !has_shape(offset, "00")) return std::nullopt;
+  const unsigned hours = number_at(offset, 0, 2);
+  const unsigned minutes = offset.size() > 2 ? number_at(offset, 3, 2) : 0;
+  if (hours > 23 || minutes > 59) return std::nullopt;
+  return *local - std::int64_t{hours * 60 + minutes} * 60'000'000 * (text[sign] == '-' ? -1 : 1);
 }
 
 std::optional<std::string> parse_base64(std::string_view text) {

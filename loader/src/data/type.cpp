@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "data/type_names.hpp"
 #include "support/fail.hpp"
 #include "udfkit/loader/limits.hpp"
 #include "udfkit/loader/text.hpp"
+#include "udfkit/sql_text/type_names.hpp"
 
 namespace udfkit::loader {
 namespace {
@@ -31,12 +31,13 @@ Type::Type(TypeId id) : Type(id, std::make_shared<Node>()) {}
 
 Type::Type(TypeId id, std::shared_ptr<Node> node) : id_(id) {
   std::string& spelling = node->spelling;
-  spelling = type_names.at(static_cast<std::size_t>(id));
+  const std::string_view name = sql_text::type_name(static_cast<std::int32_t>(id));
+  spelling = name;
   if (id == TypeId::Decimal)
     spelling += fmt::format("({},{})", node->abi.precision, node->abi.scale);
   if ((is_nested() && node->children.empty()) ||
       (id == TypeId::Decimal && node->abi.precision == 0)) {
-    fail("the type {} needs parameters", type_names.at(static_cast<std::size_t>(id)));
+    fail("the type {} needs parameters", name);
   }
   for (std::size_t index = 0; index < node->children.size(); ++index) {
     const Type& child = node->children[index];
@@ -100,6 +101,17 @@ Type Type::structure(std::vector<std::string> field_names, std::vector<Type> fie
   return {TypeId::Struct, std::move(node)};
 }
 
+Type Type::with_children(std::vector<Type> children) const {
+  auto node = std::make_shared<Node>();
+  node->field_names = field_names();
+  node->children = std::move(children);
+  return {id_, std::move(node)};
+}
+
+bool has_instant(const Type& type) {
+  return type.id() == TypeId::Instant || std::ranges::any_of(type.children(), has_instant);
+}
+
 const std::vector<Type>& Type::children() const { return node_->children; }
 const std::vector<std::string>& Type::field_names() const { return node_->field_names; }
 const std::string& Type::spelling() const { return node_->spelling; }
@@ -114,7 +126,8 @@ std::size_t Type::width() const {
     case TypeId::Date: return 4;
     case TypeId::Bigint:
     case TypeId::Double:
-    case TypeId::Timestamp: return 8;
+    case TypeId::Timestamp:
+    case TypeId::Instant: return 8;
     case TypeId::Decimal: return 16;
     default: return 0;
   }

@@ -1,18 +1,21 @@
 #include <algorithm>
 #include <charconv>
 
-#include "data/type_names.hpp"
 #include "support/fail.hpp"
 #include "udfkit/loader/limits.hpp"
 #include "udfkit/loader/text.hpp"
 #include "udfkit/loader/type.hpp"
+#include "udfkit/sql_text/type_names.hpp"
 
 namespace udfkit::loader {
 namespace {
 
 class TypeParser {
  public:
-  explicit TypeParser(std::string_view text) : text_(text), rest_(trim(text)) {}
+  using Substitute = std::function<Type(std::string_view name)>;
+
+  TypeParser(std::string_view text, const Substitute& substitute)
+      : text_(text), rest_(trim(text)), substitute_(substitute) {}
 
   Type whole() {
     Type parsed = type(0);
@@ -23,13 +26,16 @@ class TypeParser {
  private:
   Type type(int depth) {
     if (depth > max_type_depth) fail("a type is nested more than {} levels deep", max_type_depth);
-    const std::string name = to_lower(word("a type name"));
+    const std::string_view typed = word("a type name");
+    if (substitute_ && (typed == "T" || typed == "U" || typed == "any")) return substitute_(typed);
+    const std::string name = to_lower(typed);
+    if (name == "timestamp" && is_plain_name(rest_.substr(0, 1))) return instant();
     if (name == "decimal") return decimal();
     if (name == "integer") return Type(TypeId::Int);
     if (name == "varchar" || name == "char") return text_with_length();
-    const auto* found = std::ranges::find(type_names, name);
-    if (found == type_names.end()) fail("'{}' is not a type", name);
-    const auto id = static_cast<TypeId>(found - type_names.begin());
+    const std::int32_t found = sql_text::type_id(name);
+    if (found == sql_text::type_count) fail("'{}' is not a type", name);
+    const auto id = static_cast<TypeId>(found);
     if (!is_nested(id)) return Type(id);
     require('<');
     Type nested = inside(id, depth + 1);
@@ -52,6 +58,14 @@ class TypeParser {
       types.push_back(type(depth));
     } while (accept(','));
     return Type::structure(std::move(names), std::move(types));
+  }
+
+  Type instant() {
+    constexpr std::string_view ending = "'with local time zone'";
+    for (const std::string_view wanted : {"with", "local", "time", "zone"}) {
+      if (!equals_ignoring_case(word(ending), wanted)) expected(ending);
+    }
+    return Type(TypeId::Instant);
   }
 
   Type decimal() {
@@ -120,10 +134,16 @@ class TypeParser {
 
   std::string_view text_;
   std::string_view rest_;
+  const Substitute& substitute_;
 };
 
 }  // namespace
 
-Type Type::parse(std::string_view spelling) { return TypeParser(spelling).whole(); }
+Type Type::parse(std::string_view spelling) { return parse(spelling, nullptr); }
+
+Type Type::parse(std::string_view spelling,
+                 const std::function<Type(std::string_view name)>& substitute) {
+  return TypeParser(spelling, substitute).whole();
+}
 
 }  // namespace udfkit::loader

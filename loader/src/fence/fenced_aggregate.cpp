@@ -80,7 +80,36 @@ class FencedAggregate final : public AggregateInstance {
     return guarded([&] { return answer(Request::Terminate, states, joined_results_); });
   }
 
+  // Each is measured where it lies. One that has had no rows lies nowhere.
+  void measure_states(States states, std::span<std::int64_t> sizes) override {
+    std::ranges::fill(sizes, 0);
+    guarded([&] {
+      for (RemoteBind* bind : function_->binds()) measure_in(*bind, states, sizes);
+    });
+  }
+
  private:
+  void measure_in(RemoteBind& bind, States states, std::span<std::int64_t> sizes) {
+    std::vector<std::size_t> indexes;
+    slots_.clear();
+    for (std::size_t index = 0; index < states.size(); ++index) {
+      if (handle_of(states[index]).place != bind.place) continue;
+      indexes.push_back(index);
+      slots_.push_back(handle_of(states[index]).slot);
+    }
+    for (std::size_t done = 0; done < slots_.size();) {
+      const SlotSpan slots = paced(Request::Measure, SlotSpan(slots_).subspan(done));
+      const auto read = [&](WireReader& reply) {
+        const auto answers = reply.get_array<std::int64_t>();
+        if (answers.size() != slots.size()) fail("its worker measured other states");
+        for (const std::int64_t size : answers)
+          sizes[indexes[done++]] = std::clamp<std::int64_t>(size, 0, largest_state);
+      };
+      call(
+          bind, Request::Measure, slots, std::ssize(slots), [](WireWriter&) {}, read);
+    }
+  }
+
   // As in the host's own process, an instance that has failed takes no more calls.
   template <class Work>
   std::invoke_result_t<Work> guarded(Work work) {

@@ -32,6 +32,7 @@ enum class Request : std::uint8_t {
   Iterate,           // batch
   Merge,             // partials
   Combine,           // source slots
+  Measure,           // -> sizes
   TerminatePartial,  // -> column
   Terminate,         // -> column
 };

@@ -17,19 +17,47 @@ FunctionKind parse_kind(const std::string& name) {
   fail("the kind '{}' is not scalar, table or aggregate", name);
 }
 
-Signature parse_signature(const Json& json, FunctionKind kind) {
+Signature parse_signature(const Json& json,
+                          const std::function<Type(std::string_view)>& substitute = nullptr) {
   Signature signature{{},
-                      Type::parse(required<std::string>(json, "result")),
+                      Type::parse(required<std::string>(json, "result"), substitute),
                       optional<bool>(json, "variadic"),
                       optional<std::vector<std::size_t>>(json, "constants")};
   for (const std::string& spelling : required<std::vector<std::string>>(json, "parameters")) {
-    signature.parameters.push_back(Type::parse(spelling));
+    signature.parameters.push_back(Type::parse(spelling, substitute));
   }
   if (signature.is_variadic && signature.parameters.empty())
     fail("a variadic signature has no parameter");
-  if (kind == FunctionKind::Table && signature.result.id() != TypeId::Struct)
-    fail("a table function's result must be a struct of its columns");
   return signature;
+}
+
+Template parse_template(const Json& json) {
+  Template parsed{required<std::vector<std::string>>(json, "parameters"),
+                  required<std::string>(json, "result"),
+                  {},
+                  parse_signature(json, [](std::string_view) { return Type(); })};
+  for (const char* name : {"T", "U"}) {
+    if (!json.contains("variables") || !json["variables"].contains(name)) continue;
+    for (const std::string& spelling : required<std::vector<std::string>>(json["variables"], name))
+      parsed.variables[name].push_back(Type::parse(spelling));
+  }
+  return parsed;
+}
+
+void parse_calls(const Json& note, ClassInfo& info) {
+  std::set<std::string> spellings;
+  for (const Json& json : optional_list(note, "signatures")) {
+    const Signature& signature = info.signatures.emplace_back(parse_signature(json));
+    if (info.kind == FunctionKind::Table && signature.result.id() != TypeId::Struct)
+      fail("a table function's result must be a struct of its columns");
+    if (!spellings.insert(signature.spelling()).second)
+      fail("two overloads take {}", signature.spelling());
+    info.takes_instants |= std::ranges::any_of(signature.parameters, has_instant);
+  }
+  if (!info.signatures.empty()) return;
+  for (const Json& json : optional_list(note, "templates"))
+    info.templates.push_back(parse_template(json));
+  info.takes_instants = optional<bool>(note, "instants");
 }
 
 void parse_class(const Json& note, ClassInfo& info) {
@@ -37,12 +65,7 @@ void parse_class(const Json& note, ClassInfo& info) {
   info.default_name = to_lower(optional<std::string>(note, "name"));
   if (!info.default_name.empty() && !is_plain_name(info.default_name))
     fail("the name '{}' may have only letters, digits and _", info.default_name);
-  std::set<std::string> spellings;
-  for (const Json& json : optional_list(note, "signatures")) {
-    const std::string spelling =
-        info.signatures.emplace_back(parse_signature(json, info.kind)).spelling();
-    if (!spellings.insert(spelling).second) fail("two overloads take {}", spelling);
-  }
+  parse_calls(note, info);
   info.constants = optional<std::vector<std::size_t>>(note, "constants");
   info.is_deterministic = optional(note, "deterministic", true);
   info.handles_null = optional<bool>(note, "handles_null");

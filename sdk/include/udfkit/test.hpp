@@ -1,6 +1,7 @@
 // Calls a function class with plain C++ values, in a unit test and with no engine:
 //
 //   Function<Twice>().evaluate<double>(2.0)                 a std::optional<double>
+//   Function<Twice>().evaluate_rows<double>(Column{1.0, 2.0}) a std::vector of those
 //   Function<Words>().process<std::string, int>("a b")      a std::vector of std::tuple
 //   Function<Product>().aggregate<double>(Column{2.0, 3.0}) a std::optional<double>
 //
@@ -33,6 +34,18 @@ struct Function {
     return first_of<Result>(bound.evaluate());
   }
 
+  // One object sees all the rows, in order. Give at least one argument as a Column.
+  template <class Result>
+  std::vector<std::optional<Result>> evaluate_rows(const auto&... arguments) const {
+    detail::Bound bound(settings, files, arguments...);
+    bound.initialize<detail::FunctionClass<F>>(UDFKIT_KIND_SCALAR);
+    const detail::Input column = bound.evaluate();
+    std::vector<std::optional<Result>> results;
+    for (std::int64_t row = 0; row < column.array->length; ++row)
+      results.push_back(result_at<Result>(column, row));
+    return results;
+  }
+
   template <class... Columns>
   std::vector<std::tuple<Columns...>> process(const auto&... arguments) const {
     detail::Bound bound(settings, files, arguments...);
@@ -53,9 +66,14 @@ struct Function {
 
   template <class Result>
   static std::optional<Result> first_of(detail::Input result) {
-    if (result.array->length != 1) throw Error("evaluate takes one row");
-    if (result.is_null(0)) return std::nullopt;
-    return detail::Unpacked<Result>::read(result, 0);
+    if (result.array->length != 1) throw Error("evaluate takes one row; evaluate_rows takes more");
+    return result_at<Result>(result, 0);
+  }
+
+  template <class Result>
+  static std::optional<Result> result_at(detail::Input result, std::int64_t row) {
+    if (result.is_null(row)) return std::nullopt;
+    return detail::Unpacked<Result>::read(result, row);
   }
 
   std::map<std::string, std::string> settings = {};

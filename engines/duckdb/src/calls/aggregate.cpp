@@ -12,6 +12,7 @@
 
 #include "calls/call.hpp"
 #include "calls/dispatchers.hpp"
+#include "calls/memory_budget.hpp"
 #include "udfkit/loader/state_pool.hpp"
 #include "vectors/vector_writer.hpp"
 
@@ -83,8 +84,10 @@ States addresses(Vector& slots, idx_t count, std::vector<void*>& scratch) {
 // since DuckDB skips destructors when a query ends early.
 class Aggregator final : public duckdb::AggregateFunctionInfo {
  public:
-  explicit Aggregator(BoundCall call)
-      : call_(std::move(call)), pool_(std::make_shared<loader::StatePool>(*call_.function)) {
+  Aggregator(duckdb::ClientContext& context, BoundCall call)
+      : call_(std::move(call)),
+        pool_(std::make_shared<loader::StatePool>(
+            *call_.function, memory_budget(context, call_.function->call_text()))) {
     constexpr std::size_t largest_inline = 1024;
     const loader::StateLayout layout = call_.function->state_layout();
     is_inline_ =
@@ -108,6 +111,7 @@ class Aggregator final : public duckdb::AggregateFunctionInfo {
       const States states =
           states_to_change(workspace, addresses(slots, is_one_group ? 1 : count, workspace.states));
       workspace.instance->iterate(workspace.reader.read(inputs, count), states);
+      pool_->note_rows(*workspace.instance, states, static_cast<std::int64_t>(count));
     });
   }
 
@@ -117,8 +121,10 @@ class Aggregator final : public duckdb::AggregateFunctionInfo {
       States into = addresses(targets, count, workspace.states);
       if (may_take_sources && !is_inline_) move_into_empty_targets(workspace, from, into);
       if (from.empty()) return;
-      workspace.instance->combine(states_to_read(from, workspace.sources),
-                                  states_to_change(workspace, into));
+      from = states_to_read(from, workspace.sources);
+      into = states_to_change(workspace, into);
+      workspace.instance->combine(from, into);
+      pool_->note_combined(*workspace.instance, from, into);
     });
   }
 
@@ -302,7 +308,7 @@ duckdb::unique_ptr<duckdb::FunctionData> bind_named(duckdb::ClientContext& conte
   // Under OVER, DuckDB feeds no rows to an aggregate that has no arguments. This one is never read.
   if (arguments.empty()) arguments.push_back(duckdb::make_uniq<duckdb::BoundConstantExpression>(0));
   adopt_call(call, arguments, function);
-  auto aggregator = duckdb::make_shared_ptr<Aggregator>(std::move(call));
+  auto aggregator = duckdb::make_shared_ptr<Aggregator>(context, std::move(call));
   function.function_info = aggregator;
   function.destructor = aggregator->is_inline() ? nullptr : destroy;
   return duckdb::make_uniq<AggregateData>(std::move(aggregator));

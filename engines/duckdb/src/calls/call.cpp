@@ -26,9 +26,8 @@ struct Constant {
   VectorReader reader;
 };
 
-loader::Argument prepare_argument(duckdb::ClientContext& context, const std::string& name,
-                                  duckdb::unique_ptr<duckdb::Expression>& expression,
-                                  std::list<Constant>& constants) {
+loader::Type cast_to_supported_type(duckdb::ClientContext& context, const std::string& name,
+                                    duckdb::unique_ptr<duckdb::Expression>& expression) {
   // A macro's parameter has no type until the macro is called.
   const bool is_unknown =
       duckdb::TypeVisitor::Contains(expression->return_type, duckdb::LogicalTypeId::UNKNOWN);
@@ -36,7 +35,29 @@ loader::Argument prepare_argument(duckdb::ClientContext& context, const std::str
   const duckdb::LogicalType type = argument_type_for(expression->return_type);
   expression = duckdb::BoundCastExpression::AddCastToType(
       context, with_whole_microseconds(std::move(expression), name), type);
-  loader::Argument argument{to_loader_type(type)};
+  return to_loader_type(type);
+}
+
+std::vector<loader::Type> cast_arguments(duckdb::ClientContext& context, const std::string& name,
+                                         const loader::Function& function, Expressions& arguments) {
+  std::vector<loader::Type> given;
+  for (auto& expression : arguments) {
+    given.push_back(loader::for_argument(
+        name, given.size(), [&] { return cast_to_supported_type(context, name, expression); }));
+  }
+  std::vector<loader::Type> wanted = function.types_in_zone(given);
+  for (std::size_t index = 0; index < given.size(); ++index) {
+    if (wanted[index] == given[index]) continue;
+    arguments[index] = duckdb::BoundCastExpression::AddCastToType(
+        context, std::move(arguments[index]), to_duckdb_type(wanted[index]));
+  }
+  return wanted;
+}
+
+loader::Argument fold_argument(duckdb::ClientContext& context, const loader::Type& type,
+                               duckdb::unique_ptr<duckdb::Expression>& expression,
+                               std::list<Constant>& constants) {
+  loader::Argument argument{type};
   // One that fails is left to fail when it runs, which in a CASE may be never.
   if (duckdb::Value value;
       expression->IsFoldable() &&
@@ -75,11 +96,13 @@ BoundCall bind_call(duckdb::ClientContext& context, const std::string& name,
   std::list<Constant> constants;
   std::vector<loader::Argument> prepared;
   std::vector<std::string> texts;
-  for (auto& expression : arguments) {
+  for (const auto& expression : arguments) {
     if (state.display_strings != nullptr) texts.push_back(expression->ToString());
+  }
+  for (const loader::Type& type : cast_arguments(context, name, function, arguments)) {
     const loader::Argument& argument =
         prepared.emplace_back(loader::for_argument(name, prepared.size(), [&] {
-          return prepare_argument(context, name, expression, constants);
+          return fold_argument(context, type, arguments[prepared.size()], constants);
         }));
     call.column_types.push_back(argument.constant ? std::nullopt : std::optional(argument.type));
   }

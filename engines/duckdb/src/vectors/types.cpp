@@ -14,12 +14,13 @@ using loader::Type;
 using loader::TypeId;
 
 constexpr std::pair<Id, TypeId> plain_types[] = {
-    {Id::SQLNULL, TypeId::Null},    {Id::BOOLEAN, TypeId::Boolean},
-    {Id::TINYINT, TypeId::Tinyint}, {Id::SMALLINT, TypeId::Smallint},
-    {Id::INTEGER, TypeId::Int},     {Id::BIGINT, TypeId::Bigint},
-    {Id::FLOAT, TypeId::Float},     {Id::DOUBLE, TypeId::Double},
-    {Id::VARCHAR, TypeId::String},  {Id::BLOB, TypeId::Binary},
-    {Id::DATE, TypeId::Date},       {Id::TIMESTAMP, TypeId::Timestamp}};
+    {Id::SQLNULL, TypeId::Null},        {Id::BOOLEAN, TypeId::Boolean},
+    {Id::TINYINT, TypeId::Tinyint},     {Id::SMALLINT, TypeId::Smallint},
+    {Id::INTEGER, TypeId::Int},         {Id::BIGINT, TypeId::Bigint},
+    {Id::FLOAT, TypeId::Float},         {Id::DOUBLE, TypeId::Double},
+    {Id::VARCHAR, TypeId::String},      {Id::BLOB, TypeId::Binary},
+    {Id::DATE, TypeId::Date},           {Id::TIMESTAMP, TypeId::Timestamp},
+    {Id::TIMESTAMP_TZ, TypeId::Instant}};
 
 std::optional<TypeId> plain_type_of(Id id) {
   const auto* found = std::ranges::find(plain_types, id, &std::pair<Id, TypeId>::first);
@@ -34,8 +35,8 @@ LogicalType supported_type(const LogicalType& type, LogicalType (*other)(const L
     case Id::UINTEGER: return Id::BIGINT;
     case Id::UBIGINT: return LogicalType::DECIMAL(20, 0);
     case Id::TIMESTAMP_SEC:
-    case Id::TIMESTAMP_MS:
-    case Id::TIMESTAMP_TZ: return Id::TIMESTAMP;
+    case Id::TIMESTAMP_MS: return Id::TIMESTAMP;
+    case Id::TIMESTAMP_TZ: return other(type);
     case Id::CHAR:
     case Id::ENUM: return Id::VARCHAR;
     case Id::DECIMAL: return type;
@@ -62,6 +63,7 @@ LogicalType argument_type_for(const LogicalType& type) {
     // DuckDB's casts check the range.
     if (other.id() == Id::HUGEINT || other.id() == Id::UHUGEINT) return Id::BIGINT;
     if (other.id() == Id::TIMESTAMP_NS) return Id::TIMESTAMP;
+    if (other.id() == Id::TIMESTAMP_TZ) return other;
     throw loader::Error("has the type " + other.ToString() +
                             ", which functions cannot take; use cast(... as string)",
                         UDFKIT_BAD_ARGUMENT);
@@ -70,6 +72,7 @@ LogicalType argument_type_for(const LogicalType& type) {
 
 LogicalType printable_type_for(const LogicalType& type) {
   return supported_type(type, [](const LogicalType& other) -> LogicalType {
+    if (other.id() == Id::TIMESTAMP_TZ) return Id::TIMESTAMP;
     return other.id() == Id::HUGEINT ? Id::HUGEINT : Id::VARCHAR;
   });
 }

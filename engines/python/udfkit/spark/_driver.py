@@ -26,16 +26,22 @@ from udfkit.spark import _executor
 _Kind = TypeVar("_Kind", bound=Function)
 
 
-def _without_zones(given: DataType) -> DataType:
-    """Spark's cast to this type gives the time on the wall in the session's zone."""
+def _with_timestamps(given: DataType, wanted: DataType) -> DataType:
+    """Spark's cast to this type converts between instants and the session's local times."""
     if isinstance(given, spark_types.ArrayType):
-        return spark_types.ArrayType(_without_zones(given.elementType))
+        return spark_types.ArrayType(_with_timestamps(given.elementType, wanted))
     if isinstance(given, spark_types.MapType):
-        return spark_types.MapType(_without_zones(given.keyType), _without_zones(given.valueType))
+        parts = (_with_timestamps(each, wanted) for each in (given.keyType, given.valueType))
+        return spark_types.MapType(next(parts), next(parts))
     if isinstance(given, StructType):
-        return StructType([StructField(f.name, _without_zones(f.dataType)) for f in given])
-    is_instant = isinstance(given, spark_types.TimestampType)
-    return spark_types.TimestampNTZType() if is_instant else given
+        fields = [StructField(f.name, _with_timestamps(f.dataType, wanted)) for f in given]
+        return StructType(fields)
+    is_moment = isinstance(given, spark_types.TimestampType | spark_types.TimestampNTZType)
+    return wanted if is_moment else given
+
+
+def _to_arrow(argument: Any) -> Any:
+    return to_arrow_type(argument) if isinstance(argument, DataType) else as_argument(argument)
 
 
 def _spark_type(given: pa.DataType) -> DataType:
@@ -72,21 +78,22 @@ class Functions:
 
     def scalar(self, frame: DataFrame, name: str, *arguments: Any) -> Column:
         """A call on columns of `frame`, which gives their types."""
-        columns, typed = self._typed(frame, arguments)
-        result: Column = self._udf(self._find(Session.scalar, name), typed)(*columns)
+        function = self._find(Session.scalar, name)
+        columns, typed = self._typed(frame, function, arguments)
+        result: Column = self._udf(function, typed)(*columns)
         return result
 
     def register(self, name: str, *arguments: Any, alias: str | None = None) -> None:
         """Makes a scalar callable in Spark SQL. Give a DataType for each column that it takes."""
         alias = alias or name.rpartition(".")[2]
-        typed = [_without_zones(a) if isinstance(a, DataType) else a for a in arguments]
-        types = [each for each in typed if isinstance(each, DataType)]
         function = self._find(Session.scalar, name)
+        typed = self._in_zone(function, arguments)
+        types = [each for each in typed if isinstance(each, DataType)]
         udf = self._udf(function, typed)
         if alias in self._in_sql:
             self._in_sql.remove(alias)
             self._spark.sql(f"DROP TEMPORARY FUNCTION IF EXISTS {_quoted(alias)}")
-        if types and not any("TimestampNTZType" in repr(each) for each in types):
+        if types and not any("Timestamp" in repr(each) for each in types):
             self._spark.udf.register(alias, udf)
             return
         self._in_sql.add(alias)
@@ -104,8 +111,9 @@ class Functions:
     ) -> DataFrame:
         """The frame's columns and then the function's. `outer` keeps a row that gives none."""
         frame_types = [field.dataType for field in frame.schema]
-        columns, typed = self._typed(frame, arguments)
-        call, bound = self._ship(self._find(Session.table, name), typed)
+        function = self._find(Session.table, name)
+        columns, typed = self._typed(frame, function, arguments)
+        call, bound = self._ship(function, typed)
         own = list(bound.result_type)[1:]
         given = frame.select("*", *columns)
         given = given.toDF(*(f"_{index}" for index in range(len(given.columns))))
@@ -127,8 +135,8 @@ class Functions:
         keys = frame.select(*(by or [sql.lit(0)])).schema
         if re.search(r"(Array|Map)Type\(|StringType\('", repr([key.dataType for key in keys])):
             raise Error(f"{name}: cannot group by an array, a map, or a string with a collation")
-        columns, typed = self._typed(frame, arguments)
         function = self._find(Session.aggregate, name)
+        columns, typed = self._typed(frame, function, arguments)
         call, bound = self._ship(function, typed)
         key_fields = _numbered([key.dataType for key in keys])
         key_names = [field.name for field in key_fields]
@@ -179,17 +187,28 @@ class Functions:
                 "Functions keep the version before; make new ones"
             ) from error
 
-    @staticmethod
-    def _typed(frame: DataFrame, arguments: Sequence[Any]) -> tuple[list[Column], list[Any]]:
+    def _typed(
+        self, frame: DataFrame, function: Function, arguments: Sequence[Any]
+    ) -> tuple[list[Column], list[Any]]:
         """The columns to pass, and the arguments with a type in place of each column."""
-        columns, typed = [], []
-        for argument in arguments:
-            if isinstance(argument, Column):
-                typed.append(_without_zones(frame.select(argument).schema[0].dataType))
-                columns.append(argument.cast(typed[-1]))
-            else:
-                typed.append(argument)
+        given = [
+            frame.select(a).schema[0].dataType if isinstance(a, Column) else a for a in arguments
+        ]
+        typed = self._in_zone(function, given)
+        columns = [a.cast(t) for a, t in zip(arguments, typed, strict=True) if isinstance(a, Column)]
         return columns or [sql.lit(0)], typed
+
+    def _in_zone(self, function: Function, given: Sequence[Any]) -> list[Any]:
+        """Types and constants, with each timestamp of the kind that the function takes."""
+        converted = []
+        takes = function._takes_instants([_to_arrow(each) for each in given])
+        for each, is_instant in zip(given, takes, strict=True):
+            wanted = spark_types.TimestampType() if is_instant else spark_types.TimestampNTZType()
+            if isinstance(each, DataType):
+                converted.append(_with_timestamps(each, wanted))
+            else:
+                converted.append(each if is_instant else self._local_constant(each))
+        return converted
 
     def _udf(self, function: Scalar, typed: Sequence[Any]) -> Any:
         call, bound = self._ship(function, typed)
@@ -206,9 +225,7 @@ class Functions:
         )
 
     def _ship(self, function: Function, typed: Sequence[Any]) -> tuple[_executor.Call, Bound]:
-        arguments = [
-            to_arrow_type(a) if isinstance(a, DataType) else self._constant(a) for a in typed
-        ]
+        arguments = [_to_arrow(each) for each in typed]
         if not all(isinstance(each, pa.DataType | pa.Scalar) for each in arguments):
             raise Error(f"{function.name}: pass a nested constant as a pyarrow scalar")
         bound = function._bind(arguments)
@@ -224,13 +241,11 @@ class Functions:
         )
         return call, bound
 
-    def _constant(self, given: Any) -> Any:
+    def _local_constant(self, given: Any) -> Any:
         instant = given.as_py() if isinstance(given, pa.TimestampScalar) else given
-        if isinstance(instant, datetime) and instant.tzinfo is not None:
-            given = (
-                self._spark.range(1).select(sql.lit(instant).cast("timestamp_ntz")).collect()[0][0]
-            )
-        return as_argument(given)
+        if not isinstance(instant, datetime) or instant.tzinfo is None:
+            return given
+        return self._spark.range(1).select(sql.lit(instant).cast("timestamp_ntz")).collect()[0][0]
 
     def _file(self, name: str, path: str) -> _executor.File:
         digest = Path(path).stem  # A stored file is named so.

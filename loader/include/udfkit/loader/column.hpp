@@ -58,6 +58,7 @@ class ColumnView {
 
   const ArrowArray& array() const { return *array_; }
   const Type& type() const { return *type_; }
+  const UdfkitType& abi_type() const { return type_->abi(); }
   Strings strings() const { return strings_; }
   std::int64_t size() const { return array_->length; }
   bool has_nulls() const { return array_->null_count != 0; }
@@ -79,7 +80,7 @@ class ColumnView {
   }
 
   bool boolean(std::int64_t row) const { return get_bit(array_->buffers[1], row); }
-  // Of any integer type, or a date in days or a timestamp in microseconds since 1970.
+  // Of any integer type, or a date in days, or a timestamp or an instant in microseconds.
   std::int64_t integer(std::int64_t row) const {
     switch (type_->id()) {
       case TypeId::Tinyint: return value<std::int8_t>(row);

@@ -99,6 +99,10 @@ struct Function {
   // Only then may an engine merge two calls, or answer one from a cache of the other.
   bool is_same_as(const Function& other) const;
 
+  // For an engine that has a time zone: the types to cast a call's arguments to before it binds
+  // them. They differ only where an instant must become a local time, or the reverse.
+  std::vector<Type> types_in_zone(std::span<const Type> given) const;
+
   // Picks an overload, plans the conversions and runs the function's `initialize`.
   std::shared_ptr<const BoundFunction> bind(std::span<const Argument> arguments,
                                             BindOptions options = {}) const;

@@ -23,6 +23,9 @@ class Groups {
   ColumnView terminate_partial(std::int64_t first, std::int64_t count);
   ColumnView terminate(std::int64_t first, std::int64_t count);
 
+  // About the bytes of all states. It takes time for each.
+  std::int64_t measure() const;
+
   AggregateInstance& instance() const { return *instance_; }
 
  private:

@@ -49,6 +49,9 @@ class TableInstance : public Instance {
 
 using States = std::span<void* const>;
 
+// No state counts as larger, so that a sum of sizes cannot overflow, whatever a plugin says.
+inline constexpr std::int64_t largest_state = std::int64_t{1} << 36;
+
 // The caller owns the states' memory, may move it bytewise, and may use any instance of the same
 // bind on it. StatePool does this for an engine that cannot promise to destroy every state.
 class AggregateInstance : public Instance {
@@ -62,6 +65,8 @@ class AggregateInstance : public Instance {
   // These two may answer for only the first states, if the result is very large.
   virtual ColumnView terminate_partial(States states) = 0;
   virtual ColumnView terminate(States states) = 0;
+  // About the bytes that each holds beyond its StateLayout, or 0 if the plugin does not say.
+  virtual void measure_states(States states, std::span<std::int64_t> sizes) = 0;
 };
 
 }  // namespace udfkit::loader

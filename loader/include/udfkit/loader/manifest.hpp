@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,6 +40,23 @@ struct Signature {
   }
 };
 
+// A signature with the variables T and U, or with `any`.
+struct Template {
+  std::vector<std::string> parameters;
+  std::string result;
+  // The types of each variable that cannot be any type.
+  std::map<std::string, std::vector<Type>> variables;
+  // The same, with void for each variable and each `any`.
+  Signature shape;
+
+  // Such as "(array<T>, T)".
+  std::string spelling() const;
+  // Such as ", where T is a number", or empty.
+  std::string limits() const;
+  // Nothing if a variable cannot have its type. `any` gets that of T.
+  std::optional<Signature> with_types(const Type& first, const Type& second) const;
+};
+
 struct Example {
   std::string call;
   std::string result;
@@ -48,12 +67,14 @@ struct ClassInfo {
   FunctionKind kind = FunctionKind::Scalar;
   std::string default_name;
   std::vector<Signature> signatures;  // Empty for a generic class.
+  std::vector<Template> templates;    // What a generic class says of its calls, if anything.
   std::vector<std::size_t> constants;
   bool is_deterministic = true;
   bool handles_null = false;
   bool is_stateful = false;
   bool forwards_on_close = false;
   bool has_any_order = false;
+  bool takes_instants = false;  // In a signature, or wherever a generic class is given one.
   std::string summary;
   std::string help;
   std::vector<Example> examples;
@@ -62,6 +83,8 @@ struct ClassInfo {
   bool is_repeatable() const { return is_deterministic && !is_stateful; }
   // Whether one instance must get all rows, in order.
   bool is_sequential() const { return is_stateful || forwards_on_close; }
+  // Each signature and template, such as "(T, T) -> T, where T is a number".
+  std::vector<std::string> declared_calls() const;
 };
 
 struct Manifest {

@@ -75,7 +75,8 @@ class FollowedCatalog {
 };
 
 // The signatures of a typed function. A generic one is bound on trial with each combination of the
-// types, for up to that many arguments, and has the signatures that it accepts.
+// types, for up to that many arguments, and has the signatures that it accepts. A template is tried
+// with each type for its variables.
 std::vector<Signature> declarations_of(const Function& function, std::span<const Type> trial_types,
                                        std::size_t most_arguments);
 

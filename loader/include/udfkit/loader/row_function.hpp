@@ -57,6 +57,7 @@ class RowFunction {
   // What is known of one argument in the calls that have some number of them.
   struct Position {
     std::vector<Type> parameters;
+    bool is_nested = false;  // In each template, so that text must be JSON.
     // For each kind of cell and then for a large integer, unless the type depends on the value.
     std::array<std::optional<Type>, 7> known_types;
     std::string declared_spelling;
@@ -65,6 +66,7 @@ class RowFunction {
 
   std::span<Position> positions_for(std::size_t count);
   void add_positions(std::size_t count);
+  void add_templates(Position& position, std::size_t argument, std::size_t count) const;
   const Type& choose_type(const Cell& cell, Position& position);
   std::shared_ptr<const RowBind> find_constants(std::span<const Type> types, Row row) const;
   std::shared_ptr<const RowBind> bind_with(std::span<const Type> types, Row row,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -28,6 +29,7 @@ enum class TypeId {
   Array = UDFKIT_TYPE_ARRAY,
   Map = UDFKIT_TYPE_MAP,
   Struct = UDFKIT_TYPE_STRUCT,
+  Instant = UDFKIT_TYPE_INSTANT,
 };
 
 constexpr bool is_nested(TypeId id) {
@@ -41,10 +43,16 @@ class Type {
 
   // From Hive's spelling, such as `array<struct<a:int>>`.
   static Type parse(std::string_view spelling);
+  // The same for a template's, where `substitute` gives the type for each "T", "U" and "any".
+  static Type parse(std::string_view spelling,
+                    const std::function<Type(std::string_view name)>& substitute);
   static Type decimal(int precision, int scale);
   static Type array(Type element);
   static Type map(Type key, Type value);
   static Type structure(std::vector<std::string> field_names, std::vector<Type> field_types);
+
+  // A nested type of the same kind and field names.
+  Type with_children(std::vector<Type> children) const;
 
   TypeId id() const { return id_; }
   int precision() const { return abi().precision; }
@@ -61,7 +69,9 @@ class Type {
   }
   bool is_floating() const { return id_ == TypeId::Float || id_ == TypeId::Double; }
   bool is_number() const { return is_integer() || is_floating() || id_ == TypeId::Decimal; }
-  bool is_temporal() const { return id_ == TypeId::Date || id_ == TypeId::Timestamp; }
+  bool is_temporal() const {
+    return id_ == TypeId::Date || id_ == TypeId::Timestamp || id_ == TypeId::Instant;
+  }
   bool has_bytes() const { return id_ == TypeId::String || id_ == TypeId::Binary; }
   bool is_nested() const { return loader::is_nested(id_); }
   // The bytes of one value, or 0 if they are not a fixed whole number.
@@ -78,5 +88,8 @@ class Type {
   TypeId id_;
   std::shared_ptr<const Node> node_;
 };
+
+// At any depth.
+bool has_instant(const Type& type);
 
 }  // namespace udfkit::loader

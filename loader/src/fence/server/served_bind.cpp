@@ -175,6 +175,12 @@ void ServedBind::serve_aggregate(Request request, WireReader& reader, WireWriter
     aggregate_->merge({&WireColumn(function_->partial_type()).read(reader)}, row_count, states);
   } else if (request == Request::Combine) {
     aggregate_->combine(states_at(reader.get_array<std::uint32_t>(), others), states);
+  } else if (request == Request::Measure) {
+    std::vector<std::int64_t> sizes(states.size());
+    aggregate_->measure_states(states, sizes);
+    for (std::int64_t& size : sizes)
+      size += static_cast<std::int64_t>(function_->state_layout().size);
+    reply.put_array(std::span(sizes));
   } else {
     reply.put_column(request == Request::Terminate ? aggregate_->terminate(states)
                                                    : aggregate_->terminate_partial(states));

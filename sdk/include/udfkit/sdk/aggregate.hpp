@@ -9,6 +9,8 @@
 #include <type_traits>
 
 #include "udfkit/sdk/instance.hpp"
+#include "udfkit/sdk/memory.hpp"
+#include "udfkit/sdk/state_bytes.hpp"
 
 namespace udfkit::detail {
 
@@ -23,6 +25,18 @@ class AggregateCalls : public Instance {
   virtual void combine(States sources, States targets) = 0;
   virtual UdfkitStatus terminate_partial(States states, UdfkitResult& result) = 0;
   virtual UdfkitStatus terminate(States states, UdfkitResult& result) = 0;
+  virtual void measure_states(States states, std::int64_t* sizes) = 0;
+
+ protected:
+  [[gnu::noinline]] void set_partial_type(UdfkitBinding& binding, std::string_view spelling) {
+    partial_type_ = spelling;
+    binding.partial_type = partial_type_.c_str();
+  }
+
+  const std::string& partial_type() const { return partial_type_; }
+
+ private:
+  std::string partial_type_;
 };
 
 // The host moves states bytewise, which std::string and std::map do not survive.
@@ -34,6 +48,9 @@ struct StateStorage {
   static State& get(void* memory) { return **static_cast<State**>(memory); }
   static void create(void* memory) { *static_cast<State**>(memory) = new State{}; }
   static void destroy(void* memory) { delete &get(memory); }
+  static std::size_t measure(void* memory) {
+    return allocated(sizeof(State)) + heap_size(get(memory));
+  }
 };
 
 template <class State>
@@ -43,6 +60,7 @@ requires(std::is_trivially_copyable_v<State> && alignof(State) <= 64) struct Sta
 
   static State& get(void* memory) { return *static_cast<State*>(memory); }
   static void destroy(void*) {}
+  static std::size_t measure(void*) { return 0; }
 
   static void create(void* memory) {
     std::memset(memory, 0, sizeof(State));  // Padding goes out with the partial.
@@ -50,83 +68,91 @@ requires(std::is_trivially_copyable_v<State> && alignof(State) <= 64) struct Sta
   }
 };
 
-template <class F>
-concept HasOwnPartial = requires {
-  &F::terminate_partial;
-  &F::merge_partial;
-};
+template <class V>
+using StateOf = FirstParameter<Iterate<V>>;
 
-// How a state crosses to another process. By default a plain state goes as its bytes.
-template <class F, class State = typename F::State>
+template <class V>
+concept HasOwnPartial = Exists<TerminatePartial<V>> && Exists<MergePartial<V>>;
+
+template <class V>
+void merge_states(typename V::Class& function, StateOf<V>& state, const StateOf<V>& other) {
+  Merge<V>::call(function, state, other);
+}
+
+// How a state crosses to another process. It is a binary even if the state is a std::string, whose
+// bytes need not be text.
+template <class V, class Class = typename V::Class, class State = StateOf<V>>
 struct Partial {
   using Given = Binary;
   using Result = Binary;
 
-  static void write(F&, const State& state, UdfkitColumn& column, std::int64_t row) {
-    Codec<Binary>::write(column, row, {{reinterpret_cast<const char*>(&state), sizeof state}});
+  static void write(Class&, const State& state, UdfkitColumn& column, std::int64_t row) {
+    if constexpr (std::is_trivially_copyable_v<State>) {
+      Codec<Binary>::write(column, row, {{reinterpret_cast<const char*>(&state), sizeof state}});
+    } else {
+      std::string bytes;
+      StateBytes::write(bytes, state);
+      Codec<Binary>::write(column, row, {bytes});
+    }
   }
 
-  static void merge(F& function, State& state, Binary partial) {
-    if (partial.bytes.size() != sizeof(State)) throw Error("got a partial of another function");
+  static void merge(Class& function, State& state, Binary partial) {
     State other{};
-    std::memcpy(static_cast<void*>(&other), partial.bytes.data(), sizeof other);
-    function.merge(state, other);
+    StateBytes::read(partial.bytes, other);
+    if (!partial.bytes.empty()) StateBytes::refuse_partial();
+    merge_states<V>(function, state, other);
   }
 };
 
-template <class F, class State>
-requires(SqlType<State> && !HasOwnPartial<F>) struct Partial<F, State> {
-  using Given = State;
-  using Result = State;
-
-  static void write(F&, const State& state, UdfkitColumn& column, std::int64_t row) {
-    Codec<State>::write(column, row, state);
-  }
-
-  static void merge(F& function, State& state, const State& partial) {
-    function.merge(state, partial);
-  }
-};
-
-template <HasOwnPartial F, class State>
-struct Partial<F, State> {
-  using Output = Producer<Method<&F::terminate_partial>>;
-  using AfterState = typename SplitFirst<typename Method<&F::merge_partial>::List>::Rest;
-  using Given = typename SplitFirst<AfterState>::First;
+template <HasOwnPartial V, class Class, class State>
+struct Partial<V, Class, State> {
+  using Output = Producer<ShapeOf<TerminatePartial<V>>>;
+  using Given = typename SplitFirst<LaterParameters<MergePartial<V>>>::First;
   using Result = typename Output::Result;
 
-  static void write(F& function, const State& state, UdfkitColumn& column, std::int64_t row) {
-    Output::produce(column, row, {}, [&](auto&... writer) -> decltype(auto) {
-      return function.terminate_partial(writer..., state);
+  static void write(Class& function, const State& state, UdfkitColumn& column, std::int64_t row) {
+    Output::produce(column, row, SliceSource(), [&](auto&... writer) -> decltype(auto) {
+      return TerminatePartial<V>::call(function, writer..., state);
     });
   }
 
-  static void merge(F& function, State& state, const Given& partial) {
-    function.merge_partial(state, partial);
+  static void merge(Class& function, State& state, const Given& partial) {
+    MergePartial<V>::call(function, state, partial);
   }
 };
 
-template <class F>
-class Aggregate final : public InstanceOf<F, AggregateCalls> {
-  using State = typename F::State;
+template <class V>
+class Aggregate final : public InstanceOf<V, AggregateCalls> {
+  using State = StateOf<V>;
   using Storage = StateStorage<State>;
-  using Output = Producer<Method<&F::terminate>>;
+  using Output = Producer<ShapeOf<Terminate<V>>>;
 
  public:
-  using List = typename SplitFirst<typename Method<&F::iterate>::List>::Rest;
+  using List = typename V::template Given<LaterParameters<Iterate<V>>>;
   using Result = typename Output::Result;
 
-  Aggregate(const UdfkitCall& call, UdfkitBinding& binding) {
-    this->template initialize<List, Result>(call, binding);
-    if constexpr (IsDynamic<typename Partial<F>::Result>::value) {
-      partial_type_ = Type(this->function().partial_type(Call(call, binding))).spelling();
+  explicit Aggregate(const CallSite& site) {
+    this->template initialize<List, Result>(site);
+    UdfkitBinding& binding = site.binding;
+    if constexpr (IsDynamic<typename Partial<V>::Result>::value) {
+      static_assert(
+          requires { &V::Class::partial_type; },
+          "udfkit: a partial that holds a Value, or a template's T, needs "
+          "udfkit::Type partial_type(const udfkit::Call&); the automatic one does not");
+      this->set_partial_type(
+          binding, Type(this->function().partial_type(Call(site.call, binding))).spelling());
     } else {
-      partial_type_ = spelling_of<typename Partial<F>::Result>();
+      constexpr auto spelling =
+          make_text([](TextSink& out) { Codec<typename Partial<V>::Result>::spell(out); });
+      this->set_partial_type(binding, spelling.text);
     }
-    binding.partial_type = partial_type_.c_str();
     binding.state_is_plain = Storage::is_plain;
     binding.state_size = sizeof(typename Storage::Stored);  // NOLINT(bugprone-sizeof-expression)
     binding.state_alignment = alignof(typename Storage::Stored);
+  }
+
+  void measure_states(States states, std::int64_t* sizes) override {
+    for (void* state : states) *sizes++ = static_cast<std::int64_t>(Storage::measure(state));
   }
 
   void create_states(States states) override {
@@ -144,16 +170,16 @@ class Aggregate final : public InstanceOf<F, AggregateCalls> {
   }
 
   void iterate(const UdfkitBatch& batch, States states, UdfkitError& error) override {
-    F& function = this->function();
+    auto& function = this->function();
     std::int64_t row = 0;
     const auto iterate_into = [&]<bool InBlocks>(std::bool_constant<InBlocks>, auto state_of_row)
         __attribute__((always_inline)) {
       const auto iterate_row = [&](const auto&... values) __attribute__((always_inline)) {
-        function.iterate(state_of_row(), values...);
+        Iterate<V>::call(function, state_of_row(), values...);
         return true;
       };
-      List::template for_each_row<InBlocks>(this->arguments_of(batch), row, iterate_row,
-                                            ignore_gap);
+      List::template for_each_row<InBlocks>(this->template arguments_of<List>(batch), row,
+                                            iterate_row, ignore_gap);
     };
     try {
       if (states.size() > 1) {
@@ -175,38 +201,36 @@ class Aggregate final : public InstanceOf<F, AggregateCalls> {
   }
 
   void merge(const UdfkitBatch& partials, States states) override {
-    using Given = typename Partial<F>::Given;
+    using Given = typename Partial<V>::Given;
     std::int64_t row = 0;
     const auto merge_row = [&](const Given& partial) {
       void* state = states[states.size() > 1 ? static_cast<std::size_t>(row) : 0];
-      Partial<F>::merge(this->function(), Storage::get(state), partial);
+      Partial<V>::merge(this->function(), Storage::get(state), partial);
       return true;
     };
-    if (!Codec<Given>::matches(*partials.argument_types[0])) {
+    if (HasOwnPartial<V> && !Codec<Given>::matches(*partials.argument_types[0])) {
       throw Error("merge_partial takes " + spelling_of<Given>() + ", but the partial is " +
-                  partial_type_);
+                  this->partial_type());
     }
-    Parameters<Given>::for_each_row({&partials, false}, row, merge_row, ignore_gap);
+    Parameters<Given>::template for_each_row<false>({&partials, false}, row, merge_row, ignore_gap);
   }
 
   void combine(States sources, States targets) override {
-    for (std::size_t index = 0; index < sources.size(); ++index) {
-      const State& source = Storage::get(sources[index]);
-      this->function().merge(Storage::get(targets[index]), source);
-    }
+    for (std::size_t index = 0; index < sources.size(); ++index)
+      merge_states<V>(this->function(), Storage::get(targets[index]), Storage::get(sources[index]));
   }
 
   UdfkitStatus terminate_partial(States states, UdfkitResult& result) override {
     return write_each(states, result, [&](const State& state, std::int64_t row) {
-      Partial<F>::write(this->function(), state, *result.column, row);
+      Partial<V>::write(this->function(), state, *result.column, row);
     });
   }
 
   UdfkitStatus terminate(States states, UdfkitResult& result) override {
-    if constexpr (Generic<F>) check_result_type<Result>(*result.column);
+    if constexpr (Generic<V>) check_result_type<Result>(*result.column);
     return write_each(states, result, [&](const State& state, std::int64_t row) {
-      Output::produce(*result.column, row, {}, [&](auto&... writer) -> decltype(auto) {
-        return this->function().terminate(writer..., state);
+      Output::produce(*result.column, row, SliceSource(), [&](auto&... writer) -> decltype(auto) {
+        return Terminate<V>::call(this->function(), writer..., state);
       });
     });
   }
@@ -220,8 +244,6 @@ class Aggregate final : public InstanceOf<F, AggregateCalls> {
     }
     return UDFKIT_OK;
   }
-
-  std::string partial_type_;
 };
 
 inline AggregateCalls& aggregate_of(void* instance) {
@@ -272,6 +294,11 @@ constexpr void add_aggregate_callbacks(UdfkitFunction& function) {
     return guarded(*error, [&] {
       return aggregate_of(self).terminate(states_of(states, result->row_count), *result);
     });
+  };
+  function.measure_states = [](void* self, Pointers states, std::int64_t count, std::int64_t* sizes,
+                               UdfkitError* error) {
+    return guarded_step(
+        error, [&] { aggregate_of(self).measure_states(states_of(states, count), sizes); });
   };
 }
 

@@ -89,16 +89,19 @@ class Call {
     if (!detail::can_read<T>(raw_type(argument))) refuse_type(argument, detail::spelling_of<T>());
   }
 
-  // For a generic function: has the host convert arguments as it would for a typed parameter, or
-  // refuse the call. If one has another type, initialize ends here and starts again on a new
-  // object.
+  // For a generic function: has the host convert arguments as Hive's converters do, or refuse the
+  // call. If one has another type, initialize ends here and starts again on a new object.
   void convert(const std::vector<std::size_t>& arguments, const Type& wanted) const {
     bool has_asked = false;
-    for (const std::size_t argument : arguments) {
-      if (wanted.spelling() == raw_type(argument).spelling) continue;
-      call_->request_type(call_, static_cast<std::int64_t>(argument), wanted.spelling().c_str());
-      has_asked = true;
-    }
+    for (const std::size_t argument : arguments) has_asked |= request_type(argument, wanted);
+    if (has_asked) throw Error("", UDFKIT_MORE);
+  }
+
+  // The same, with a type for each argument.
+  void convert_each(const std::vector<Type>& wanted) const {
+    bool has_asked = false;
+    for (std::size_t argument = 0; argument < wanted.size(); ++argument)
+      has_asked |= request_type(argument, wanted[argument]);
     if (has_asked) throw Error("", UDFKIT_MORE);
   }
 
@@ -158,6 +161,13 @@ class Call {
   }
 
  private:
+  // False if the argument has that type already.
+  bool request_type(std::size_t argument, const Type& wanted) const {
+    if (wanted.spelling() == raw_type(argument).spelling) return false;
+    call_->request_type(call_, static_cast<std::int64_t>(argument), wanted.spelling().c_str());
+    return true;
+  }
+
   const UdfkitType& raw_type(std::size_t argument) const {
     if (argument >= size()) require_count(argument + 1, any_number());
     return *call_->argument_types[argument];

@@ -12,6 +12,7 @@
 
 #include "udfkit/sdk/column.hpp"
 #include "udfkit/sdk/scalars.hpp"
+#include "udfkit/sql_text/type_names.hpp"
 
 namespace udfkit::detail {
 
@@ -36,6 +37,12 @@ struct IsOptional<std::optional<T>> : std::true_type {};
 // Whether T can stand for a NULL.
 template <class T>
 struct IsNullable : IsOptional<T> {};
+
+// T without its std::optional.
+template <class T>
+struct Unwrapped : std::type_identity<T> {};
+template <class T>
+struct Unwrapped<std::optional<T>> : std::type_identity<T> {};
 
 // Whether T leaves its SQL type to `initialize`.
 template <class T>
@@ -64,6 +71,7 @@ template <class T, int Id>
 struct FixedCodec {
   using Fixed = T;
 
+  static constexpr void spell(auto& out) { out += sql_text::type_name(Id); }
   static bool matches(const UdfkitType& type) { return type.id == Id; }
 
   class Reader {
@@ -72,7 +80,7 @@ struct FixedCodec {
 
     T operator[](std::int64_t row) const {
       T value;
-      std::memcpy(&value, values_ + row * std::int64_t{sizeof(T)}, sizeof(T));
+      std::memcpy(static_cast<void*>(&value), values_ + row * std::int64_t{sizeof(T)}, sizeof(T));
       return value;
     }
 
@@ -112,34 +120,21 @@ template <class T>
 concept SqlInteger = std::signed_integral<T> && !std::same_as<T, char> && sizeof(T) <= 8;
 
 template <SqlInteger T>
-struct Codec<T> : FixedCodec<T, UDFKIT_TYPE_TINYINT + __builtin_ctz(sizeof(T))> {
-  static constexpr void spell(auto& out) {
-    out += sizeof(T) == 1   ? "tinyint"
-           : sizeof(T) == 2 ? "smallint"
-           : sizeof(T) == 4 ? "int"
-                            : "bigint";
-  }
-};
-
+struct Codec<T> : FixedCodec<T, UDFKIT_TYPE_TINYINT + __builtin_ctz(sizeof(T))> {};
 template <>
-struct Codec<float> : FixedCodec<float, UDFKIT_TYPE_FLOAT> {
-  static constexpr void spell(auto& out) { out += "float"; }
-};
-
+struct Codec<float> : FixedCodec<float, UDFKIT_TYPE_FLOAT> {};
 template <>
-struct Codec<double> : FixedCodec<double, UDFKIT_TYPE_DOUBLE> {
-  static constexpr void spell(auto& out) { out += "double"; }
-};
-
+struct Codec<double> : FixedCodec<double, UDFKIT_TYPE_DOUBLE> {};
 template <>
-struct Codec<Date> : FixedCodec<Date, UDFKIT_TYPE_DATE> {
-  static constexpr void spell(auto& out) { out += "date"; }
-};
-
+struct Codec<Ordered<float>> : FixedCodec<Ordered<float>, UDFKIT_TYPE_FLOAT> {};
 template <>
-struct Codec<Timestamp> : FixedCodec<Timestamp, UDFKIT_TYPE_TIMESTAMP> {
-  static constexpr void spell(auto& out) { out += "timestamp"; }
-};
+struct Codec<Ordered<double>> : FixedCodec<Ordered<double>, UDFKIT_TYPE_DOUBLE> {};
+template <>
+struct Codec<Date> : FixedCodec<Date, UDFKIT_TYPE_DATE> {};
+template <>
+struct Codec<Timestamp> : FixedCodec<Timestamp, UDFKIT_TYPE_TIMESTAMP> {};
+template <>
+struct Codec<Instant> : FixedCodec<Instant, UDFKIT_TYPE_INSTANT> {};
 
 template <int Precision, int Scale>
 struct Codec<Decimal<Precision, Scale>>
@@ -159,9 +154,7 @@ struct Codec<Decimal<Precision, Scale>>
 
 // In a generic function, the unscaled value of a decimal of any precision and scale.
 template <>
-struct Codec<Int128> : FixedCodec<Int128, UDFKIT_TYPE_DECIMAL> {
-  static constexpr void spell(auto& out) { out += "decimal"; }
-};
+struct Codec<Int128> : FixedCodec<Int128, UDFKIT_TYPE_DECIMAL> {};
 template <>
 struct IsDynamic<Int128> : std::true_type {};
 
@@ -244,6 +237,8 @@ struct Codec<std::optional<T>> {
   static void write(UdfkitColumn& column, std::int64_t row, const std::optional<T>& value) {
     if (value) {
       Codec<T>::write(column, row, *value);
+    } else if constexpr (FixedWidth<T>) {
+      set_bit(column.validity, row, false);
     } else {
       write_null(column, row);
     }
@@ -267,19 +262,6 @@ T read_part(Input input, std::int64_t row) {
     if (input.is_null(row)) refuse_null(input.type);
   }
   return typename Codec<T>::Reader(input)[row];
-}
-
-// Writes a result that may be part of an argument.
-template <class T>
-[[gnu::always_inline]] inline void write_or_point(UdfkitColumn& column, std::int64_t row,
-                                                  const T& value, SliceSource source) {
-  if constexpr (IsOptional<T>::value) {
-    if (!value) return write_null(column, row);
-    return write_or_point(column, row, *value, source);
-  } else if constexpr (std::same_as<T, std::string_view>) {
-    if (source.write_if_inside(column, row, value)) return;
-  }
-  Codec<T>::write(column, row, value);
 }
 
 }  // namespace udfkit::detail

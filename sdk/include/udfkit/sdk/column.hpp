@@ -31,6 +31,30 @@ struct Input {
            (array->buffers[0] == nullptr || !get_bit(array->buffers[0], row));
   }
 
+  const UdfkitType& abi_type() const { return *type; }
+  bool boolean(std::int64_t row) const { return get_bit(array->buffers[1], row); }
+  std::string_view bytes(std::int64_t row) const;
+
+  template <class T>
+  T value(std::int64_t row) const {
+    T read;
+    std::memcpy(&read, static_cast<const char*>(array->buffers[1]) + row * std::int64_t{sizeof(T)},
+                sizeof(T));
+    return read;
+  }
+
+  // Of a boolean, a whole number, a date, a timestamp or an instant.
+  std::int64_t integer(std::int64_t row) const {
+    switch (type->id) {
+      case UDFKIT_TYPE_BOOLEAN: return boolean(row) ? 1 : 0;
+      case UDFKIT_TYPE_TINYINT: return value<std::int8_t>(row);
+      case UDFKIT_TYPE_SMALLINT: return value<std::int16_t>(row);
+      case UDFKIT_TYPE_INT:
+      case UDFKIT_TYPE_DATE: return value<std::int32_t>(row);
+      default: return value<std::int64_t>(row);
+    }
+  }
+
   std::int64_t offset(std::int64_t row) const {
     return static_cast<const std::int32_t*>(array->buffers[1])[row];
   }
@@ -66,6 +90,29 @@ class BytesReader {
   const void* values_;
   std::int64_t has_views_;
 };
+
+inline std::string_view Input::bytes(std::int64_t row) const { return BytesReader(*this)[row]; }
+
+inline bool has_bytes(const UdfkitType& type) {
+  return type.id == UDFKIT_TYPE_STRING || type.id == UDFKIT_TYPE_BINARY;
+}
+
+// The bytes of one value, or 0 if they are not a fixed whole number.
+inline std::int64_t width_of(const UdfkitType& type) {
+  switch (type.id) {
+    case UDFKIT_TYPE_TINYINT: return 1;
+    case UDFKIT_TYPE_SMALLINT: return 2;
+    case UDFKIT_TYPE_INT:
+    case UDFKIT_TYPE_FLOAT:
+    case UDFKIT_TYPE_DATE: return 4;
+    case UDFKIT_TYPE_BIGINT:
+    case UDFKIT_TYPE_DOUBLE:
+    case UDFKIT_TYPE_TIMESTAMP:
+    case UDFKIT_TYPE_INSTANT: return 8;
+    case UDFKIT_TYPE_DECIMAL: return 16;
+    default: return 0;
+  }
+}
 
 inline void reserve_rows(UdfkitColumn& column, std::int64_t rows) {
   if (rows > column.capacity) [[unlikely]] {
@@ -176,22 +223,5 @@ inline void write_null(UdfkitColumn& column, std::int64_t row) {
     default: break;
   }
 }
-
-// The argument of the current row that a result may point into.
-struct SliceSource {
-  std::string_view text;
-  std::int32_t source = 0;
-
-  bool write_if_inside(UdfkitColumn& column, std::int64_t row, std::string_view part) const {
-    const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(part.data()) -
-                                  reinterpret_cast<std::uintptr_t>(text.data());
-    if (column.uses_slices == 0 || offset >= text.size() || part.size() > text.size() - offset) {
-      return false;
-    }
-    slice_of(column, row) = {source, static_cast<std::int32_t>(offset),
-                             static_cast<std::int32_t>(part.size())};
-    return true;
-  }
-};
 
 }  // namespace udfkit::detail

@@ -20,24 +20,25 @@ struct Registration {
 
 }  // namespace udfkit::detail
 
-// Declares a class as a function, once, outside any function or class. The rest of the arguments
-// fill in udfkit::FunctionOptions. Name a class whose C++ name has a comma with a `using` first.
+// Declares a class or a class template as a function, once, outside any function or class. The rest
+// of the arguments fill in udfkit::FunctionOptions. Name a class whose C++ name has a comma with a
+// `using` first.
 #define UDFKIT_FUNCTION(Class, ...) UDFKIT_DETAIL_FUNCTION(__COUNTER__, Class, __VA_ARGS__)
 #define UDFKIT_DETAIL_FUNCTION(id, Class, ...) \
   UDFKIT_DETAIL_FUNCTION_WITH_ID(id, Class, __VA_ARGS__)
-#define UDFKIT_DETAIL_FUNCTION_WITH_ID(id, Class, ...)                                  \
-  static constexpr ::udfkit::FunctionOptions udfkit_options_##id{__VA_ARGS__};          \
-  UDFKIT_NOTE_ATTRIBUTES static constexpr auto udfkit_note_##id =                       \
-      ::udfkit::detail::make_note([](::udfkit::detail::TextSink& out) {                 \
-        ::udfkit::detail::write_class_note<::udfkit::detail::FunctionClass<Class>>(     \
-            out, #Class, udfkit_options_##id);                                          \
-      });                                                                               \
-  static constexpr auto udfkit_class_name_##id =                                        \
-      ::udfkit::detail::make_text([](::udfkit::detail::TextSink& out) {                 \
-        ::udfkit::detail::write_class_name(out, #Class, udfkit_options_##id);           \
-      });                                                                               \
-  static constexpr UdfkitFunction udfkit_function_##id =                                \
-      ::udfkit::detail::FunctionClass<Class>::table_entry(udfkit_class_name_##id.text); \
+#define UDFKIT_DETAIL_FUNCTION_WITH_ID(id, Class, ...)                                         \
+  static constexpr ::udfkit::FunctionOptions udfkit_options_##id{__VA_ARGS__};                 \
+  UDFKIT_NOTE_ATTRIBUTES static constexpr auto udfkit_note_##id =                              \
+      ::udfkit::detail::make_note([](::udfkit::detail::TextSink& out) {                        \
+        ::udfkit::detail::write_class_note<decltype(::udfkit::detail::class_of<Class>())>(     \
+            out, #Class, udfkit_options_##id);                                                 \
+      });                                                                                      \
+  static constexpr auto udfkit_class_name_##id =                                               \
+      ::udfkit::detail::make_text([](::udfkit::detail::TextSink& out) {                        \
+        ::udfkit::detail::write_class_name(out, #Class, udfkit_options_##id);                  \
+      });                                                                                      \
+  static constexpr UdfkitFunction udfkit_function_##id =                                       \
+      decltype(::udfkit::detail::class_of<Class>())::table_entry(udfkit_class_name_##id.text); \
   static const ::udfkit::detail::Registration udfkit_registration_##id(udfkit_function_##id)
 
 // Names the plugin, in exactly one of its files and outside any namespace.

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "udfkit/abi.h"
+#include "udfkit/sql_text/writing.hpp"
 
 namespace udfkit {
 
@@ -40,13 +41,9 @@ class ArgumentError : public Error {
 
 namespace detail {
 
-// std::to_string would give the plugin a GNU-unique symbol.
 inline std::string digits(std::size_t number) {
   std::string text;
-  do {
-    text.insert(text.begin(), static_cast<char>('0' + number % 10));
-    number /= 10;
-  } while (number != 0);
+  sql_text::append_integer(text, static_cast<std::int64_t>(number));
   return text;
 }
 

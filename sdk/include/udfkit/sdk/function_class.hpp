@@ -1,208 +1,123 @@
-// From an author's class to its entry in the plugin's function table, with one compile error for
-// each way to declare it wrongly.
+// From an author's class to its entry in the plugin's function table.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
-#include "udfkit/sdk/aggregate.hpp"
-#include "udfkit/sdk/scalar.hpp"
-#include "udfkit/sdk/table.hpp"
+#include "udfkit/sdk/matching.hpp"
 
 namespace udfkit {
 
 // Several classes of one kind under one name. Among typed ones the host picks by Hive's rules. If
-// any is generic, the call goes to the first that fits the arguments as they are, or else to the
-// last.
+// any is generic or a template, the call goes to the first that fits the arguments as they are, or
+// else to the last that can convert them.
 template <class... Classes>
 struct Overloads {};
 
 namespace detail {
 
-template <class F>
-constexpr int kind_of() {
-  if constexpr (requires { shape_of(&F::evaluate); }) {
-    return UDFKIT_KIND_SCALAR;
-  } else if constexpr (Resumable<F> || requires { shape_of(&F::process); }) {
-    return UDFKIT_KIND_TABLE;
-  } else if constexpr (requires { shape_of(&F::iterate); }) {
-    return UDFKIT_KIND_AGGREGATE;
+template <class V>
+[[gnu::cold]] Instance* make_instance(const CallSite& site) {
+  if constexpr (kind_of<V>() == UDFKIT_KIND_SCALAR) {
+    return new Scalar<V>(site);
+  } else if constexpr (kind_of<V>() == UDFKIT_KIND_TABLE) {
+    return new Table<V>(site);
   } else {
-    return 0;
+    return new Aggregate<V>(site);
   }
 }
 
-template <class F, int Kind = kind_of<F>()>
-struct Implementation;
-template <class F>
-struct Implementation<F, UDFKIT_KIND_SCALAR> : std::type_identity<Scalar<F>> {};
-template <class F>
-struct Implementation<F, UDFKIT_KIND_TABLE> : std::type_identity<Table<F>> {};
-template <class F>
-struct Implementation<F, UDFKIT_KIND_AGGREGATE> : std::type_identity<Aggregate<F>> {};
+template <class AnyForm, class V = FirstVariant<AnyForm>>
+concept ChecksOwnTypes = V::variable_count()
+== 0 && Generic<V>;
 
-template <class F>
-using ListOf = typename Implementation<F>::type::List;
-template <class F>
-using ResultOf = typename Implementation<F>::type::Result;
+template <class AnyForm, class V = FirstVariant<AnyForm>>
+concept Typed = V::variable_count()
+== 0 && !Generic<V> && !ListOf<V>::has_dynamic();
 
-// The parameters and the result, found without instantiating code that would fail on them.
-template <class F, int Kind = kind_of<F>()>
-struct Outline : Producer<Method<&F::evaluate>> {};
-template <class F>
-struct Outline<F, UDFKIT_KIND_TABLE> : TableShape<F> {
-  using Result = typename TableShape<F>::Output::Result;
-};
-template <class F>
-struct Outline<F, UDFKIT_KIND_AGGREGATE> {
-  using List = typename SplitFirst<typename Method<&F::iterate>::List>::Rest;
-  using Result = typename Producer<Method<&F::terminate>>::Result;
-};
+// The memory behind an Overload.
+template <class AnyForm, class Variants = typename AnyForm::Variants>
+class OverloadOf;
 
-template <class F>
-concept HasAggregateMethods = requires(F& function, typename F::State& state,
-                                       const typename F::State& other) {
-  function.merge(state, other);
-  shape_of(&F::terminate);
-};
+template <class AnyForm, class... V>
+class OverloadOf<AnyForm, TypeList<V...>> {
+  using First = FirstVariant<AnyForm>;
+  using Class = typename First::Class;
+  using List = ListOf<First>;
 
-// A name is ambiguous in a class with both bases just when F has it too, public or not.
-struct OptionalMethods {
-  void initialize();
-  void close();
-  void display_string();
-};
-template <class F>
-struct WithOptionalMethods : F, OptionalMethods {};
-
-template <class F>
-constexpr bool hides_optional_method() {
-  if constexpr (std::is_final_v<F>) {
-    return false;
-  } else {
-    using Both = WithOptionalMethods<F>;
-    return (
-               !requires { &Both::initialize; } && !requires { &F::initialize; }) ||
-           (
-               !requires { &Both::close; } && !requires { &F::close; } &&
-               kind_of<F>() == UDFKIT_KIND_TABLE) ||
-           (
-               !requires { &Both::display_string; } && !requires { &F::display_string; });
+ public:
+  Overload describe(bool is_of_last_class) const {
+    Overload overload{pattern_.text, choices_, List::count(), First::variable_count(),
+                      List::is_variadic()};
+    [[maybe_unused]] bool* compares = overload.compares;
+    AnyForm::Variables::for_each(
+        [&]<class Each>(std::type_identity<Each>) { *compares++ = Each::compares(); });
+    overload.checks_own_types = ChecksOwnTypes<AnyForm>;
+    overload.is_of_last_class = is_of_last_class;
+    if constexpr (requires(const Call& call) { Class::accepts(call); })
+      overload.accepts = [](const Call& call) -> bool { return Class::accepts(call); };
+    if constexpr (First::variable_count() == 0) {
+      overload.fits = List::fit;
+    } else if constexpr (requires(const Call& call) { Class::convert(call); }) {
+      overload.convert = [](const Call& call) { Class::convert(call); };
+    }
+    return overload;
   }
+
+ private:
+  template <class Each>
+  static consteval TypeIds ids() {
+    return ids_of(typename Each::Types());
+  }
+
+  decltype(pattern_of<AnyForm>()) pattern_ = pattern_of<AnyForm>();
+  Choice choices_[sizeof...(V)] = {{ids<V>(), make_instance<V>}...};
+};
+
+// The form with all parameters, and a shorter one for each default argument.
+template <class F>
+constexpr auto forms_of() {
+  return []<std::size_t... Omitted>(std::index_sequence<Omitted...>) {
+    return TypeList<Form<F, Omitted>...>();
+  }
+  (std::make_index_sequence<optional_count<FirstVariant<Form<F>>>() + 1>());
 }
 
-template <class F>
-constexpr bool may_dangle() {
-  if constexpr (kind_of<F>() == UDFKIT_KIND_SCALAR) return Method<&F::evaluate>::may_dangle();
-  if constexpr (kind_of<F>() == UDFKIT_KIND_AGGREGATE) return Method<&F::terminate>::may_dangle();
+template <class Left, class Right>
+constexpr bool have_same_parameters() {
+  const auto left = pattern_of<Left>();
+  const auto right = pattern_of<Right>();
+  std::string_view lefts = left.text;
+  std::string_view rights = right.text;
+  using List = ListOf<FirstVariant<Left>>;
+  using Other = ListOf<FirstVariant<Right>>;
+  bool are_same = List::count() == Other::count() && List::is_variadic() == Other::is_variadic();
+  for (std::size_t index = 0; are_same && index < List::count(); ++index)
+    are_same = take_piece(lefts) == take_piece(rights);
+  return are_same;
+}
+
+// A class that spells a signature out comes before one that has it by a default argument.
+template <class AnyForm, class... All>
+constexpr bool is_hidden() {
+  constexpr std::size_t omitted = FirstVariant<AnyForm>::omitted();
+  if constexpr (omitted > 0 && (Typed<All> && ...)) {
+    bool is_later = false;
+    const auto hides = [&]<class Other>(std::type_identity<Other>) {
+      is_later = is_later || std::is_same_v<Other, AnyForm>;
+      return (FirstVariant<Other>::omitted() == 0 || !is_later) &&
+             have_same_parameters<AnyForm, Other>();
+    };
+    return (hides(std::type_identity<All>()) || ...);
+  }
   return false;
 }
 
-enum class Mistake {
-  None,
-  NoMethod,
-  NotConstructible,
-  BadInitialize,
-  HiddenMethod,
-  DanglingView,
-  NoRows,
-  IncompleteAggregate,
-  NoPartial,
-  BadParameter,
-  BadResult,
-  VariadicNotLast,
-  DynamicWithoutInitialize,
-};
-
-template <class F>
-constexpr Mistake mistake_in_types() {
-  using List = typename Outline<F>::List;
-  using Result = typename Outline<F>::Result;
-  if (!List::are_sql_types()) return Mistake::BadParameter;
-  if (!SqlType<Result>) return Mistake::BadResult;
-  if (hides_optional_method<F>()) return Mistake::HiddenMethod;
-  if (may_dangle<F>()) return Mistake::DanglingView;
-  if (!List::variadic_is_last()) return Mistake::VariadicNotLast;
-  if (!Generic<F> && (List::has_dynamic() || IsDynamic<Result>::value))
-    return Mistake::DynamicWithoutInitialize;
-  return Mistake::None;
-}
-
-template <class F>
-constexpr Mistake mistake_in() {
-  if constexpr (kind_of<F>() == 0) {
-    return Mistake::NoMethod;
-  } else if constexpr (!std::is_default_constructible_v<F>) {
-    return Mistake::NotConstructible;
-  } else if constexpr (!HasInitialize<F> && requires { &F::initialize; }) {
-    return Mistake::BadInitialize;
-  } else if constexpr (kind_of<F>() == UDFKIT_KIND_TABLE) {
-    if constexpr (HasRows<F>) return mistake_in_types<F>();
-    return Mistake::NoRows;
-  } else if constexpr (kind_of<F>() == UDFKIT_KIND_AGGREGATE) {
-    if constexpr (HasAggregateMethods<F>) {
-      using State = typename F::State;
-      if (!Method<&F::iterate>::template changes_first<State>() ||
-          !Method<&F::merge>::template changes_first<State>()) {
-        return Mistake::IncompleteAggregate;
-      }
-      if (!std::is_trivially_copyable_v<State> && !SqlType<State> && !HasOwnPartial<F>)
-        return Mistake::NoPartial;
-      return mistake_in_types<F>();
-    }
-    return Mistake::IncompleteAggregate;
-  } else {
-    return mistake_in_types<F>();
-  }
-}
-
-template <class F>
-constexpr bool is_well_declared() {
-  constexpr Mistake mistake = mistake_in<F>();
-  static_assert(
-      mistake != Mistake::NoMethod,
-      "udfkit: the class needs one public evaluate, process or iterate that is not a template or "
-      "overloaded; put overloads in classes of their own, in udfkit::Overloads<A, B>");
-  static_assert(mistake != Mistake::NotConstructible,
-                "udfkit: the class needs a default constructor; set it up in initialize");
-  static_assert(mistake != Mistake::BadInitialize,
-                "udfkit: initialize takes one const udfkit::Call&");
-  static_assert(
-      mistake != Mistake::HiddenMethod,
-      "udfkit: initialize, close and display_string must be public, and no template or overload");
-  static_assert(mistake != Mistake::DanglingView,
-                "udfkit: the returned view could point into a parameter that is gone by then; take "
-                "that by const reference");
-  static_assert(mistake != Mistake::NoRows,
-                "udfkit: the first parameter of process or next must be udfkit::Rows<...>& or "
-                "udfkit::AnyRows&");
-  static_assert(
-      mistake != Mistake::IncompleteAggregate,
-      "udfkit: an aggregate needs a type State, iterate(State&, ...), merge(State&, const State&) "
-      "and terminate(const State&)");
-  static_assert(mistake != Mistake::NoPartial,
-                "udfkit: a State that is neither trivially copyable nor a SQL type needs "
-                "terminate_partial(const State&) and merge_partial(State&, partial)");
-  static_assert(mistake != Mistake::BadParameter,
-                "udfkit: a parameter has no SQL type; use bool, a signed integer, float, double, "
-                "std::string_view, one of udfkit's types, or a std::optional of one");
-  static_assert(mistake != Mistake::BadResult,
-                "udfkit: the result has no SQL type; use bool, a signed integer, float, double, "
-                "std::string, one of udfkit's types, or a std::optional of one");
-  static_assert(mistake != Mistake::VariadicNotLast, "udfkit: Variadic must be the last parameter");
-  static_assert(
-      mistake != Mistake::DynamicWithoutInitialize,
-      "udfkit: Value, Writer, AnyRows and Int128 need an initialize that returns a udfkit::Type");
-  return mistake == Mistake::None;
-}
-
-template <class F>
-bool accepts(const Call& call) {
-  if constexpr (requires { F::accepts(call); }) {
-    return F::accepts(call);
-  } else {
-    return ListOf<F>::fit(call);
-  }
+template <class... All>
+constexpr auto without_hidden(TypeList<All...>) {
+  return (TypeList<>() + ... + ListIf<!is_hidden<All, All...>(), All>());
 }
 
 template <class F>
@@ -210,21 +125,21 @@ struct FunctionClass : FunctionClass<Overloads<F>> {};
 
 template <class... F>
 struct FunctionClass<Overloads<F...>> {
-  static constexpr int kind() { return (kind_of<F>(), ...); }
-  static constexpr bool is_generic() { return (Generic<F> || ...); }
+  static constexpr int kind() { return (kind_of<FirstVariant<Form<F>>>(), ...); }
+  static constexpr bool is_typed() { return (Typed<Form<F>> && ...); }
+  static constexpr bool checks_own_types() { return (ChecksOwnTypes<Form<F>> || ...); }
   static constexpr std::size_t count() { return sizeof...(F); }
 
   static constexpr bool is_valid() {
     if constexpr ((is_well_declared<F>() && ...)) {
-      constexpr bool agree = ((kind_of<F>() == kind()) && ...);
+      constexpr bool agree = ((kind_of<FirstVariant<Form<F>>>() == kind()) && ...);
       static_assert(agree, "udfkit: overloads must be classes of one kind");
       return agree;
     }
     return false;
   }
 
-  // Calls visit(std::type_identity<F>()) for each overload.
-  static constexpr void for_each(auto visit) { (visit(std::type_identity<F>()), ...); }
+  static constexpr auto forms() { return without_hidden((TypeList<>() + ... + forms_of<F>())); }
 
   static constexpr UdfkitFunction table_entry(const char* class_name) {
     UdfkitFunction function{};
@@ -248,22 +163,25 @@ struct FunctionClass<Overloads<F...>> {
   }
 
  private:
+  template <class... All>
+  static Instance* make(TypeList<All...>, const UdfkitCall& call, UdfkitBinding& binding) {
+    if constexpr (is_typed() || (sizeof...(All) == 1 && checks_own_types())) {
+      Instance* (*const makers[])(const CallSite&) = {make_instance<FirstVariant<All>>...};
+      return makers[is_typed() ? call.signature : 0]({call, binding});
+    } else {
+      using Last = typename TypeList<F...>::template At<sizeof...(F) - 1>;
+      return [&](const OverloadOf<All>&... memory) {
+        const Overload overloads[] = {
+            memory.describe(std::is_same_v<typename All::Declared, Last>)...};
+        return make_matching(overloads, call, binding);
+      }(OverloadOf<All>()...);
+    }
+  }
+
   static UdfkitStatus initialize(const UdfkitFunction*, const UdfkitCall* call,
                                  UdfkitBinding* binding, UdfkitError* error) {
-    const UdfkitStatus status = guarded_step(error, [&] {
-      std::int64_t signature = 0;
-      for_each([&]<class Each>(std::type_identity<Each>) {
-        const bool is_last = ++signature == sizeof...(F);
-        if constexpr (is_generic()) {
-          if (binding->instance != nullptr || !(is_last || accepts<Each>(Call(*call, *binding))))
-            return;
-        } else if (signature - 1 != call->signature) {
-          return;
-        }
-        binding->instance =
-            static_cast<Instance*>(new typename Implementation<Each>::type(*call, *binding));
-      });
-    });
+    const UdfkitStatus status =
+        guarded_step(error, [&] { binding->instance = make(forms(), *call, *binding); });
     if (status != UDFKIT_OK && binding->release_shared != nullptr)
       binding->release_shared(binding->shared);
     return status;
@@ -278,6 +196,12 @@ struct FunctionClass<Overloads<F...>> {
     }
   }
 };
+
+// So that one macro can take a class or a class template.
+template <class F>
+FunctionClass<F> class_of();
+template <template <class...> class F>
+FunctionClass<Template<F>> class_of();
 
 }  // namespace detail
 }  // namespace udfkit

@@ -10,7 +10,8 @@
 
 namespace udfkit {
 
-// Calls action(std::type_identity<T>()) with the C++ type of a type that is not nested.
+// Calls action(std::type_identity<T>()) with the C++ type of a type that is not nested. It leaves
+// out Instant, which few functions see, so that an action need not compile for it.
 template <class Action>
 decltype(auto) visit_type(TypeView type, Action action) {
   switch (type.id()) {
@@ -58,6 +59,9 @@ inline Type common_type(std::vector<TypeView> types) {
     are_numbers = are_numbers && type.is_number();
   }
   if (are_numbers) return common_number_type(types);
+  for (const TypeView type : types) {
+    if (type.id() == TypeId::Timestamp && types[0].id() == TypeId::Date) return type;
+  }
   const TypeView first = types[0];
   std::vector<std::pair<std::string, Type>> parts;
   for (std::size_t index = 0; index < first.child_count(); ++index) {

@@ -8,20 +8,22 @@
 #include <vector>
 
 #include "udfkit/sdk/call.hpp"
-#include "udfkit/sdk/parameters.hpp"
+#include "udfkit/sdk/methods.hpp"
+#include "udfkit/sdk/slices.hpp"
+#include "udfkit/sdk/text_sink.hpp"
 #include "udfkit/sdk/writers.hpp"
 
 namespace udfkit::detail {
 
-template <class F>
-concept HasInitialize = requires(F& function, Call& call) {
-  function.initialize(call);
+template <class V>
+concept HasInitialize = requires(typename V::Class& function, Call& call) {
+  Initialize<V>::call(function, call);
 };
 
 // A class is generic when its `initialize` returns the result type.
-template <class F>
-concept Generic = requires(F& function, Call& call) {
-  { function.initialize(call) } -> std::convertible_to<Type>;
+template <class V>
+concept Generic = requires(typename V::Class& function, Call& call) {
+  { Initialize<V>::call(function, call) } -> std::convertible_to<Type>;
 };
 
 // A method gives its result by returning it, or through a writer as its first parameter.
@@ -31,8 +33,8 @@ struct Producer {
   using List = typename Shape::List;
 
   [[gnu::always_inline]] static void produce(UdfkitColumn& column, std::int64_t row,
-                                             SliceSource source, auto method) {
-    write_or_point<Result>(column, row, method(), source);
+                                             const auto& sources, auto method) {
+    write_or_point<Result>(column, row, method(), sources);
   }
 };
 
@@ -43,7 +45,7 @@ struct Producer<Shape> {
   using Result = typename Output::Result;
   using List = typename SplitFirst<typename Shape::List>::Rest;
 
-  [[gnu::always_inline]] static void produce(UdfkitColumn& column, std::int64_t row, SliceSource,
+  [[gnu::always_inline]] static void produce(UdfkitColumn& column, std::int64_t row, const auto&,
                                              auto method) {
     Output writer(column, row);
     method(writer);
@@ -61,25 +63,72 @@ void check_result_type(const UdfkitColumn& column) {
   }
 }
 
+struct CallSite {
+  const UdfkitCall& call;
+  UdfkitBinding& binding;
+  // A template's result with the types of this call, if they say enough.
+  std::string_view derived_result = {};
+};
+
+// All that can be is kept out of the templates below, which are compiled for each type.
 class Instance {
  public:
   Instance() = default;
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
-  virtual ~Instance() = default;
+  [[gnu::noinline]] virtual ~Instance() = default;
 
+  // Null for the host's own.
   virtual const char* display_string(const char* name, const char* const* arguments) = 0;
+
+ protected:
+  [[gnu::noinline]] void accept(const CallSite& site, std::string_view result_type) {
+    if (result_type.empty())
+      throw Error("needs an initialize that returns the result's type for these arguments");
+    result_type_ = result_type;
+    if (site.call.signature < 0) site.binding.result_type = result_type_.c_str();
+    lanes_.resize(static_cast<std::size_t>(site.call.argument_count));
+    uses_views_ = site.call.prefers_views != 0;
+    site.binding.uses_views = site.call.prefers_views;
+  }
+
+  template <class List>
+  Arguments arguments_of(const UdfkitBatch& batch) {
+    if constexpr (List::is_variadic()) fill_lanes(batch);
+    return {&batch, uses_views_, lanes_.data()};
+  }
+
+  std::size_t argument_count() const { return lanes_.size(); }
+
+  const char* keep_display_string(std::string text) {
+    display_string_ = std::move(text);
+    return display_string_.c_str();
+  }
+
+ private:
+  [[gnu::noinline]] void fill_lanes(const UdfkitBatch& batch) {
+    for (std::size_t index = 0; index < lanes_.size(); ++index) {
+      const Input input = Arguments{&batch, uses_views_}[index];
+      lanes_[index] = {input, row_mask(input), input.array->buffers[1], input.array->null_count};
+    }
+  }
+
+  std::vector<Lane> lanes_;  // One an argument.
+  bool uses_views_ = false;
+  std::string result_type_;
+  std::string display_string_;
 };
 
-// `Calls` is the interface of F's kind.
-template <class F, class Calls>
+// `Calls` is the interface of the variant's kind.
+template <class V, class Calls>
 class InstanceOf : public Calls {
  public:
+  using Class = typename V::Class;
+
   const char* display_string(const char* name, const char* const* arguments) override {
-    if constexpr (requires { &F::display_string; }) {
-      display_string_ = function_.display_string(
-          name, std::vector<std::string_view>(arguments, arguments + argument_count_));
-      return display_string_.c_str();
+    if constexpr (requires { &Class::display_string; }) {
+      return this->keep_display_string(std::string(function_.display_string(
+          name, std::vector<std::string_view>(arguments, arguments + this->argument_count()))));
     } else {
       return nullptr;
     }
@@ -87,30 +136,28 @@ class InstanceOf : public Calls {
 
  protected:
   template <class List, class Result>
-  void initialize(const UdfkitCall& raw_call, UdfkitBinding& binding) {
-    Call call(raw_call, binding);
-    if constexpr (Generic<F>) {
-      result_type_ = Type(function_.initialize(call)).spelling();
+  void initialize(const CallSite& site) {
+    Call call(site.call, site.binding);
+    if constexpr (Generic<V>) {
+      this->accept(site, Type(Initialize<V>::call(function_, call)).spelling());
     } else {
-      if constexpr (HasInitialize<F>) function_.initialize(call);
-      result_type_ = spelling_of<Result>();
+      if constexpr (HasInitialize<V>) Initialize<V>::call(function_, call);
+      if constexpr (IsDynamic<Result>::value) {
+        this->accept(site, site.derived_result);
+      } else {
+        constexpr auto spelling = make_text([](TextSink& out) { Codec<Result>::spell(out); });
+        this->accept(site, spelling.text);
+      }
     }
-    if (raw_call.signature < 0) binding.result_type = result_type_.c_str();
-    List::bind(call, binding);
-    argument_count_ = call.size();
-    uses_views_ = raw_call.prefers_views != 0;
-    binding.uses_views = raw_call.prefers_views;
+    // A template's arguments have been matched with its parameters by now.
+    if constexpr (V::variable_count() == 0 || List::has_dynamic()) List::require(call);
+    List::bind(call, site.binding);
   }
 
-  F& function() { return function_; }
-  Arguments arguments_of(const UdfkitBatch& batch) const { return {&batch, uses_views_}; }
+  Class& function() { return function_; }
 
  private:
-  F function_{};
-  std::size_t argument_count_ = 0;
-  bool uses_views_ = false;
-  std::string result_type_;
-  std::string display_string_;
+  Class function_{};
 };
 
 }  // namespace udfkit::detail

@@ -23,33 +23,13 @@ struct FunctionOptions {
   std::string_view help{};
   Example examples[8]{};
   bool deterministic = true;
-  bool stateful = false;      // One object sees all of a call site's rows, in order.
-  bool handles_null = false;  // For Value parameters; a std::optional parameter implies it.
-  bool any_order = false;     // Of its elements, or of the rows that an aggregate gets.
+  bool stateful = false;       // One object sees all of a call site's rows, in order.
+  bool handles_null = false;   // For Value parameters; a std::optional parameter implies it.
+  bool any_order = false;      // Of its elements, or of the rows that an aggregate gets.
+  bool sees_instants = false;  // In a template's T or a Value, in place of their local time.
 };
 
 namespace detail {
-
-// Run once with no memory to learn the size, and once more to write.
-class TextSink {
- public:
-  constexpr explicit TextSink(char* memory = nullptr) : memory_(memory) {}
-
-  constexpr void operator+=(char c) {
-    if (memory_ != nullptr) memory_[size_] = c;
-    ++size_;
-  }
-
-  constexpr void operator+=(std::string_view text) {
-    for (const char c : text) *this += c;
-  }
-
-  constexpr std::size_t size() const { return size_; }
-
- private:
-  char* memory_;
-  std::size_t size_ = 0;
-};
 
 // Quotes and escapes what is appended while it lives.
 class JsonString {
@@ -92,13 +72,9 @@ constexpr void write_flag(TextSink& out, std::string_view key, bool flag) {
   out += flag ? "true" : "false";
 }
 
-// The SDK uses what later revisions add only where the host has it.
-constexpr void start_note(TextSink& out) { out += "{\"abi\":1"; }
-
-template <class T>
-constexpr void write_type(TextSink& out) {
-  JsonString spelling(out);
-  Codec<T>::spell(spelling);
+// Only instants need revision 2. The SDK uses the rest of it where the host has it.
+constexpr void start_note(TextSink& out, bool has_instants = false) {
+  out += has_instants ? "{\"abi\":2" : "{\"abi\":1";
 }
 
 template <class List>
@@ -114,19 +90,64 @@ constexpr void write_constants(TextSink& out) {
   out += ']';
 }
 
-template <class F>
-constexpr void write_signature(TextSink& out) {
-  out += "{\"parameters\":[";
-  ListOf<F>::for_each([&]<class Each>(Each, std::size_t position) {
-    if (position != 0) out += ',';
-    write_type<typename Each::Type>(out);
-  });
-  out += ']';
-  write_key(out, "result");
-  write_type<ResultOf<F>>(out);
-  write_flag(out, "variadic", ListOf<F>::is_variadic());
-  write_constants<ListOf<F>>(out);
+template <class Variants>
+constexpr void write_variables(TextSink& out, std::size_t count) {
+  write_key(out, "variables");
+  out += '{';
+  bool is_first = true;
+  for (std::size_t variable = 0; variable < count; ++variable) {
+    std::uint32_t types = allowed_types(Variants(), variable);
+    if (types == 0) continue;
+    if (!std::exchange(is_first, false)) out += ',';
+    JsonString{out} += pattern_name(variable == 0 ? first_variable : second_variable);
+    for (out += ":["; types != 0; types &= types - 1) {
+      JsonString{out} += sql_text::type_name(__builtin_ctz(types));
+      out += (types & (types - 1)) != 0 ? ',' : ']';
+    }
+  }
   out += '}';
+}
+
+template <class AnyForm, class V = FirstVariant<AnyForm>>
+constexpr void write_signature(TextSink& out) {
+  const auto pattern = pattern_of<AnyForm>();
+  std::string_view pieces = pattern.text;
+  out += "{\"parameters\":[";
+  for (std::size_t position = 0; position < ListOf<V>::count(); ++position) {
+    if (position != 0) out += ',';
+    JsonString{out} += take_piece(pieces);
+  }
+  out += ']';
+  write_text(out, "result", take_piece(pieces));
+  write_flag(out, "variadic", ListOf<V>::is_variadic());
+  write_constants<ListOf<V>>(out);
+  if constexpr (V::variable_count() > 0)
+    write_variables<typename AnyForm::Variants>(out, V::variable_count());
+  out += '}';
+}
+
+struct InstantUse {
+  bool in_parameters = false;
+  bool anywhere = false;
+};
+
+template <class Class>
+constexpr InstantUse uses_instants() {
+  InstantUse use;
+  Class::forms().for_each([&]<class AnyForm>(std::type_identity<AnyForm>) {
+    const auto pattern = pattern_of<AnyForm>();
+    for (std::string_view pieces = pattern.text; !pieces.empty();) {
+      for (std::string_view piece = take_piece(pieces); !piece.empty();) {
+        if (take_word(piece) != sql_text::type_name(UDFKIT_TYPE_INSTANT)) continue;
+        use = {use.in_parameters || !pieces.empty(), true};
+      }
+    }
+    for (std::size_t variable = 0; variable < AnyForm::Variables::size(); ++variable) {
+      if ((allowed_types(typename AnyForm::Variants(), variable) >> UDFKIT_TYPE_INSTANT & 1) != 0)
+        use = {true, true};
+    }
+  });
+  return use;
 }
 
 constexpr void write_examples(TextSink& out, const FunctionOptions& options) {
@@ -158,20 +179,27 @@ template <class Class>
 constexpr void write_behaviour(TextSink& out, const FunctionOptions& options) {
   bool handles_null = options.handles_null;
   bool forwards_on_close = false;
-  std::size_t count = 0;
-  if (!Class::is_generic()) out += ",\"signatures\":[";
-  Class::for_each([&]<class F>(std::type_identity<F>) {
-    handles_null = handles_null || ListOf<F>::has_optional();
+  // A list that left a generic overload out would mislead.
+  constexpr bool has_list = !Class::checks_own_types();
+  if (has_list) write_key(out, Class::is_typed() ? "signatures" : "templates");
+  char separator = '[';
+  Class::forms().for_each([&]<class AnyForm>(std::type_identity<AnyForm>) {
+    using V = FirstVariant<AnyForm>;
+    handles_null = handles_null || ListOf<V>::has_optional();
     if constexpr (Class::kind() == UDFKIT_KIND_TABLE)
-      forwards_on_close = forwards_on_close || ForwardsOnClose<F>;
-    if constexpr (Class::is_generic()) {
-      if (Class::count() == 1) write_constants<ListOf<F>>(out);
-    } else {
-      if (count++ != 0) out += ',';
-      write_signature<F>(out);
+      forwards_on_close = forwards_on_close || ForwardsOnClose<V>;
+    if constexpr (has_list) {
+      out += std::exchange(separator, ',');
+      write_signature<AnyForm>(out);
     }
   });
-  if (!Class::is_generic()) out += ']';
+  if (has_list) out += ']';
+  if constexpr (!Class::is_typed()) {
+    using First = typename decltype(Class::forms())::template At<0>;
+    if (Class::count() == 1) write_constants<ListOf<FirstVariant<First>>>(out);
+    if (options.sees_instants || uses_instants<Class>().in_parameters)
+      write_flag(out, "instants", true);
+  }
   write_flag(out, "deterministic", options.deterministic);
   write_flag(out, "any_order", options.any_order);
   write_flag(out, "stateful", options.stateful);
@@ -182,7 +210,9 @@ constexpr void write_behaviour(TextSink& out, const FunctionOptions& options) {
 template <class Class>
 constexpr void write_class_note(TextSink& out, std::string_view cpp_name,
                                 const FunctionOptions& options) {
-  start_note(out);
+  if constexpr (Class::is_valid()) {
+    start_note(out, options.sees_instants || uses_instants<Class>().anywhere);
+  }
   write_key(out, "class");
   {
     JsonString name(out);
@@ -208,25 +238,6 @@ constexpr void write_plugin_note(TextSink& out, std::string_view name, std::stri
   write_text(out, "plugin", name);
   write_text(out, "version", version);
   out += '}';
-}
-
-// Padded with NULs to a multiple of 4, and with at least one.
-template <std::size_t Length>
-struct PaddedText {
-  char text[Length / 4 * 4 + 4]{};
-};
-
-template <class Write>
-consteval auto make_text(Write) {
-  constexpr std::size_t length = [] {
-    TextSink counter;
-    Write()(counter);
-    return counter.size();
-  }();
-  PaddedText<length> padded;
-  TextSink out(padded.text);
-  Write()(out);
-  return padded;
 }
 
 template <class Text>

@@ -4,11 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <tuple>
 #include <utility>
 
 #include "udfkit/sdk/codec.hpp"
+#include "udfkit/sdk/copy.hpp"
+#include "udfkit/sdk/index_iterator.hpp"
 #include "udfkit/sdk/type.hpp"
 
 namespace udfkit {
@@ -23,31 +26,14 @@ struct FieldName {
   char text[Size]{};
 };
 
-template <class Sequence>
-class IndexIterator {
- public:
-  IndexIterator(const Sequence& sequence, std::size_t index)
-      : sequence_(&sequence), index_(index) {}
-
-  auto operator*() const { return (*sequence_)[index_]; }
-  bool operator==(const IndexIterator& other) const { return index_ == other.index_; }
-
-  IndexIterator& operator++() {
-    ++index_;
-    return *this;
-  }
-
- private:
-  const Sequence* sequence_;
-  std::size_t index_;
-};
-
 // The rows of its children that one array or map covers.
 class ChildRange {
  public:
+  ChildRange() = default;
   ChildRange(std::int64_t first, std::int64_t end)
       : first_(first), size_(static_cast<std::size_t>(end - first)) {}
 
+  std::int64_t first() const { return first_; }
   std::size_t size() const { return size_; }
 
   std::int64_t row_of(std::size_t index) const {
@@ -60,32 +46,40 @@ class ChildRange {
   }
 
  private:
-  std::int64_t first_;
-  std::size_t size_;
+  std::int64_t first_ = 0;
+  std::size_t size_ = 0;
 };
 
 // An array's child, with what a loop over numbers needs at hand.
 class Elements {
  public:
+  Elements() = default;
   explicit Elements(Input input)
       : input_(input),
         plain_values_(input.array->null_count == 0 && input.array->n_buffers > 1
                           ? input.array->buffers[1]
                           : nullptr) {}
 
+  Input input() const { return input_; }
+  // Null if some are NULL.
+  const void* plain_values() const { return plain_values_; }
+
   template <class T>
-  T at(std::int64_t row) const {
-    if constexpr (Spannable<T>) {
+  [[gnu::always_inline]] T at(std::int64_t row) const {
+    using Plain = typename Unwrapped<T>::type;
+    if constexpr (Spannable<Plain>) {
       if (plain_values_ != nullptr) [[likely]]
-        return static_cast<const T*>(plain_values_)[row];
+        return static_cast<const Plain*>(plain_values_)[row];
     }
     return read_part<T>(input_, row);
   }
 
  private:
   Input input_;
-  const void* plain_values_;
+  const void* plain_values_ = nullptr;
 };
+
+struct ArrayCopier;
 
 template <class View>
 class ViewReader {
@@ -119,13 +113,31 @@ class Array {
     detail::Elements elements_;
   };
 
+  using value_type = T;
+
+  Array() = default;
+
   std::size_t size() const { return range_.size(); }
   bool empty() const { return size() == 0; }
-  T operator[](std::size_t index) const { return elements_.template at<T>(range_.row_of(index)); }
+  [[gnu::always_inline]] T operator[](std::size_t index) const {
+    return elements_.template at<T>(range_.row_of(index));
+  }
+  T front() const { return (*this)[0]; }
+  T back() const { return (*this)[empty() ? 0 : size() - 1]; }
   detail::IndexIterator<Array> begin() const { return {*this, 0}; }
   detail::IndexIterator<Array> end() const { return {*this, size()}; }
 
+  // Up to `count` elements from `first` on.
+  Array slice(std::size_t first, std::size_t count = SIZE_MAX) const {
+    if (first > size()) first = size();
+    if (count > size() - first) count = size() - first;
+    const std::int64_t start = range_.first() + static_cast<std::int64_t>(first);
+    return {elements_, {start, start + static_cast<std::int64_t>(count)}};
+  }
+
  private:
+  friend struct detail::ArrayCopier;
+
   Array(const detail::Elements& elements, detail::ChildRange range)
       : elements_(elements), range_(range) {}
 
@@ -136,6 +148,9 @@ class Array {
 template <class Key, class Mapped>
 class Map {
  public:
+  using value_type = std::pair<Key, Mapped>;
+
+  Map() = default;
   Map(detail::Input input, std::int64_t row)
       : keys_(input.child(0)),
         values_(input.child(1)),
@@ -158,6 +173,8 @@ class Map {
     return std::nullopt;
   }
 
+  Array<Key> keys() const;
+  Array<Mapped> values() const;
   detail::IndexIterator<Map> begin() const { return {*this, 0}; }
   detail::IndexIterator<Map> end() const { return {*this, size()}; }
 
@@ -166,6 +183,54 @@ class Map {
   detail::Input values_;
   detail::ChildRange range_;
 };
+
+namespace detail {
+
+struct ArrayCopier {
+  template <class T>
+  static Array<T> view(Input elements, ChildRange range) {
+    return {Elements(elements), range};
+  }
+
+  // To rows that have room. NULL elements are copied too, whatever T is.
+  template <class T>
+  [[gnu::always_inline]] static void copy(UdfkitColumn& column, std::int64_t first_row,
+                                          const Array<T>& array) {
+    using Plain = typename Unwrapped<T>::type;
+    if (array.empty()) return;
+    if constexpr (Spannable<Plain>) {
+      if (const void* values = array.elements_.plain_values()) [[likely]] {
+        std::memcpy(static_cast<Plain*>(column.values) + first_row,
+                    static_cast<const Plain*>(values) + array.range_.first(),
+                    array.size() * sizeof(Plain));
+        return;
+      }
+    }
+    copy_rows(column, first_row, array.elements_.input(), array.range_.first(),
+              static_cast<std::int64_t>(array.size()));
+  }
+
+  template <class T>
+  [[gnu::always_inline]] static void append(UdfkitColumn& lists, std::int64_t row,
+                                            const Array<T>& array) {
+    const auto count = static_cast<std::int64_t>(array.size());
+    const std::int64_t first = reserve_child_rows(lists, row, *lists.children[0], count);
+    end_of(lists, row) = static_cast<std::int32_t>(first + count);
+    copy(*lists.children[0], first, array);
+  }
+};
+
+}  // namespace detail
+
+template <class Key, class Mapped>
+Array<Key> Map<Key, Mapped>::keys() const {
+  return detail::ArrayCopier::view<Key>(keys_, range_);
+}
+
+template <class Key, class Mapped>
+Array<Mapped> Map<Key, Mapped>::values() const {
+  return detail::ArrayCopier::view<Mapped>(values_, range_);
+}
 
 // A field of a struct, or a column of a table function.
 template <detail::FieldName Name, class T>
@@ -247,6 +312,11 @@ struct Codec<Array<T>> {
 
   using Reader = typename Array<T>::Reader;
 
+  static void write(UdfkitColumn& column, std::int64_t row, const Array<T>& elements) {
+    start_list(column, row);
+    ArrayCopier::append(column, row, elements);
+  }
+
   static void write(UdfkitColumn& column, std::int64_t row, const auto& elements) {
     start_row(column, row);
     for (const auto& element : elements) {
@@ -273,6 +343,14 @@ struct Codec<Map<Key, Mapped>> {
   }
 
   using Reader = ViewReader<Map<Key, Mapped>>;
+
+  static void write(UdfkitColumn& column, std::int64_t row, const Map<Key, Mapped>& entries) {
+    start_list(column, row);
+    const std::int64_t first = reserve_child_rows(column, row, *column.children[1],
+                                                  static_cast<std::int64_t>(entries.size()));
+    ArrayCopier::append(column, row, entries.keys());
+    ArrayCopier::copy(*column.children[1], first, entries.values());
+  }
 
   static void write(UdfkitColumn& column, std::int64_t row, const auto& entries) {
     start_row(column, row);
@@ -305,3 +383,9 @@ struct IsDynamic<Struct<Fields...>> : std::disjunction<IsDynamic<typename Fields
 
 }  // namespace detail
 }  // namespace udfkit
+
+// An iterator does not point at its view, so it may outlive it.
+template <class T>
+inline constexpr bool std::ranges::enable_borrowed_range<udfkit::Array<T>> = true;
+template <class Key, class Mapped>
+inline constexpr bool std::ranges::enable_borrowed_range<udfkit::Map<Key, Mapped>> = true;

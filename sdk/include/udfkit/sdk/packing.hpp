@@ -59,6 +59,8 @@ void pack_value(std::string& out, AnyValue value) {
       pack_value(out, entry.first);
       pack_value(out, entry.second);
     }
+  } else if (value.type().id() == TypeId::Instant) {
+    pack_plain(out, value.template as<Instant>());
   } else {
     visit_type(value.type(),
                [&]<class T>(std::type_identity<T>) { pack_plain(out, value.template as<T>()); });
@@ -82,6 +84,8 @@ void unpack_value(AnyWriter out, std::string_view& bytes) {
       unpack_value<AnyWriter>(entry.first, bytes);
       unpack_value<AnyWriter>(entry.second, bytes);
     }
+  } else if (out.type().id() == TypeId::Instant) {
+    out.set(unpack_plain<Instant>(bytes));
   } else {
     visit_type(out.type(),
                [&]<class T>(std::type_identity<T>) { out.set(unpack_plain<T>(bytes)); });

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "udfkit/sdk/call.hpp"
+#include "udfkit/sdk/type_list.hpp"
 
 namespace udfkit {
 
@@ -21,17 +22,26 @@ struct Constant {
 
 namespace detail {
 
+// An argument of one row holds for every row.
+inline std::int64_t row_mask(Input input) { return input.array->length == 1 ? 0 : -1; }
+
+// What a Variadic needs of an argument for each row, looked up once a batch.
+struct Lane {
+  Input input;
+  std::int64_t mask = 0;
+  const void* values = nullptr;
+  std::int64_t null_count = 0;
+};
+
 struct Arguments {
   const UdfkitBatch* batch;
   std::int64_t has_views;
+  const Lane* lanes = nullptr;
 
   Input operator[](std::size_t index) const {
     return {batch->arguments[index], batch->argument_types[index], has_views};
   }
 };
-
-// An argument of one row holds for every row.
-inline std::int64_t row_mask(Input input) { return input.array->length == 1 ? 0 : -1; }
 
 }  // namespace detail
 
@@ -39,29 +49,36 @@ inline std::int64_t row_mask(Input input) { return input.array->length == 1 ? 0 
 template <class T>
 class Variadic {
  public:
-  Variadic(detail::Arguments arguments, std::size_t first, std::int64_t row)
-      : arguments_(arguments), first_(first), row_(row) {}
+  using value_type = T;
 
-  std::size_t size() const {
-    return static_cast<std::size_t>(arguments_.batch->argument_count) - first_;
-  }
+  Variadic() = default;
+  Variadic(const detail::Lane* lanes, std::size_t count, std::size_t first, std::int64_t row)
+      : lanes_(lanes), count_(count), first_(first), row_(row) {}
+
+  std::size_t size() const { return count_; }
   bool empty() const { return size() == 0; }
 
   [[gnu::always_inline]] T operator[](std::size_t index) const {
     if (index >= size())
       detail::refuse(
           [number = first_ + index + 1] { return "has no argument " + detail::digits(number); });
-    const detail::Input input = arguments_[first_ + index];
-    return typename detail::Codec<T>::Reader(input)[row_ & detail::row_mask(input)];
+    const detail::Lane& lane = lanes_[index];
+    using Plain = typename detail::Unwrapped<T>::type;
+    if constexpr (detail::Spannable<Plain>) {
+      if (!detail::IsOptional<T>::value || lane.null_count == 0) [[likely]]
+        return static_cast<const Plain*>(lane.values)[row_ & lane.mask];
+    }
+    return typename detail::Codec<T>::Reader(lane.input)[row_ & lane.mask];
   }
 
   detail::IndexIterator<Variadic> begin() const { return {*this, 0}; }
   detail::IndexIterator<Variadic> end() const { return {*this, size()}; }
 
  private:
-  detail::Arguments arguments_;
-  std::size_t first_;
-  std::int64_t row_;
+  const detail::Lane* lanes_ = nullptr;
+  std::size_t count_ = 0;
+  std::size_t first_ = 0;
+  std::int64_t row_ = 0;
 };
 
 namespace detail {
@@ -74,19 +91,31 @@ struct Parameter {
   class Source {
    public:
     Source(Arguments arguments, std::size_t index)
-        : reader_(arguments[index]), mask_(row_mask(arguments[index])) {}
+        : input_(arguments[index]), reader_(input_), mask_(row_mask(input_)) {}
 
     bool is_column() const { return mask_ != 0; }
-    T at(std::int64_t row) const { return reader_[row & mask_]; }
-    T at_in_column(std::int64_t row) const { return reader_[row]; }
+    // Without any, the compiler can drop what a function does for an empty std::optional.
+    bool shows_nulls() const { return IsOptional<T>::value && input_.array->null_count != 0; }
+
+    [[gnu::always_inline]] T at(std::int64_t row) const {
+      if constexpr (IsOptional<T>::value) {
+        if (input_.is_null(row & mask_)) return std::nullopt;
+      }
+      return reader_[row & mask_];
+    }
+    [[gnu::always_inline]] T at_in_column(std::int64_t row) const { return reader_[row]; }
 
     // A cheap function spends most of its time waiting for memory, unless that is asked for early.
     [[gnu::always_inline]] void prefetch_after(std::int64_t row) const {
-      if constexpr (FixedWidth<T>) reader_.prefetch((row + 2048 / std::int64_t{sizeof(T)}) & mask_);
+      if constexpr (FixedWidth<Plain>)
+        reader_.prefetch((row + 2048 / std::int64_t{sizeof(Plain)}) & mask_);
     }
 
    private:
-    typename Codec<T>::Reader reader_;
+    using Plain = typename Unwrapped<T>::type;
+
+    Input input_;
+    typename Codec<Plain>::Reader reader_;
     std::int64_t mask_;
   };
 };
@@ -95,6 +124,7 @@ struct Parameter {
 template <class Derived>
 struct UniformSource {
   static bool is_column() { return true; }
+  static bool shows_nulls() { return false; }
   static void prefetch_after(std::int64_t) {}
   decltype(auto) at_in_column(std::int64_t row) const {
     return static_cast<const Derived*>(this)->at(row);
@@ -129,11 +159,15 @@ struct Parameter<Variadic<T>> {
 
   class Source : public UniformSource<Source> {
    public:
-    Source(Arguments arguments, std::size_t index) : arguments_(arguments), first_(index) {}
-    Variadic<T> at(std::int64_t row) const { return {arguments_, first_, row}; }
+    Source(Arguments arguments, std::size_t index)
+        : lanes_(arguments.lanes + index),
+          count_(static_cast<std::size_t>(arguments.batch->argument_count) - index),
+          first_(index) {}
+    Variadic<T> at(std::int64_t row) const { return {lanes_, count_, first_, row}; }
 
    private:
-    Arguments arguments_;
+    const Lane* lanes_;
+    std::size_t count_;
     std::size_t first_;
   };
 };
@@ -148,6 +182,12 @@ template <class Step, std::size_t... Turn>
 
 template <class... P>
 struct Parameters {
+  template <std::size_t... Index>
+  static Parameters<typename TypeList<P...>::template At<Index>...> pick(
+      std::index_sequence<Index...>);
+  template <std::size_t Count>
+  using First = decltype(pick(std::make_index_sequence<Count>()));
+
   static constexpr std::size_t count() { return sizeof...(P); }
   static constexpr bool is_variadic() { return (Parameter<P>::is_variadic || ...); }
   static constexpr bool are_sql_types() { return (SqlType<typename Parameter<P>::Type> && ...); }
@@ -179,15 +219,22 @@ struct Parameters {
     return all_fit;
   }
 
-  // Refuses arguments that the parameters cannot read, and tells the host which may be NULL.
-  static void bind(const Call& call, UdfkitBinding& binding) {
+  // Refuses arguments that the parameters cannot read.
+  static void require(const Call& call) {
     call.require_count(count() - is_variadic(), is_variadic() ? Call::any_number() : count());
     for_each([&]<class Each>(Each, std::size_t position) {
       const std::size_t end = Each::is_variadic ? call.size() : position + 1;
-      for (std::size_t argument = position; argument < end; ++argument) {
-        call.require<typename Each::Type>(argument);
-        if (Each::is_constant) call.constant<Value>(argument);
-        if (!IsNullable<typename Each::Type>::value) binding.accepts_null[argument] = 0;
+      for (; position < end; ++position) call.require<typename Each::Type>(position);
+    });
+  }
+
+  // Refuses a column in place of a constant, and tells the host which arguments may be NULL.
+  static void bind(const Call& call, UdfkitBinding& binding) {
+    for_each([&]<class Each>(Each, std::size_t position) {
+      const std::size_t end = Each::is_variadic ? call.size() : position + 1;
+      for (; position < end; ++position) {
+        if (Each::is_constant) call.constant<Value>(position);
+        if (!IsNullable<typename Each::Type>::value) binding.accepts_null[position] = 0;
       }
     });
   }
@@ -205,8 +252,10 @@ struct Parameters {
 
  private:
   static constexpr bool takes_only_numbers() {
-    return (FixedWidth<P> || ...) &&
-           ((FixedWidth<P> || Parameter<P>::is_constant || Parameter<P>::is_variadic) && ...);
+    return (FixedWidth<typename Unwrapped<P>::type> || ...) &&
+           ((FixedWidth<typename Unwrapped<P>::type> || Parameter<P>::is_constant ||
+             Parameter<P>::is_variadic) &&
+            ...);
   }
 
   template <bool InBlocks, class OnRow, class OnGap, std::size_t... Index>
@@ -218,8 +267,8 @@ struct Parameters {
     constexpr std::int64_t block_rows = 8;
     const std::int64_t end = arguments.batch->row_count;
     const std::uint64_t* active = arguments.batch->active_rows;
-    if (active == nullptr && (end == 1 || (std::get<Index>(sources).is_column() && ...)))
-        [[likely]] {
+    if (active == nullptr && !(std::get<Index>(sources).shows_nulls() || ...) &&
+        (end == 1 || (std::get<Index>(sources).is_column() && ...))) [[likely]] {
       const auto step = [&]() __attribute__((always_inline)) {
         const bool goes_on = on_row(std::get<Index>(sources).at_in_column(row)...);
         ++row;
@@ -258,61 +307,8 @@ struct Parameters {
   }
 };
 
-// A result may point into the first std::string_view parameter.
-template <std::int32_t Source = 1>
-SliceSource slice_source_of() {
-  return {};
-}
-template <std::int32_t Source = 1, class First, class... Rest>
-SliceSource slice_source_of(const First& first, const Rest&... rest) {
-  if constexpr (std::is_same_v<First, std::string_view>) {
-    return {first, Source};
-  } else if constexpr (std::is_same_v<First, std::optional<std::string_view>>) {
-    return {first.value_or(std::string_view()), Source};
-  } else {
-    return slice_source_of<Source + 1>(rest...);
-  }
-}
-
-template <class Returned, class... P>
-struct MethodShape {
-  using Return = std::remove_cvref_t<Returned>;
-  using List = Parameters<std::remove_cvref_t<P>...>;
-
-  // Whether it returns a view, and takes by value something that the view could point into.
-  static constexpr bool may_dangle() {
-    using Value = typename decltype(std::optional(
-        std::declval<std::conditional_t<std::is_void_v<Return>, int, Return>>()))::value_type;
-    return (std::is_same_v<Value, std::string_view> ||
-            std::is_same_v<Value, Binary>)&&(!std::is_trivially_destructible_v<P> || ...);
-  }
-
-  template <class T>
-  static constexpr bool changes_first() {
-    return std::is_same_v<std::tuple_element_t<0, std::tuple<P..., void>>, T&>;
-  }
-};
-
-template <class R, class... P, bool NoThrow>
-MethodShape<R, P...> shape_of(R (*)(P...) noexcept(NoThrow));
-template <class R, class C, class... P, bool NoThrow>
-MethodShape<R, P...> shape_of(R (C::*)(P...) noexcept(NoThrow));
-template <class R, class C, class... P, bool NoThrow>
-MethodShape<R, P...> shape_of(R (C::*)(P...) const noexcept(NoThrow));
-
-template <auto Pointer>
-using Method = decltype(shape_of(Pointer));
-
-template <class List>
-struct SplitFirst {
-  using First = void;
-  using Rest = List;
-};
-template <class P, class... Others>
-struct SplitFirst<Parameters<P, Others...>> {
-  using First = P;
-  using Rest = Parameters<Others...>;
-};
-
 }  // namespace detail
 }  // namespace udfkit
+
+template <class T>
+inline constexpr bool std::ranges::enable_borrowed_range<udfkit::Variadic<T>> = true;

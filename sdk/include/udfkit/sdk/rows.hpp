@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "udfkit/sdk/slices.hpp"
 #include "udfkit/sdk/writers.hpp"
 
 namespace udfkit {
@@ -86,14 +87,15 @@ class AnyRows {
   using Result = Value;
   explicit AnyRows(detail::RowSink& sink) : sink_(&sink) {}
 
-  void forward(const auto&... values) {
+  [[gnu::always_inline]] void forward(const auto&... values) {
     if (sink_->column().type->child_count != sizeof...(values)) {
-      throw Error("forwarded " + detail::digits(sizeof...(values)) + " values as " +
-                  sink_->column().type->spelling);
+      detail::refuse([count = sizeof...(values), type = sink_->column().type] {
+        return "forwarded " + detail::digits(count) + " values as " + type->spelling;
+      });
     }
     const std::int64_t row = sink_->add_row();
-    UdfkitColumn* const* column = sink_->column().children;
-    (Writer(**column++, row).set(values), ...);
+    UdfkitColumn* const* column = sink_->columns();
+    (write(**column++, row, values), ...);
   }
 
   // Adds a row of NULLs and returns its writer; field(i) is column i.
@@ -104,6 +106,15 @@ class AnyRows {
   }
 
  private:
+  template <detail::SqlType T>
+  [[gnu::always_inline]] void write(UdfkitColumn& column, std::int64_t row, const T& value) const {
+    detail::require_writable<T>(column);
+    detail::write_or_point(column, row, value, sink_->source());
+  }
+  void write(UdfkitColumn& column, std::int64_t row, const char* text) const {
+    write(column, row, std::string_view(text));
+  }
+
   detail::RowSink* sink_;
 };
 

@@ -16,19 +16,17 @@ class ScalarCalls : public Instance {
                                 UdfkitError& error) = 0;
 };
 
-template <class F, class Shape = Method<&F::evaluate>>
-class Scalar final : public InstanceOf<F, ScalarCalls> {
+template <class V, class Shape = ShapeOf<Evaluate<V>>>
+class Scalar final : public InstanceOf<V, ScalarCalls> {
  public:
-  using List = typename Producer<Shape>::List;
+  using List = typename V::template Given<typename Producer<Shape>::List>;
   using Result = typename Producer<Shape>::Result;
 
-  Scalar(const UdfkitCall& call, UdfkitBinding& binding) {
-    this->template initialize<List, Result>(call, binding);
-  }
+  explicit Scalar(const CallSite& site) { this->template initialize<List, Result>(site); }
 
   UdfkitStatus evaluate(const UdfkitBatch& batch, UdfkitResult& result,
                         UdfkitError& error) override {
-    if constexpr (Generic<F>) check_result_type<Result>(*result.column);
+    if constexpr (Generic<V>) check_result_type<Result>(*result.column);
     return evaluate_into(result.column->values, batch, result, error);
   }
 
@@ -38,7 +36,7 @@ class Scalar final : public InstanceOf<F, ScalarCalls> {
                                                UdfkitResult& result, UdfkitError& error) {
     std::int64_t row = 0;
     try {
-      evaluate_rows(output, this->arguments_of(batch), result, row);
+      evaluate_rows(output, this->template arguments_of<List>(batch), result, row);
     } catch (...) {
       error.row = row;
       throw;
@@ -49,19 +47,30 @@ class Scalar final : public InstanceOf<F, ScalarCalls> {
 
   [[gnu::always_inline]] void evaluate_rows(void* output, Arguments arguments, UdfkitResult& result,
                                             std::int64_t& row) {
-    F& function = this->function();
+    auto& function = this->function();
     if constexpr (FixedWidth<Result>) {
       const auto evaluate_row = [&, output ](const auto&... values) __attribute__((always_inline)) {
-        Codec<Result>::store(output, row, function.evaluate(values...));
+        Codec<Result>::store(output, row, Evaluate<V>::call(function, values...));
+        return true;
+      };
+      List::for_each_row(arguments, row, evaluate_row, ignore_gap);
+    } else if constexpr (FixedWidth<typename Unwrapped<Result>::type>) {
+      void* const validity = result.column->validity;
+      const auto evaluate_row = [&, output ](const auto&... values) __attribute__((always_inline)) {
+        if (const Result value = Evaluate<V>::call(function, values...)) {
+          Codec<typename Result::value_type>::store(output, row, *value);
+        } else {
+          set_bit(validity, row, false);
+        }
         return true;
       };
       List::for_each_row(arguments, row, evaluate_row, ignore_gap);
     } else {
       UdfkitColumn& column = *result.column;
       const auto evaluate_row = [&](const auto&... values) __attribute__((always_inline)) {
-        Producer<Shape>::produce(column, row, slice_source_of(values...),
+        Producer<Shape>::produce(column, row, slice_sources_of(values...),
                                  [&](auto&... writer) -> decltype(auto) {
-                                   return function.evaluate(writer..., values...);
+                                   return Evaluate<V>::call(function, writer..., values...);
                                  });
         return result.is_full == 0;
       };
@@ -82,9 +91,10 @@ struct Producer<MethodShape<void, std::span<R>, std::span<const P>...>> {
   using List = Parameters<P...>;
 };
 
-template <class F, class R, class... P>
-class Scalar<F, MethodShape<void, std::span<R>, std::span<const P>...>> final
-    : public InstanceOf<F, ScalarCalls> {
+template <class V, class R, class... P>
+class Scalar<V, MethodShape<void, std::span<R>, std::span<const P>...>> final
+    : public InstanceOf<V, ScalarCalls> {
+  static_assert(V::omitted() == 0, "udfkit: a whole-batch evaluate has no default arguments");
   static_assert(
       (Spannable<R> && ... && Spannable<P>),
       "udfkit: a whole-batch evaluate takes spans of integers, floats, dates or timestamps");
@@ -93,12 +103,10 @@ class Scalar<F, MethodShape<void, std::span<R>, std::span<const P>...>> final
   using List = Parameters<P...>;
   using Result = R;
 
-  Scalar(const UdfkitCall& call, UdfkitBinding& binding) {
-    this->template initialize<List, Result>(call, binding);
-  }
+  explicit Scalar(const CallSite& site) { this->template initialize<List, Result>(site); }
 
   UdfkitStatus evaluate(const UdfkitBatch& batch, UdfkitResult& result, UdfkitError&) override {
-    if constexpr (Generic<F>) check_result_type<R>(*result.column);
+    if constexpr (Generic<V>) check_result_type<R>(*result.column);
     const std::span<R> output(static_cast<R*>(result.column->values),
                               static_cast<std::size_t>(batch.row_count));
     evaluate_spans(batch, output, std::index_sequence_for<P...>());
@@ -106,14 +114,17 @@ class Scalar<F, MethodShape<void, std::span<R>, std::span<const P>...>> final
   }
 
  private:
+  void call(std::span<R> output, std::span<const P>... inputs) {
+    Evaluate<V>::call(this->function(), output, inputs...);
+  }
+
   template <std::size_t... Index>
   void evaluate_spans(const UdfkitBatch& batch, std::span<R> output,
                       std::index_sequence<Index...>) {
     if (batch.active_rows == nullptr &&
         ((batch.arguments[Index]->length == batch.row_count) && ...)) {
-      this->function().evaluate(
-          output, {static_cast<const P*>(batch.arguments[Index]->buffers[1]), output.size()}...);
-      return;
+      return call(output,
+                  {static_cast<const P*>(batch.arguments[Index]->buffers[1]), output.size()}...);
     }
     rows_.clear();
     (std::get<Index>(gathered_).clear(), ...);
@@ -123,9 +134,9 @@ class Scalar<F, MethodShape<void, std::span<R>, std::span<const P>...>> final
       (std::get<Index>(gathered_).push_back(values), ...);
       return true;
     };
-    List::for_each_row(this->arguments_of(batch), row, gather, ignore_gap);
+    List::for_each_row(this->template arguments_of<List>(batch), row, gather, ignore_gap);
     if (rows_.empty()) return;
-    this->function().evaluate(output.first(rows_.size()), std::get<Index>(gathered_)...);
+    call(output.first(rows_.size()), std::get<Index>(gathered_)...);
     // From the end, since each result moves to the same place or a later one.
     for (std::size_t index = rows_.size(); index-- > 0;) output[rows_[index]] = output[index];
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <compare>
+#include <concepts>
 #include <cstdint>
 #include <string_view>
 
@@ -24,6 +25,35 @@ struct Date {
 struct Timestamp {
   std::int64_t microseconds;  // Since 1970-01-01 00:00, in no zone.
   auto operator<=>(const Timestamp&) const = default;
+};
+
+// A true moment: SQL's timestamp with local time zone.
+struct Instant {
+  std::int64_t microseconds;  // Since 1970-01-01 00:00 UTC.
+  auto operator<=>(const Instant&) const = default;
+};
+
+// A float or a double in SQL's order, where NaN equals itself and is above all other numbers. So it
+// can be sorted, and be a key.
+template <std::floating_point Float>
+struct Ordered {
+  Ordered() = default;
+  constexpr Ordered(Float number) : value(number) {}
+  constexpr operator Float() const { return value; }
+
+  // Templates, so that a comparison with a plain number is not ambiguous.
+  template <std::same_as<Ordered> Other>
+  constexpr bool operator==(Other other) const {
+    return value == other.value || (__builtin_isnan(value) && __builtin_isnan(other.value));
+  }
+  template <std::same_as<Ordered> Other>
+  constexpr std::weak_ordering operator<=>(Other other) const {
+    if (value < other.value) return std::weak_ordering::less;
+    if (value > other.value) return std::weak_ordering::greater;
+    return __builtin_isnan(value) <=> __builtin_isnan(other.value);
+  }
+
+  Float value;
 };
 
 template <int Precision, int Scale>

@@ -18,57 +18,50 @@ class TableCalls : public Instance {
   virtual UdfkitStatus close(UdfkitResult& result) = 0;
 };
 
-template <class F>
-concept Resumable = requires {
-  &F::open;
-  &F::next;
-};
-
-template <class F>
+template <class V>
 struct TableShape {
-  using Output = typename SplitFirst<typename Method<&F::process>::List>::First;
-  using List = typename SplitFirst<typename Method<&F::process>::List>::Rest;
+  using Output = FirstParameter<Process<V>>;
+  using List = LaterParameters<Process<V>>;
 };
 
-template <Resumable F>
-struct TableShape<F> {
-  using Output = typename SplitFirst<typename Method<&F::next>::List>::First;
-  using List = typename Method<&F::open>::List;
+template <Resumable V>
+struct TableShape<V> {
+  using Output = FirstParameter<Next<V>>;
+  using List = typename ShapeOf<Open<V>>::List;
 };
 
-template <class F>
-concept HasRows = std::is_constructible_v<typename TableShape<F>::Output, RowSink&>;
+template <class V>
+concept HasRows = std::is_constructible_v<typename TableShape<V>::Output, RowSink&>;
 
-template <class F>
-concept ForwardsOnClose = requires(F& function, typename TableShape<F>::Output& rows) {
-  function.close(rows);
+template <class V>
+concept ForwardsOnClose = requires(typename V::Class& function,
+                                   typename TableShape<V>::Output& rows) {
+  Close<V>::call(function, rows);
 };
 
-template <class F>
-class Table final : public InstanceOf<F, TableCalls> {
-  using Output = typename TableShape<F>::Output;
+template <class V>
+class Table final : public InstanceOf<V, TableCalls> {
+  using Output = typename TableShape<V>::Output;
 
  public:
-  using List = typename TableShape<F>::List;
+  using List = typename V::template Given<typename TableShape<V>::List>;
   using Result = typename Output::Result;
 
-  Table(const UdfkitCall& call, UdfkitBinding& binding) {
-    this->template initialize<List, Result>(call, binding);
-  }
+  explicit Table(const CallSite& site) { this->template initialize<List, Result>(site); }
 
   UdfkitStatus process(const UdfkitBatch& batch, UdfkitResult& result,
                        UdfkitError& error) override {
-    if constexpr (Generic<F>) check_result_type<Result>(*result.column);
+    if constexpr (Generic<V>) check_result_type<Result>(*result.column);
     RowSink sink(result, input_rows_);
     Output rows(sink);
     std::int64_t row = next_row_;
     const auto process_row = [&](const auto&... values) __attribute__((always_inline)) {
-      sink.start_input_row(row, slice_source_of(values...));
+      sink.start_input_row(row, first_slice_source_of(values...));
       forward_rows(sink, rows, values...);
       return sink.wants_more();
     };
     try {
-      List::for_each_row(this->arguments_of(batch), row, process_row, ignore_gap);
+      List::for_each_row(this->template arguments_of<List>(batch), row, process_row, ignore_gap);
     } catch (...) {
       error.row = row;
       throw;
@@ -80,27 +73,27 @@ class Table final : public InstanceOf<F, TableCalls> {
   }
 
   UdfkitStatus close(UdfkitResult& result) override {
-    if constexpr (ForwardsOnClose<F>) {
-      if constexpr (Generic<F>) check_result_type<Result>(*result.column);
+    if constexpr (ForwardsOnClose<V>) {
+      if constexpr (Generic<V>) check_result_type<Result>(*result.column);
       RowSink sink(result, input_rows_);
       Output rows(sink);
-      this->function().close(rows);
+      Close<V>::call(this->function(), rows);
       sink.hand_over(false);
-    } else if constexpr (requires { &F::close; }) {
-      this->function().close();
+    } else if constexpr (Exists<Close<V>>) {
+      Close<V>::call(this->function());
     }
     return UDFKIT_OK;
   }
 
  private:
   void forward_rows(const RowSink& sink, Output& rows, const auto&... values) {
-    if constexpr (Resumable<F>) {
-      if (!is_open_) this->function().open(values...);
+    if constexpr (Resumable<V>) {
+      if (!is_open_) Open<V>::call(this->function(), values...);
       do {
-        is_open_ = this->function().next(rows);
+        is_open_ = Next<V>::call(this->function(), rows);
       } while (is_open_ && sink.wants_more());
     } else {
-      this->function().process(rows, values...);
+      Process<V>::call(this->function(), rows, values...);
     }
   }
 

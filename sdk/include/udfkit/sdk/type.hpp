@@ -29,6 +29,7 @@ enum class TypeId {
   Array = UDFKIT_TYPE_ARRAY,
   Map = UDFKIT_TYPE_MAP,
   Struct = UDFKIT_TYPE_STRUCT,
+  Instant = UDFKIT_TYPE_INSTANT,
 };
 
 // The type of an argument or a result column. Valid as long as the function's object.

@@ -51,13 +51,30 @@ struct WriterFor {
 template <class T>
 struct WriterFor<std::optional<T>> : WriterFor<T> {};
 
+template <class Range, class T>
+concept IsArrayOf = std::same_as<std::remove_cvref_t<Range>, Array<typename Unwrapped<T>::type>> ||
+    std::same_as<std::remove_cvref_t<Range>, Array<std::optional<typename Unwrapped<T>::type>>>;
+
+template <class T>
+void require_writable(const UdfkitColumn& column) {
+  if (!Codec<T>::matches(*column.type)) {
+    refuse([type = column.type] {
+      return "wrote a value of type " + spelling_of<T>() + " as " + type->spelling;
+    });
+  }
+}
+
 // A part's value, or std::nullopt whether or not its declared type is optional.
 template <class T, class Given>
-void write_given(UdfkitColumn& column, std::int64_t row, const Given& value) {
+[[gnu::always_inline]] inline void write_given(UdfkitColumn& column, std::int64_t row,
+                                               const Given& value) {
   if constexpr (std::is_same_v<Given, std::nullopt_t>) {
     write_null(column, row);
-  } else if constexpr (IsOptional<Given>::value && !IsOptional<T>::value) {
-    Codec<std::optional<T>>::write(column, row, value);
+  } else if constexpr (IsOptional<Given>::value) {
+    if (value) return write_given<T>(column, row, *value);
+    write_null(column, row);
+  } else if constexpr (IsOptional<T>::value) {
+    write_given<typename T::value_type>(column, row, value);
   } else {
     Codec<T>::write(column, row, value);
   }
@@ -89,13 +106,27 @@ class ArrayWriter : public detail::WriterBase {
 
   template <class Given>
   [[gnu::always_inline]] void push_back(const Given& element) {
-    if constexpr (detail::FixedWidth<T>) {
+    if constexpr (detail::FixedWidth<typename detail::Unwrapped<T>::type>) {
       // The end is stored last, so that a loop can keep it in a register.
       const std::int64_t next = room_for(1);
       detail::write_given<T>(*elements_, next, element);
       set_end(next + 1);
     } else {
       detail::write_given<T>(*elements_, add_elements(1), element);
+    }
+  }
+
+  // Adds all the elements of a range. Those of an Array are copied in bulk.
+  template <class Range>
+  [[gnu::always_inline]] void append(Range&& elements) {
+    if constexpr (detail::IsArrayOf<Range, T>) {
+      detail::ArrayCopier::append(column(), row(), elements);
+    } else if constexpr (detail::FixedWidth<typename detail::Unwrapped<T>::type> &&
+                         requires { elements.size(); }) {
+      std::int64_t next = add_elements(static_cast<std::int64_t>(elements.size()));
+      for (const auto& element : elements) detail::write_given<T>(*elements_, next++, element);
+    } else {
+      for (const auto& element : elements) push_back(element);
     }
   }
 
@@ -200,7 +231,7 @@ class Writer : public detail::WriterBase {
 
   template <detail::SqlType T>
   void set(const T& value) {
-    require<T>();
+    detail::require_writable<T>(column());
     detail::take_back(column(), row());
     detail::Codec<T>::write(column(), row(), value);
   }
@@ -209,7 +240,7 @@ class Writer : public detail::WriterBase {
   // Starts the value afresh through a typed writer, such as ArrayWriter<Value>.
   template <detail::AnyWriter Typed>
   Typed as() {
-    require<typename Typed::Result>();
+    detail::require_writable<typename Typed::Result>(column());
     detail::take_back(column(), row());
     return Typed(column(), row());
   }
@@ -219,16 +250,6 @@ class Writer : public detail::WriterBase {
     type().field_name(index);
     detail::set_bit(column().validity, row(), true);
     return {fresh_field(index), row()};
-  }
-
- private:
-  template <class T>
-  void require() const {
-    if (!detail::Codec<T>::matches(*column().type)) {
-      detail::refuse([own = type()] {
-        return "wrote a value of type " + detail::spelling_of<T>() + " as " + own.spelling();
-      });
-    }
   }
 };
 
@@ -256,6 +277,8 @@ template <>
 struct WriterFor<Value> {
   using Type = Writer;
 };
+template <>
+struct WriterFor<PresentValue> : WriterFor<Value> {};
 
 }  // namespace detail
 }  // namespace udfkit

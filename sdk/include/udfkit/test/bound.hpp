@@ -117,20 +117,22 @@ class Bound {
                     nullptr};
     std::string result_type;
     std::int64_t signature = 0;
-    Class::for_each([&]<class F>(std::type_identity<F>) {
-      if (!Class::is_generic() && call.signature < 0 && ListOf<F>::fit(Call(call, binding_))) {
+    Class::forms().for_each([&]<class AnyForm>(std::type_identity<AnyForm>) {
+      using V = FirstVariant<AnyForm>;
+      if (Class::is_typed() && call.signature < 0 && ListOf<V>::fit(Call(call, binding_))) {
         call.signature = signature;
-        result_type = spelling_of<ResultOf<F>>();
+        result_type = spelling_of<ResultOf<V>>();
       }
       ++signature;
     });
-    if (!Class::is_generic() && call.signature < 0)
+    if (Class::is_typed() && call.signature < 0)
       throw Error("no overload takes exactly these argument types");
     accepts_null_.assign(types_.size(), 1);
     binding_.size = sizeof binding_;
     binding_.accepts_null = accepts_null_.data();
     check(function_.initialize(&function_, &call, &binding_, fresh_error()));
-    result_type_ = &parse(binding_.result_type != nullptr ? binding_.result_type : result_type);
+    result_type_ =
+        &KeptType::find(binding_.result_type != nullptr ? binding_.result_type : result_type);
   }
 
   Input evaluate() {
@@ -168,7 +170,7 @@ class Bound {
           batch(half * (row_count_ / 2), half == 0 ? row_count_ / 2 : row_count_);
       check(function_.iterate(binding_.instance, &rows, states + half, 1, fresh_error()));
     }
-    const UdfkitType* const partial_type = &parse(binding_.partial_type);
+    const UdfkitType* const partial_type = &KeptType::find(binding_.partial_type);
     UdfkitResult result = start(*partial_type, 1);
     check(function_.terminate_partial(binding_.instance, states, &result, fresh_error()));
     const ArrowArray* const partial = finish(1).array;
@@ -184,7 +186,7 @@ class Bound {
  private:
   template <class T>
   void add(const Column<T>& values, bool is_constant = false) {
-    const UdfkitType& type = parse(spelling_of<Stored<T>>());
+    const UdfkitType& type = KeptType::find(spelling_of<Stored<T>>());
     OwnedColumn& column = columns_.emplace_back(type, std::ssize(values));
     for (std::size_t row = 0; row < values.size(); ++row)
       Codec<Stored<T>>::write(column.abi(), static_cast<std::int64_t>(row), values[row]);
@@ -200,10 +202,6 @@ class Bound {
   template <class T>
   void add(const T& value) {
     add(Column<Stored<T>>{Stored<T>(value)}, true);
-  }
-
-  const UdfkitType& parse(std::string_view spelling) {
-    return owned_types_.emplace_back(spelling).abi();
   }
 
   UdfkitBatch batch(std::int64_t first, std::int64_t end) {
@@ -276,7 +274,6 @@ class Bound {
       look_up<&Bound::files_>,
       [](const UdfkitHost*) { return 0; },
       this};
-  std::list<OwnedType> owned_types_;
   std::list<OwnedColumn> columns_;
   std::vector<const UdfkitType*> types_;
   std::vector<const ArrowArray*> arrays_;

@@ -10,66 +10,6 @@ namespace udfkit::test::detail {
 
 using namespace udfkit::detail;
 
-class OwnedType {
- public:
-  // Takes a spelling, as the SDK writes them, off the start of the text.
-  explicit OwnedType(std::string_view& text) {
-    const std::string_view start = text;
-    constexpr std::string_view names[] = {
-        "void",    "boolean", "tinyint", "smallint", "int",       "bigint", "float", "double",
-        "decimal", "string",  "binary",  "date",     "timestamp", "array",  "map",   "struct"};
-    abi_.id = static_cast<std::int32_t>(
-        std::find(names, std::end(names), take_until(text, "<(,>")) - names);
-    if (abi_.id > UDFKIT_TYPE_STRUCT) throw Error("the type " + std::string(start) + " is unknown");
-    if (abi_.id == UDFKIT_TYPE_DECIMAL) {
-      abi_.precision = std::stoi(std::string(take_until(text = text.substr(1), ",")));
-      abi_.scale = std::stoi(std::string(take_until(text = text.substr(1), ")")));
-    }
-    while (abi_.id >= UDFKIT_TYPE_ARRAY && !text.starts_with('>')) {
-      text = text.substr(1);
-      if (abi_.id == UDFKIT_TYPE_STRUCT) take_field_name(text);
-      child_pointers_.push_back(&children_.emplace_back(text).abi_);
-    }
-    if (abi_.id == UDFKIT_TYPE_DECIMAL || abi_.id >= UDFKIT_TYPE_ARRAY) text = text.substr(1);
-    spelling_ = start.substr(0, start.size() - text.size());
-    abi_ = {sizeof abi_,
-            abi_.id,
-            abi_.precision,
-            abi_.scale,
-            static_cast<std::int32_t>(children_.size()),
-            child_pointers_.data(),
-            name_pointers_.data(),
-            spelling_.c_str()};
-  }
-  OwnedType(const OwnedType&) = delete;
-
-  const UdfkitType& abi() const { return abi_; }
-
- private:
-  static std::string_view take_until(std::string_view& text, std::string_view ends) {
-    const std::string_view taken = text.substr(0, text.find_first_of(ends));
-    text.remove_prefix(taken.size());
-    return taken;
-  }
-
-  void take_field_name(std::string_view& text) {
-    std::string& name = names_.emplace_back(take_until(text, "`:"));
-    while (text.starts_with('`')) {
-      name += take_until(text = text.substr(1), "`");
-      if ((text = text.substr(1)).starts_with('`')) name += '`';
-    }
-    text = text.substr(1);
-    name_pointers_.push_back(name.c_str());
-  }
-
-  UdfkitType abi_{};
-  std::string spelling_;
-  std::list<OwnedType> children_;
-  std::list<std::string> names_;
-  std::vector<const UdfkitType*> child_pointers_;
-  std::vector<const char*> name_pointers_;
-};
-
 // It is written as a result, and then read as an input.
 class OwnedColumn {
  public:

@@ -1,0 +1,3 @@
+#include <udfkit/udfkit.hpp>
+
+UDFKIT_PLUGIN("collections", "1.0.0");
