@@ -185,6 +185,39 @@ template <class AnyCell>
   return left.part_count() <=> right.part_count();
 }
 
+template <class AnyCell = Cell>
+[[gnu::noinline]] int compare_other_rows(const ArrowArray* left_array, const UdfkitType* left_type,
+                                   std::int64_t left_place, const ArrowArray* right_array,
+                                   const UdfkitType* right_type, std::int64_t right_place) {
+  const AnyCell left{{left_array, left_type, left_place & 1}, left_place >> 1};
+  const AnyCell right{{right_array, right_type, right_place & 1}, right_place >> 1};
+  if (left.id() == UDFKIT_TYPE_STRING && right.id() == left.id() && !left.is_null() && !right.is_null())
+    return left.input.bytes(left.row).compare(right.input.bytes(right.row));
+  const std::weak_ordering order = compare_cells(left, right);
+  return int{std::is_gt(order)} - int{std::is_lt(order)};
+}
+
+// Gives a sign. A place is twice the row, plus 1 for views, so that all arguments fit in registers.
+// Inlining this would keep the functions that compare from being inlined, which costs more.
+template <class AnyCell = Cell>
+[[gnu::noinline]] int compare_rows(const ArrowArray* left_array, const UdfkitType* left_type,
+                                   std::int64_t left_place, const ArrowArray* right_array,
+                                   const UdfkitType* right_type, std::int64_t right_place) {
+  const AnyCell left{{left_array, left_type}, left_place >> 1};
+  const AnyCell right{{right_array, right_type}, right_place >> 1};
+  const auto sign_as = [&]<class T>(T) {
+    const T one = left.input.template value<T>(left.row);
+    const T other = right.input.template value<T>(right.row);
+    return int{one > other} - int{one < other};
+  };
+  if (left.id() == right.id() && !left.is_null() && !right.is_null()) [[likely]] {
+    if (left.id() == UDFKIT_TYPE_INT || left.id() == UDFKIT_TYPE_DATE) return sign_as(int{});
+    if (left.id() == UDFKIT_TYPE_BIGINT || left.id() == UDFKIT_TYPE_TIMESTAMP)
+      return sign_as(std::int64_t{});
+  }
+  return compare_other_rows(left_array, left_type, left_place, right_array, right_type, right_place);
+}
+
 template <class AnyCell>
 [[gnu::noinline]] std::uint64_t hash_cell(AnyCell cell) {
   if (cell.is_null()) return hash_of_null;

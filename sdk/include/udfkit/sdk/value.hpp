@@ -61,43 +61,22 @@ class Value {
     return {cell_.input.child(index), cell_.row};
   }
 
-  [[gnu::always_inline]] friend bool operator==(const Value& left, const Value& right) {
-    return compare<bool>(
-        left.cell_, right.cell_, [](const auto& one, const auto& other) { return one == other; },
-        [](std::weak_ordering order) { return std::is_eq(order); });
+  friend bool operator==(const Value& left, const Value& right) {
+    return sign_of(left.cell_, right.cell_) == 0;
   }
-
-  // g++ makes two branches of a <=> on numbers, and this is what sorting calls.
-  [[gnu::always_inline]] friend bool operator<(const Value& left, const Value& right) {
-    return compare<bool>(
-        left.cell_, right.cell_, [](const auto& one, const auto& other) { return one < other; },
-        [](std::weak_ordering order) { return std::is_lt(order); });
+  friend bool operator<(const Value& left, const Value& right) {
+    return sign_of(left.cell_, right.cell_) < 0;
   }
-
-  [[gnu::always_inline]] friend std::weak_ordering operator<=>(const Value& left,
-                                                               const Value& right) {
-    return compare<std::weak_ordering>(
-        left.cell_, right.cell_, [](const auto& one, const auto& other) { return one <=> other; },
-        [](std::weak_ordering order) { return order; });
+  friend std::weak_ordering operator<=>(const Value& left, const Value& right) {
+    return sign_of(left.cell_, right.cell_) <=> 0;
   }
 
  private:
   friend detail::Cell detail::cell_of(const Value& value);
 
-  // The commonest types are compared without a call.
-  template <class Answer>
-  [[gnu::always_inline]] static Answer compare(detail::Cell left, detail::Cell right, auto plain,
-                                               auto from_order) {
-    if (left.id() == right.id() && !left.is_null() && !right.is_null()) [[likely]] {
-      if (left.id() == UDFKIT_TYPE_INT || left.id() == UDFKIT_TYPE_DATE)
-        return plain(left.input.value<int>(left.row), right.input.value<int>(right.row));
-      if (left.id() == UDFKIT_TYPE_BIGINT || left.id() == UDFKIT_TYPE_TIMESTAMP)
-        return plain(left.input.value<std::int64_t>(left.row),
-                     right.input.value<std::int64_t>(right.row));
-      if (left.id() == UDFKIT_TYPE_STRING)
-        return plain(Binary{left.input.bytes(left.row)}, Binary{right.input.bytes(right.row)});
-    }
-    return from_order(detail::compare_cells(left, right));
+  [[gnu::always_inline]] static int sign_of(const detail::Cell& left, const detail::Cell& right) {
+    return detail::compare_rows(left.input.array, left.input.type, 2 * left.row + left.input.has_views,
+                                right.input.array, right.input.type, 2 * right.row + right.input.has_views);
   }
 
   detail::Cell cell_;
