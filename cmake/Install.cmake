@@ -9,7 +9,7 @@ endforeach()
 
 install(TARGETS udfkit_abi udfkit_sdk udfkit_host EXPORT udfkitTargets LIBRARY DESTINATION lib)
 install(TARGETS udfkit-worker RUNTIME DESTINATION bin)
-install(TARGETS conditional dictionary hive plain_c tutorial LIBRARY DESTINATION lib/udfkit/plugins)
+install(TARGETS collections conditional dictionary hive plain_c tutorial LIBRARY DESTINATION lib/udfkit/plugins)
 install(DIRECTORY abi/include/ sdk/include/ DESTINATION include)
 install(FILES loader/include/udfkit/host.h DESTINATION include/udfkit)
 

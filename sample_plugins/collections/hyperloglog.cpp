@@ -69,12 +69,16 @@ struct HllCount {
 
 }  // namespace collections
 
+// A constant, so that `udfkit check` has a good sketch to try the functions on.
+#define SKETCH_OF_ONES "cast(concat('HLL1', repeat(chr(1), 4096)) AS binary)"
+
 UDFKIT_FUNCTION(collections::HllSketch, .name = "hll_sketch",
                 .summary = "_FUNC_(x) - a HyperLogLog sketch of the different values",
                 .examples = {{"hll_count(_FUNC_('a'))", "1"}});
 UDFKIT_FUNCTION(collections::HllUnion, .name = "hll_union",
                 .summary = "_FUNC_(sketch) - one sketch of all the values in these",
-                .examples = {{"hll_count(_FUNC_(s)) FROM (SELECT hll_sketch(7) AS s) t", "1"}});
+                .examples = {{"hll_count(_FUNC_(" SKETCH_OF_ONES "))", "5907"}});
 UDFKIT_FUNCTION(collections::HllCount, .name = "hll_count",
                 .summary = "_FUNC_(sketch) - about how many different values it has seen",
-                .examples = {{"_FUNC_(hll_sketch(7))", "1"}});
+                .examples = {{"_FUNC_(hll_sketch(7))", "1"},
+                             {"_FUNC_(" SKETCH_OF_ONES ")", "5907"}});

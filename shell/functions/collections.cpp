@@ -102,7 +102,9 @@ struct ExplodeMap {
 struct FirstPresent {
   template <class T>
   static std::optional<T> evaluate(std::optional<T> value, std::optional<T> fallback) {
-    return value ? value : fallback;
+    if (value) return *value;
+    if (fallback) return *fallback;
+    return std::nullopt;
   }
 };
 

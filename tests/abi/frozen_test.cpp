@@ -3,6 +3,7 @@
 #include "support/session.hpp"
 #include "udfkit/host.h"
 #include "udfkit/loader/groups.hpp"
+#include "udfkit/loader/inspect.hpp"
 #include "udfkit/manifest.h"
 
 namespace udfkit::suite {
@@ -47,6 +48,22 @@ TEST_CASE_FIXTURE(WithSession, "a plugin built on the frozen header runs all thr
   second.iterate(limits.batch(), {});
   second.merge({&first.terminate_partial(0, 1).array()}, 1, {});
   CHECK(to_json(second.terminate(0, 1)).dump() == "[10.0]");
+  CHECK(second.measure() == bound->state_layout().size);
+}
+
+TEST_CASE("a plugin says revision 1 unless it has instants, and then runs in such a loader") {
+  for (const char* name : {"generic", "collections", "hive", "conditional", "sharing"})
+    CHECK(loader::inspect_plugin(plugin(name)).manifest.abi_revision == 1);
+  CHECK(loader::inspect_plugin(plugin("instants")).manifest.abi_revision == 2);
+
+  const TemporaryFolder folder;
+  const std::string script =
+      R"("$0" -I"$1/revision1" "$1/first_loader.c" -ldl -o loader; ./loader "$2")";
+  const Finished finished =
+      run({"sh", "-ec", script, UDFKIT_C_COMPILER, source_dir / "tests/abi", plugin("generic")},
+          {.folder = folder.path()});
+  CHECK(finished.errors == "");
+  CHECK(finished.output == "argument 0 as bigint\nbigint 5 9\n");
 }
 
 TEST_CASE("a host built on the frozen header runs all three kinds with today's library") {

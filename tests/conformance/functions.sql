@@ -28,3 +28,6 @@ CREATE FUNCTION ${prefix}crash_sum AS 'crashing.Aggregate' USING JAR '${build}/t
 CREATE FUNCTION ${prefix}wrong_type AS 'kinds.WrongType' USING JAR '${build}/tests/plugins/kinds.so' ${fence};
 CREATE FUNCTION ${prefix}upper AS 'hive.upper' USING JAR '${build}/plugins/hive.so' ${fence};
 CREATE FUNCTION ${prefix}regexp_replace AS 'hive.regexp_replace' USING JAR '${build}/plugins/hive.so' ${fence};
+CREATE FUNCTION ${prefix}at_least AS 'generic.AtLeast' USING JAR '${build}/tests/plugins/generic.so' ${fence};
+CREATE FUNCTION ${prefix}intersect AS 'collections.ArrayIntersect' USING JAR '${build}/plugins/collections.so' ${fence};
+CREATE FUNCTION ${prefix}top_k AS 'collections.TopK' USING JAR '${build}/plugins/collections.so' ${fence};

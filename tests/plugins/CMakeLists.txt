@@ -1,6 +1,8 @@
 udfkit_add_plugin(kinds aggregates.cpp overloads.cpp scalars.cpp tables.cpp)
 udfkit_add_plugin(crashing crashing.cpp)
 udfkit_add_plugin(faulty faulty.c)
+udfkit_add_plugin(generic generic.cpp)
+udfkit_add_plugin(instants instants.cpp)
 udfkit_add_plugin(mistakes mistakes.cpp)
 udfkit_add_plugin(probes probes.cpp)
 udfkit_add_plugin(races races.cpp)
@@ -26,4 +28,4 @@ target_link_libraries(pinning PRIVATE pinned1)
 set_target_properties(pinning PROPERTIES SKIP_BUILD_RPATH ON)
 
 add_custom_target(test_plugins DEPENDS pinning pinned2 tutorial collections conditional dictionary hive crashing kinds faulty mistakes probes races plain_c minimal
-  sharing unit1 unit2 version1 version2)
+  generic instants sharing unit1 unit2 version1 version2)

@@ -10,7 +10,7 @@ from elf import (
 )
 from systems import CPU, ROOT, output_of
 
-PLUGINS = "conditional", "dictionary", "hive", "plain_c", "tutorial"
+PLUGINS = "collections", "conditional", "dictionary", "hive", "plain_c", "tutorial"
 # With the symbols that each may export.
 SELF_CONTAINED = {
     "bin/udfkit-worker": "",

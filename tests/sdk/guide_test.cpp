@@ -53,10 +53,28 @@ TEST_CASE_FIXTURE(WithExamples, "the README's plugin works") {
   CHECK(call("twice", {{"int", "[21]"}}) == "[42.0]");
 }
 
+TEST_CASE_FIXTURE(WithExamples, "the tutorial's plugin works") {
+  load("docs/tutorial.md", {"Initial", "Commonest"});
+  CHECK(call("initial", {{"string", R"(["Ada"])"}}) == R"(["A"])");
+  CHECK(aggregate("commonest", {"string", R"(["c","b","a","b","c"])"}) == R"(["b"])");
+}
+
+TEST_CASE_FIXTURE(WithExamples, "the examples of generic functions work") {
+  load("docs/generic-functions.md",
+       {"ArrayContains", "Clamp", "CountDifferent", "CountLeaves", "FieldOf"});
+  CHECK(call("arraycontains", {{"array<int>", "[[null,2],[3]]"}, {"double", "[2]"}}) ==
+        "[true,false]");
+  CHECK(call("clamp", {{"double", "[-1,0.5,7]"}}) == "[0.0,0.5,1.0]");
+  CHECK(aggregate("countdifferent", {"array<int>", "[[1],[],[1],null]"}) == "[2]");
+  CHECK(call("countleaves", {{"array<array<int>>", "[[[1,null],[2]]]"}}) == "[2]");
+  CHECK(call("fieldof", {{"struct<a:int,b:date>", "[[1,2]]"}, {"string", R"(["b"])", true}}) ==
+        "[2]");
+}
+
 TEST_CASE_FIXTURE(WithExamples, "the guide's examples work") {
   load("docs/writing-functions.md",
-       {"Shout", "Ratio", "Size", "Lengths", "FirstPresent", "Truncate", "Words", "Countdown",
-        "Longest", "Product", "IsListed", "Tests"},
+       {"Shout", "Ratio", "Size", "Lengths", "Repeat", "Truncate", "Words", "Countdown", "Longest",
+        "Product", "IsListed", "Tests"},
        "struct Tests { bool evaluate() const { test_examples(); return true; } }; "
        "UDFKIT_FUNCTION(Tests);");
   CHECK(call("tests") == "[true]");
@@ -70,8 +88,7 @@ TEST_CASE_FIXTURE(WithExamples, "the guide's examples work") {
   CHECK(call("ratio", {{"int", "[1,1,1]"}, {"int", "[2,null,0]"}}) == "[0.5,1.0,null]");
   CHECK(call("size", {{"array<string>", R"([["a","b"]])"}}) == "[2]");
   CHECK(call("lengths", {{"array<string>", R"([["ab",null]])"}}) == R"([[["ab",2]]])");
-  CHECK(call("firstpresent", {{"date", "[null]"}, {"date", "[5]"}}) == "[5]");
-  CHECK(call("firstpresent", {{"int", "[null]"}, {"double", "[2.5]"}}) == "[2.5]");
+  CHECK(call("repeat", {{"string", R"(["ab"])"}}) == R"(["abab"])");
   CHECK(call("truncate", {{"double", "[1.278]"}, {"int", "[1]", true}}) == "[1.2]");
 }
 

@@ -88,7 +88,12 @@ TEST_CASE_FIXTURE(WithNumbers, "states that DuckDB forgets are freed with the qu
   CHECK(states_left() == "0");
 }
 
-TEST_CASE_FIXTURE(WithSql, "states survive a spill to disk") {
+// A fenced state lies in a worker, where it cannot be written to disk.
+struct Unfenced : WithSql {
+  Unfenced() : WithSql(false) {}
+};
+
+TEST_CASE_FIXTURE(Unfenced, "states survive a spill to disk") {
   sql("set temp_directory='" + folder / "spill" + "'; set threads=2; set memory_limit=100MB");
   // What a state holds outside DuckDB's table stays in memory, so only some groups have one.
   CHECK(sql("select count(*), sum(m), sum(s[1] - s[0]) from (select mean(i) m, sorted(i) filter "
@@ -106,9 +111,11 @@ TEST_CASE_FIXTURE(WithSql, "the memory of states counts against memory_limit, un
   };
   const std::string wide_set = "collect_set(repeat('x', 2000) || i)";
   // A plain state of 4 KiB, many that each allocate 2 KiB, and one that grows.
-  CHECK_FAILS(count_of("hll_sketch(i)", 40000, 40000), "hll_sketch(bigint): its states");
-  CHECK_FAILS(count_of(wide_set, 60000, 60000), "do not fit in the memory_limit of 47.6 MiB");
-  CHECK_FAILS(count_of(wide_set, 60000, 1), "collect_set(string): its states");
+  CHECK_FAILS(count_of("hll_sketch(i)", 40000, 40000), "47.6 MiB");
+  CHECK_FAILS(count_of(wide_set, 60000, 60000), "47.6 MiB");
+  CHECK_FAILS(count_of(wide_set, 60000, 1), "47.6 MiB");
+  CHECK_FAILS(count_of("collect_set(i)", 4000000, 1),
+              "collect_set(bigint): its states, which cannot be written to disk, do not fit");
   for (int round = 0; round < 6; ++round) CHECK(count_of(wide_set, 4000, 4000) == "4000");
 }
 

@@ -78,7 +78,7 @@ TEST_CASE_FIXTURE(WithTool, "check finds a data race even on one core") {
 }
 
 TEST_CASE_FIXTURE(WithTool, "every sample plugin passes its check") {
-  for (const char* name : {"tutorial", "conditional", "hive", "plain_c"})
+  for (const char* name : {"tutorial", "collections", "conditional", "hive", "plain_c"})
     CHECK(output_of({"check", plugin(name), "--seed", "1"}).ends_with(" passed, 0 failed\n"));
   const std::string init =
       folder.write("init.sql", "add file " + (source_dir / "demo/genres.tsv").string());

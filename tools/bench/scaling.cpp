@@ -89,7 +89,7 @@ void time_loading(Report& report) {
 std::filesystem::path compile_plugin(const std::string& name, const std::string& code) {
   std::ofstream(scratch / (name + ".cpp")) << "#include <udfkit/udfkit.hpp>\n" << code;
   const std::string command = fmt::format(
-      "cd '{0}' && g++ -std=c++20 -O2 -s -shared -fPIC -fvisibility=hidden -fno-gnu-unique "
+      "cd '{0}' && g++ -std=c++20 -O3 -s -shared -fPIC -fvisibility=hidden -fno-gnu-unique "
       "-I'{1}/abi/include' -I'{1}/sdk/include' {2}.cpp -o {2}.so",
       scratch.string(), UDFKIT_SOURCE_DIR, name);
   if (std::system(command.c_str()) != 0) throw loader::Error("cannot run " + command);

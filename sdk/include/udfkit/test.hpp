@@ -64,6 +64,10 @@ struct Function {
     return first_of<Result>(bound.aggregate());
   }
 
+  std::map<std::string, std::string> settings = {};
+  std::map<std::string, std::string> files = {};  // Each data file's path, by its name.
+
+ private:
   template <class Result>
   static std::optional<Result> first_of(detail::Input result) {
     if (result.array->length != 1) throw Error("evaluate takes one row; evaluate_rows takes more");
@@ -75,9 +79,6 @@ struct Function {
     if (result.is_null(row)) return std::nullopt;
     return detail::Unpacked<Result>::read(result, row);
   }
-
-  std::map<std::string, std::string> settings = {};
-  std::map<std::string, std::string> files = {};  // Each data file's path, by its name.
 };
 
 }  // namespace udfkit::test

@@ -27,5 +27,5 @@ def home(tmp_path_factory):
 
 @pytest.fixture
 def session(home):
-    auxpath = [plugin(name) for name in ("tutorial", "kinds", "conditional")]
+    auxpath = [plugin(name) for name in ("tutorial", "kinds", "conditional", "instants")]
     return udfkit.Session(udfkit.Host(home, auxpath=auxpath))

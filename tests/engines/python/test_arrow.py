@@ -161,3 +161,13 @@ def test_constants_and_late_instants(session):
     for lossy in (pd.Timestamp("2024-01-01 00:00:00.000000001"), pd.NaT):
         with pytest.raises(udfkit.Error, match="argument 1"):
             echo(lossy)
+
+
+def test_a_function_that_asks_for_an_instant_gets_the_true_moment(session):
+    noon = datetime(2024, 7, 1, 12, tzinfo=ZoneInfo("Europe/Berlin"))
+    later = session.scalar("hour_later")([noon, None])
+    assert later.type == pa.timestamp("us", "UTC")
+    assert later.to_pylist() == [noon.replace(hour=13), None]
+    assert session.scalar("hours_ahead")([noon], noon).to_pylist() == [2]
+    with pytest.raises(udfkit.Error, match="must be timestamp with local time zone"):
+        session.scalar("hour_later")([noon.replace(tzinfo=None)])

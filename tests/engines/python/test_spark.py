@@ -33,6 +33,15 @@ def test_executors_need_neither_the_file_nor_the_home(spark, tmp_path):
     assert [row[0] for row in query.collect()] == [None, "one"]
 
 
+def test_a_function_that_asks_for_an_instant_gets_the_true_moment(spark, functions):
+    frame = spark.sql("SELECT timestamp '2024-07-01 04:00:00Z' AS z")
+    row = frame.select(
+        functions.scalar(frame, "hours_ahead", frame.z, frame.z),
+        functions.scalar(frame, "hour_later", frame.z).cast("long") - frame.z.cast("long"),
+    ).first()
+    assert tuple(row) == (8, 3600)
+
+
 def test_spark_sql_with_constants_and_the_sessions_zone(spark, functions):
     functions.register("test_add", IntegerType(), 10, alias="plus_ten")
     functions.register("join_all", "+", StringType(), StringType())

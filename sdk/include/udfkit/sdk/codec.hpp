@@ -247,6 +247,15 @@ struct Codec<std::optional<T>> {
 template <class T>
 struct IsDynamic<std::optional<T>> : IsDynamic<T> {};
 
+template <class T>
+[[gnu::always_inline]] inline void require_writable(const UdfkitColumn& column) {
+  if (!Codec<T>::matches(*column.type)) {
+    refuse([type = column.type] {
+      return "wrote a value of type " + spelling_of<T>() + " as " + type->spelling;
+    });
+  }
+}
+
 [[noreturn]] inline void refuse_null(const UdfkitType* type) {
   refuse([type] {
     return std::string("found a NULL where a value of type ") + type->spelling +

@@ -92,10 +92,15 @@ class Instance {
     site.binding.uses_views = site.call.prefers_views;
   }
 
+  [[gnu::noinline]] void note_accepted_nulls(const UdfkitBinding& binding) {
+    for (std::size_t index = 0; index < argument_count(); ++index)
+      shows_nulls_ = shows_nulls_ || binding.accepts_null[index] != 0;
+  }
+
   template <class List>
   Arguments arguments_of(const UdfkitBatch& batch) {
     if constexpr (List::is_variadic()) fill_lanes(batch);
-    return {&batch, uses_views_, lanes_.data()};
+    return {&batch, uses_views_, lanes_.data(), shows_nulls_};
   }
 
   std::size_t argument_count() const { return lanes_.size(); }
@@ -115,6 +120,7 @@ class Instance {
 
   std::vector<Lane> lanes_;  // One an argument.
   bool uses_views_ = false;
+  bool shows_nulls_ = false;
   std::string result_type_;
   std::string display_string_;
 };
@@ -152,6 +158,7 @@ class InstanceOf : public Calls {
     // A template's arguments have been matched with its parameters by now.
     if constexpr (V::variable_count() == 0 || List::has_dynamic()) List::require(call);
     List::bind(call, site.binding);
+    this->note_accepted_nulls(site.binding);
   }
 
   Class& function() { return function_; }

@@ -15,6 +15,9 @@
 #include "udfkit/sdk/type.hpp"
 
 namespace udfkit {
+
+class Value;
+
 namespace detail {
 
 template <std::size_t Size>
@@ -56,6 +59,7 @@ class Elements {
   Elements() = default;
   explicit Elements(Input input)
       : input_(input),
+        id_(input.type->id),
         plain_values_(input.array->null_count == 0 && input.array->n_buffers > 1
                           ? input.array->buffers[1]
                           : nullptr) {}
@@ -71,11 +75,18 @@ class Elements {
       if (plain_values_ != nullptr) [[likely]]
         return static_cast<const Plain*>(plain_values_)[row];
     }
+    if constexpr (std::is_same_v<T, Value>) {
+      if (plain_values_ != nullptr && id_ == UDFKIT_TYPE_INT)
+        return T(input_, row, static_cast<const int*>(plain_values_)[row]);
+      if (plain_values_ != nullptr && id_ == UDFKIT_TYPE_BIGINT)
+        return T(input_, row, static_cast<const std::int64_t*>(plain_values_)[row]);
+    }
     return read_part<T>(input_, row);
   }
 
  private:
   Input input_;
+  std::int64_t id_ = 0;
   const void* plain_values_ = nullptr;
 };
 

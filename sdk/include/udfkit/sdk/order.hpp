@@ -187,11 +187,12 @@ template <class AnyCell>
 
 template <class AnyCell = Cell>
 [[gnu::noinline]] int compare_other_rows(const ArrowArray* left_array, const UdfkitType* left_type,
-                                   std::int64_t left_place, const ArrowArray* right_array,
-                                   const UdfkitType* right_type, std::int64_t right_place) {
+                                         std::int64_t left_place, const ArrowArray* right_array,
+                                         const UdfkitType* right_type, std::int64_t right_place) {
   const AnyCell left{{left_array, left_type, left_place & 1}, left_place >> 1};
   const AnyCell right{{right_array, right_type, right_place & 1}, right_place >> 1};
-  if (left.id() == UDFKIT_TYPE_STRING && right.id() == left.id() && !left.is_null() && !right.is_null())
+  if (left.id() == UDFKIT_TYPE_STRING && right.id() == left.id() && !left.is_null() &&
+      !right.is_null())
     return left.input.bytes(left.row).compare(right.input.bytes(right.row));
   const std::weak_ordering order = compare_cells(left, right);
   return int{std::is_gt(order)} - int{std::is_lt(order)};
@@ -215,7 +216,8 @@ template <class AnyCell = Cell>
     if (left.id() == UDFKIT_TYPE_BIGINT || left.id() == UDFKIT_TYPE_TIMESTAMP)
       return sign_as(std::int64_t{});
   }
-  return compare_other_rows(left_array, left_type, left_place, right_array, right_type, right_place);
+  return compare_other_rows(left_array, left_type, left_place, right_array, right_type,
+                            right_place);
 }
 
 template <class AnyCell>

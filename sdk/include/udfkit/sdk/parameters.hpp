@@ -37,6 +37,7 @@ struct Arguments {
   const UdfkitBatch* batch;
   std::int64_t has_views;
   const Lane* lanes = nullptr;
+  bool shows_nulls = true;  // Whether an active row may have one.
 
   Input operator[](std::size_t index) const {
     return {batch->arguments[index], batch->argument_types[index], has_views};
@@ -120,6 +121,31 @@ struct Parameter {
   };
 };
 
+// Gives Values that are known to be ints or bigints. On these a function does so little that
+// asking each for its type would take most of the time.
+template <class Whole>
+class WholeSource : public Parameter<Whole>::Source {
+  using Numbers = typename Parameter<Whole>::Source;
+
+ public:
+  static bool can_read(Arguments arguments, std::size_t index) {
+    const Input input = arguments[index];
+    return Codec<Whole>::matches(*input.type) &&
+           (input.array->null_count == 0 || !arguments.shows_nulls);
+  }
+
+  WholeSource(Arguments arguments, std::size_t index)
+      : Numbers(arguments, index), input_(arguments[index]), mask_(row_mask(input_)) {}
+
+  [[gnu::always_inline]] Value at(std::int64_t row) const {
+    return {input_, row & mask_, Numbers::at(row)};
+  }
+
+ private:
+  Input input_;
+  std::int64_t mask_;
+};
+
 // The parameters below read the same way whatever the others are.
 template <class Derived>
 struct UniformSource {
@@ -178,6 +204,35 @@ inline constexpr auto ignore_gap = [](std::int64_t, std::int64_t) {};
 template <class Step, std::size_t... Turn>
 [[gnu::always_inline]] inline bool repeat(const Step& step, std::index_sequence<Turn...>) {
   return ((static_cast<void>(Turn), step()) && ...);
+}
+
+inline constexpr std::int64_t block_rows = 8;
+
+// From one set bit to the next: testing each row would cost a wrong guess of the processor for each
+// NULL.
+template <class OnRow, class OnGap, class... Source>
+[[gnu::always_inline]] inline void for_each_active_row(const UdfkitBatch& batch, std::int64_t& row,
+                                                       OnRow& on_row, OnGap& on_gap,
+                                                       const Source&... sources) {
+  const std::int64_t end = batch.row_count;
+  const std::uint64_t* active = batch.active_rows;
+  for (std::int64_t first = row; first < end; first = (first | 63) + 1) {
+    std::uint64_t bits =
+        (active != nullptr ? active[first >> 6] : ~std::uint64_t{0}) >> (first & 63);
+    for (std::int64_t block = first; block < first + 64; block += block_rows)
+      (sources.prefetch_after(block), ...);
+    if (end - first < 64) bits &= (std::uint64_t{1} << (end - first)) - 1;
+    for (; bits != 0; bits &= bits - 1) {
+      const std::int64_t next = first + __builtin_ctzll(bits);
+      on_gap(row, next);
+      row = next;
+      const bool goes_on = on_row(sources.at(row)...);
+      ++row;
+      if (!goes_on) return;
+    }
+  }
+  on_gap(row, end);
+  row = end;
 }
 
 template <class... P>
@@ -246,8 +301,14 @@ struct Parameters {
   template <bool MayUseBlocks = true, class OnRow, class OnGap>
   [[gnu::always_inline]] static void for_each_row(Arguments arguments, std::int64_t& row,
                                                   OnRow on_row, OnGap on_gap) {
-    for_each_row<MayUseBlocks && takes_only_numbers()>(arguments, row, on_row, on_gap,
-                                                       std::index_sequence_for<P...>());
+    constexpr std::index_sequence_for<P...> indexes;
+    if constexpr ((std::is_same_v<P, Value> || ...)) {
+      if (are_values<int>(arguments, indexes))
+        return for_each_row_as<int>(arguments, row, on_row, on_gap, indexes);
+      if (are_values<std::int64_t>(arguments, indexes))
+        return for_each_row_as<std::int64_t>(arguments, row, on_row, on_gap, indexes);
+    }
+    for_each_row<MayUseBlocks && takes_only_numbers()>(arguments, row, on_row, on_gap, indexes);
   }
 
  private:
@@ -264,10 +325,9 @@ struct Parameters {
                                                   std::index_sequence<Index...>) {
     [[maybe_unused]] const std::tuple<typename Parameter<P>::Source...> sources{
         typename Parameter<P>::Source(arguments, Index)...};
-    constexpr std::int64_t block_rows = 8;
     const std::int64_t end = arguments.batch->row_count;
-    const std::uint64_t* active = arguments.batch->active_rows;
-    if (active == nullptr && !(std::get<Index>(sources).shows_nulls() || ...) &&
+    if (arguments.batch->active_rows == nullptr &&
+        !(std::get<Index>(sources).shows_nulls() || ...) &&
         (end == 1 || (std::get<Index>(sources).is_column() && ...))) [[likely]] {
       const auto step = [&]() __attribute__((always_inline)) {
         const bool goes_on = on_row(std::get<Index>(sources).at_in_column(row)...);
@@ -285,25 +345,21 @@ struct Parameters {
       }
       return;
     }
-    // From one set bit to the next: testing each row would cost a wrong guess of the processor for
-    // each NULL.
-    for (std::int64_t first = row; first < end; first = (first | 63) + 1) {
-      std::uint64_t bits =
-          (active != nullptr ? active[first >> 6] : ~std::uint64_t{0}) >> (first & 63);
-      for (std::int64_t block = first; block < first + 64; block += block_rows)
-        (std::get<Index>(sources).prefetch_after(block), ...);
-      if (end - first < 64) bits &= (std::uint64_t{1} << (end - first)) - 1;
-      for (; bits != 0; bits &= bits - 1) {
-        const std::int64_t next = first + __builtin_ctzll(bits);
-        on_gap(row, next);
-        row = next;
-        const bool goes_on = on_row(std::get<Index>(sources).at(row)...);
-        ++row;
-        if (!goes_on) return;
-      }
-    }
-    on_gap(row, end);
-    row = end;
+    for_each_active_row(*arguments.batch, row, on_row, on_gap, std::get<Index>(sources)...);
+  }
+
+  template <class Whole, std::size_t... Index>
+  static bool are_values(Arguments arguments, std::index_sequence<Index...>) {
+    return ((!std::is_same_v<P, Value> || WholeSource<Whole>::can_read(arguments, Index)) && ...);
+  }
+
+  template <class Whole, class OnRow, class OnGap, std::size_t... Index>
+  [[gnu::always_inline]] static void for_each_row_as(Arguments arguments, std::int64_t& row,
+                                                     OnRow& on_row, OnGap& on_gap,
+                                                     std::index_sequence<Index...>) {
+    for_each_active_row(*arguments.batch, row, on_row, on_gap,
+                        std::conditional_t<std::is_same_v<P, Value>, WholeSource<Whole>,
+                                           typename Parameter<P>::Source>(arguments, Index)...);
   }
 };
 

@@ -25,6 +25,9 @@ template <class T>
   }
 }
 
+inline bool is_known_whole(std::string_view) { return false; }
+inline bool is_known_whole(const Value& value) { return Codec<Value>::is_known_whole(value); }
+
 // An argument of the current row that a result may point into.
 struct SliceSource {
   std::string_view text;
@@ -73,7 +76,9 @@ template <class T, class Sources>
     write_or_point(column, row, *value, sources);
   } else {
     if constexpr (std::same_as<T, std::string_view> || std::derived_from<T, Value>) {
-      if (column.uses_slices != 0 && sources(column, row, string_in(value))) return;
+      if (!is_known_whole(value) && column.uses_slices != 0 &&
+          sources(column, row, string_in(value)))
+        return;
     }
     Codec<T>::write(column, row, value);
   }

@@ -39,9 +39,13 @@ class Value {
   // An untyped NULL.
   Value() : cell_{detail::untyped_null(), 0} {}
   Value(detail::Input input, std::int64_t row) : cell_{input, row} {}
+  // For a row that is known to hold a whole number.
+  template <detail::SqlInteger Whole>
+  Value(detail::Input input, std::int64_t row, Whole number)
+      : cell_{input, row}, whole_size_(sizeof number), whole_(number) {}
 
   TypeView type() const { return TypeView(*cell_.input.type); }
-  bool is_null() const { return cell_.is_null(); }
+  bool is_null() const { return whole_size_ == 0 && cell_.is_null(); }
 
   // Fails the call if the value has another type. Array<Value> and Map<Value, Value> open a nested
   // value without naming what is inside.
@@ -62,24 +66,37 @@ class Value {
   }
 
   friend bool operator==(const Value& left, const Value& right) {
+    if (are_whole(left, right)) return left.whole_ == right.whole_;
     return sign_of(left.cell_, right.cell_) == 0;
   }
   friend bool operator<(const Value& left, const Value& right) {
+    if (are_whole(left, right)) return left.whole_ < right.whole_;
     return sign_of(left.cell_, right.cell_) < 0;
   }
   friend std::weak_ordering operator<=>(const Value& left, const Value& right) {
+    if (are_whole(left, right)) return left.whole_ <=> right.whole_;
     return sign_of(left.cell_, right.cell_) <=> 0;
   }
 
  private:
   friend detail::Cell detail::cell_of(const Value& value);
+  friend struct detail::Codec<Value>;
+
+  [[gnu::always_inline]] static bool are_whole(const Value& left, const Value& right) {
+    return left.whole_size_ != 0 && right.whole_size_ != 0;
+  }
 
   [[gnu::always_inline]] static int sign_of(const detail::Cell& left, const detail::Cell& right) {
-    return detail::compare_rows(left.input.array, left.input.type, 2 * left.row + left.input.has_views,
-                                right.input.array, right.input.type, 2 * right.row + right.input.has_views);
+    return detail::compare_rows(left.input.array, left.input.type,
+                                2 * left.row + left.input.has_views, right.input.array,
+                                right.input.type, 2 * right.row + right.input.has_views);
   }
 
   detail::Cell cell_;
+  // In a loop that is compiled for an int or a bigint, the compiler knows the size, and drops the
+  // cell.
+  std::size_t whole_size_ = 0;
+  std::int64_t whole_ = 0;
 };
 
 // What a template's T is for a decimal or a nested type. It is never NULL, like any other T.
@@ -107,8 +124,13 @@ struct Codec<Value> {
   static bool matches(const UdfkitType&) { return true; }
   using Reader = ViewReader<Value>;
 
+  static bool is_known_whole(const Value& value) { return value.whole_size_ != 0; }
+
   [[gnu::always_inline]] static void write(UdfkitColumn& column, std::int64_t row,
                                            const Value& value) {
+    if (value.whole_size_ == sizeof(int))
+      return write_whole(column, row, static_cast<int>(value.whole_));
+    if (value.whole_size_ != 0) return write_whole(column, row, value.whole_);
     const auto [input, from] = cell_of(value);
     if (column.type->id == input.type->id && !input.is_null(from)) [[likely]] {
       switch (input.type->id) {
@@ -122,6 +144,14 @@ struct Codec<Value> {
       }
     }
     copy_rows(column, row, input, from, 1);
+  }
+
+ private:
+  template <class Whole>
+  [[gnu::always_inline]] static void write_whole(UdfkitColumn& column, std::int64_t row,
+                                                 Whole number) {
+    require_writable<Whole>(column);
+    Codec<Whole>::write(column, row, number);
   }
 };
 

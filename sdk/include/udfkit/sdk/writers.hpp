@@ -55,15 +55,6 @@ template <class Range, class T>
 concept IsArrayOf = std::same_as<std::remove_cvref_t<Range>, Array<typename Unwrapped<T>::type>> ||
     std::same_as<std::remove_cvref_t<Range>, Array<std::optional<typename Unwrapped<T>::type>>>;
 
-template <class T>
-void require_writable(const UdfkitColumn& column) {
-  if (!Codec<T>::matches(*column.type)) {
-    refuse([type = column.type] {
-      return "wrote a value of type " + spelling_of<T>() + " as " + type->spelling;
-    });
-  }
-}
-
 // A part's value, or std::nullopt whether or not its declared type is optional.
 template <class T, class Given>
 [[gnu::always_inline]] inline void write_given(UdfkitColumn& column, std::int64_t row,
