@@ -85,43 +85,35 @@ struct Count {
 };
 
 // The engine removes duplicates of the whole argument list, so a value may still come twice.
+template <class T>
 struct DistinctCount {
-  using Term = PresentValue;
-  using State = std::set<udfkit::OwnedValue, std::less<>>;
+  using Term = T;
+  using Element = std::conditional_t<std::floating_point<T>, udfkit::Ordered<double>, T>;
+  using State = udfkit::HashSet<udfkit::Owned<Element>>;
 
   static void convert_term(const Call&) {}
   static void choose_type(const Call&) {}
-  static void add(State& terms, const Term& term, bool holds) {
-    if (holds && !terms.contains(term)) terms.emplace(term);
+  static void add(State& terms, const Element& term, bool holds) {
+    if (holds) terms.insert(term);
   }
-  static void merge(State& terms, const State& other) { terms.insert(other.begin(), other.end()); }
+  static void merge(State& terms, const State& other) {
+    for (const auto& term : other) terms.insert(term);
+  }
   static std::int64_t terminate(const State& terms) { return std::ssize(terms); }
 };
 
-struct DistinctSum : DistinctCount {
-  static void convert_term(const Call& call) {
-    if (call.type(0).is_integer()) return call.convert<std::int64_t>(0);
-    Sum<double>::convert_term(call);
-  }
+template <class T>
+struct DistinctSum : DistinctCount<T> {
+  static void convert_term(const Call& call) { Sum<T>::convert_term(call); }
+  Type choose_type(const Call& call) { return sum.choose_type(call); }
 
-  Type choose_type(const Call& call) {
-    return call.type(0).is<Int128>() ? decimals.choose_type(call) : call.type(0);
-  }
-
-  void terminate(udfkit::Writer out, const State& terms) const {
-    if (out.type().is<Int128>()) return out.set(total_of(decimals, terms));
-    if (out.type().is<double>()) return out.set(total_of(Sum<double>(), terms));
-    out.set(total_of(Sum<std::int64_t>(), terms));
-  }
-
-  template <class T>
-  static std::optional<typename Sum<T>::Result> total_of(const Sum<T>& sum, const State& terms) {
+  auto terminate(const typename DistinctCount<T>::State& terms) const {
     typename Sum<T>::State total;
-    for (const udfkit::OwnedValue& term : terms) sum.add(total, term.as<T>(), true);
+    for (const T term : terms) sum.add(total, term, true);
     return sum.terminate(total);
   }
 
-  Sum<PresentValue> decimals;
+  Sum<T> sum;
 };
 
 template <class Total, class Key>
@@ -132,7 +124,6 @@ struct IfCompared : Total {
   }
 
   auto initialize(const Call& call) {
-    convert(call);  // The SDK does this only for a template.
     condition.initialize(call, 1);
     return this->choose_type(call);
   }
@@ -148,12 +139,7 @@ struct IfCompared : Total {
 template <class Total>
 struct IfTrue : Total {
   static void convert(const Call& call) { Total::convert_term(call); }
-
-  auto initialize(const Call& call) {
-    convert(call);
-    return this->choose_type(call);
-  }
-
+  auto initialize(const Call& call) { return this->choose_type(call); }
   static void iterate(typename Total::State& state, typename Total::Term term, bool holds) {
     Total::add(state, term, holds);
   }
@@ -165,6 +151,16 @@ template <TermType T>
 struct SumIfTrue : IfTrue<Sum<T>> {};
 template <KeyType Key>
 struct CountIfCompared : IfCompared<Count, Key> {};
+
+// A set takes far longer than a comparison, so these have one loop for all types of column.
+template <TermType T>
+struct DistinctSumIfCompared : IfCompared<DistinctSum<T>, PresentValue> {};
+template <TermType T>
+struct DistinctSumIfTrue : IfTrue<DistinctSum<T>> {};
+template <KeyType T>
+struct DistinctCountIfCompared : IfCompared<DistinctCount<T>, PresentValue> {};
+template <KeyType T>
+struct DistinctCountIfTrue : IfTrue<DistinctCount<T>> {};
 
 template <KeyType Key>
 struct PowerIfCompared {
@@ -186,11 +182,10 @@ struct PowerIfTrue {
 };
 
 using udfkit::Template;
-// A set takes far longer than a comparison, so there one loop serves for all types.
-using IfSum = udfkit::Overloads<Template<SumIfTrue>, Template<SumIfCompared>, IfTrue<DistinctSum>,
-                                IfCompared<DistinctSum, PresentValue>>;
-using IfCount = udfkit::Overloads<IfTrue<Count>, Template<CountIfCompared>, IfTrue<DistinctCount>,
-                                  IfCompared<DistinctCount, PresentValue>>;
+using IfSum = udfkit::Overloads<Template<SumIfTrue>, Template<SumIfCompared>,
+                                Template<DistinctSumIfTrue>, Template<DistinctSumIfCompared>>;
+using IfCount = udfkit::Overloads<IfTrue<Count>, Template<CountIfCompared>,
+                                  Template<DistinctCountIfTrue>, Template<DistinctCountIfCompared>>;
 using IfPower = udfkit::Overloads<PowerIfTrue, Template<PowerIfCompared>>;
 
 constexpr std::string_view help =

@@ -10,7 +10,7 @@ TEST_CASE_FIXTURE(WithSession, "one host runs plugins from every compiler" * may
       " -shared -fPIC -fvisibility=hidden -I$0/abi/include -I$0/sdk/include -o $1 ";
   const std::string cpp = " -std=c++20" + flags +
                           "$0/sdk/templates/cpp/plugin.cpp $0/tests/plugins/tables.cpp "
-                          "$0/sample_plugins/collections/top_k.cpp";
+                          "$0/sample_plugins/collections/array_intersect.cpp";
   struct Build {
     std::string probe;
     std::string command;

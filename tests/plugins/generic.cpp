@@ -1,4 +1,5 @@
 // Templates, default arguments, owned values and automatic partials.
+#include <array>
 #include <deque>
 #include <map>
 #include <queue>
@@ -34,6 +35,27 @@ struct Widened {
   static auto evaluate(T x, int factor) {
     return std::conditional_t<std::integral<T>, std::int64_t, double>{x} * factor;
   }
+};
+
+template <class Parameter, int Number>
+struct Takes {
+  static int evaluate(Parameter) { return Number; }
+};
+struct TakesSmallInteger {
+  template <class T>
+  requires std::same_as<T, std::int16_t> || std::same_as<T, int>
+  static int evaluate(T) { return 0; }
+};
+using Chosen =
+    Overloads<TakesSmallInteger, Takes<double, 1>, Takes<std::string_view, 2>, Takes<Date, 3>>;
+
+struct Counted {
+  void initialize(const Call& call) { count = call.constant<int>(1, 1); }
+  template <class T>
+  requires std::same_as<T, int> || std::same_as<T, PresentValue> std::map<T, int> evaluate(
+      T key, Constant<int> = 1)
+  const { return {{key, count}}; }
+  int count = 0;
 };
 
 // The sign of the comparison, whether they are equal, and whether their hashes are.
@@ -102,7 +124,7 @@ struct Packed {
 struct Hoard {
   struct Last {
     std::optional<std::string> word;
-    std::string pair[2];
+    std::array<std::string, 2> pair;
   };
   struct State {
     std::map<std::size_t, std::vector<std::string>> by_size;
@@ -146,6 +168,8 @@ UDFKIT_PLUGIN("generic", "1.0");
 UDFKIT_FUNCTION(generic::AtLeast, .name = "at_least");
 UDFKIT_FUNCTION(generic::PadOrTwice, .name = "pad");
 UDFKIT_FUNCTION(generic::Widened, .name = "widened");
+UDFKIT_FUNCTION(generic::Chosen, .name = "chosen");
+UDFKIT_FUNCTION(generic::Counted, .name = "counted");
 UDFKIT_FUNCTION(generic::Compare, .name = "compare", .handles_null = true);
 UDFKIT_FUNCTION(generic::Text, .name = "text_of");
 UDFKIT_FUNCTION(generic::Converted, .name = "converted");

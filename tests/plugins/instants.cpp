@@ -23,9 +23,14 @@ struct Shown {
   }
 };
 
+struct IsEarlier {
+  static bool evaluate(Value left, Value right) { return left < right; }
+};
+
 }  // namespace instants
 
 UDFKIT_PLUGIN("instants", "1.0");
 UDFKIT_FUNCTION(instants::HourLater, .name = "hour_later");
 UDFKIT_FUNCTION(instants::HoursAhead, .name = "hours_ahead");
 UDFKIT_FUNCTION(instants::Shown, .name = "shown", .sees_instants = true);
+UDFKIT_FUNCTION(instants::IsEarlier, .name = "is_earlier", .sees_instants = true);

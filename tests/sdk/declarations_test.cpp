@@ -36,6 +36,9 @@ TEST_CASE("a wrong declaration gives one readable error") {
       {"template <class T> struct F { struct State { T last; }; void iterate(State&, T);" +
            aggregate,
        "udfkit::Owned<T>"},
+      {"template <class T> struct F { struct State { State(); T last; }; void iterate(State&, T);" +
+           aggregate,
+       "udfkit::Owned<T>"},
       {"struct F { void process(int); };", "udfkit::Rows"},
       {"struct F { using State = int; void iterate(State&, int); };", "an aggregate needs"},
       {"struct F { using State = int; void iterate(State, int);" + aggregate, "iterate(State&"},

@@ -56,6 +56,16 @@ TEST_CASE_FIXTURE(WithGeneric, "a template runs in the common type of its argume
   CHECK(type_of("widened", {{"float", "[1]"}, {"tinyint", "[1]"}}) == "double");
 }
 
+TEST_CASE_FIXTURE(WithGeneric, "among templates and typed classes, the nearest conversion wins") {
+  const std::pair<std::string, std::string> choices[] = {{"tinyint", "[0]"},
+                                                         {"bigint", "[1]"},
+                                                         {"decimal(3,1)", "[1]"},
+                                                         {"timestamp", "[2]"},
+                                                         {"date", "[3]"}};
+  for (const auto& [type, number] : choices)
+    CHECK_MESSAGE(call("chosen", {{type, "[1]"}}) == number, type);
+}
+
 TEST_CASE_FIXTURE(WithGeneric, "the manifest has a template's signatures, and errors show them") {
   CHECK(function("at_least").info->declared_calls() ==
         Lines{"(T, T) -> T, where T is a number", "(T) -> T, where T is a number"});
@@ -91,6 +101,8 @@ TEST_CASE_FIXTURE(WithGeneric, "a default argument makes a parameter optional") 
   // Another class spells this one out.
   CHECK(call("pad", {{"string", R"(["ab"])"}, {"int", "[9]"}}) == R"(["abab"])");
   CHECK(call("at_least", {{"double", "[-1.5,2]"}}) == "[0.0,2.0]");
+  CHECK(call("counted", {{"array<date>", "[[7]]"}}) == "[[[[7],1]]]");
+  CHECK(call("counted", {{"int", "[7]"}, {"int", "[5]", true}}) == "[[[7,5]]]");
 }
 
 TEST_CASE_FIXTURE(WithGeneric, "values compare and hash as in GROUP BY and ORDER BY") {
@@ -153,6 +165,14 @@ TEST_CASE_FIXTURE(WithGeneric, "a state's memory is measured through its contain
   // Three containers have each word.
   CHECK(groups.measure() > 300'000);
   CHECK(groups.measure() < 350'000);
+
+  // One large word among small ones counts once in each place.
+  Lines skewed(1000, "a");
+  skewed[0] = std::string(1'000'000, 'x');
+  loader::Groups other(*bound);
+  other.iterate(Call({{"string", Json(skewed).dump()}}).batch(), {});
+  CHECK(other.measure() > 6'000'000);
+  CHECK(other.measure() < 8'000'000);
 }
 
 TEST_CASE_FIXTURE(WithGeneric, "call.convert reads text as Hive's casts do") {

@@ -13,6 +13,10 @@ static_assert(std::ranges::random_access_range<Array<int>> && std::ranges::sized
 static_assert(std::ranges::borrowed_range<Map<int, Value>>);
 static_assert(std::ranges::random_access_range<Variadic<std::string_view>>);
 
+// A view of a temporary would dangle.
+static_assert(!std::is_convertible_v<OwnedString, std::string_view> &&
+              std::is_convertible_v<OwnedString&, std::string_view>);
+
 struct Digest {
   static std::vector<int> evaluate(Array<int> numbers, Map<std::string_view, int> entries) {
     std::vector<int> sorted(numbers.begin(), numbers.end());

@@ -67,6 +67,7 @@ TEST_CASE_FIXTURE(WithCollections, "a TIMESTAMPTZ is an instant only for a funct
       "'2024-11-03 06:30:00+00')) v(z)");
   CHECK(sql("select hours_ahead(z, z), text_of(z), epoch(hour_later(z)) - epoch(z) from t") ==
         "-4 2024-11-03 01:30:00 3600.0; -5 2024-11-03 01:30:00 3600.0");
+  CHECK(sql("select is_earlier(timestamp '2024-11-03 00:45:00', z) from t") == "true; true");
   CHECK(sql("select shown([z]) from t limit 1") ==
         R"(array<timestamp with local time zone> ["2024-11-03 05:30:00Z"])");
   CHECK(sql("select shown(hour_later(timestamp '2024-07-01 12:00:00'))") ==

@@ -17,6 +17,8 @@ struct HalvesOneByOne {
   }
 };
 
+using Money = udfkit::Decimal<10, 2>;
+
 // Each of these has a typed twin, and a form on Value.
 struct Contains {
   template <class T>
@@ -30,7 +32,8 @@ struct TypedContains {
     return Contains::evaluate(array, wanted);
   }
 };
-using ContainsTyped = udfkit::Overloads<TypedContains<int>, TypedContains<std::string_view>>;
+using ContainsTyped =
+    udfkit::Overloads<TypedContains<int>, TypedContains<Money>, TypedContains<std::string_view>>;
 using ContainsValue = TypedContains<udfkit::Value>;
 
 struct Larger {
@@ -43,7 +46,8 @@ template <class T>
 struct TypedLarger {
   static T evaluate(T left, T right) { return Larger::evaluate(left, right); }
 };
-using LargerTyped = udfkit::Overloads<TypedLarger<int>, TypedLarger<std::string_view>>;
+using LargerTyped =
+    udfkit::Overloads<TypedLarger<int>, TypedLarger<Money>, TypedLarger<std::string_view>>;
 struct LargerValue : TypedLarger<udfkit::Value> {
   static udfkit::Type initialize(const udfkit::Call& call) {
     return convert_to_common_type(call, {0, 1});

@@ -77,6 +77,7 @@ std::string generic_columns(const std::string& value) {
 
 const std::vector<Data> all_data = {
     {generic_columns("({})::int"), generic_queries("int", "")},
+    {generic_columns("(({}) * 0.25)::decimal(10,2)"), generic_queries("decimal", "")},
     {generic_columns("({{text}} || ({}))"), generic_queries("string", "strlen")},
     {"{null} (i * 7919 % 1000003)::int END AS a, (i * 31 % 1000)::int AS b, (i * 7919 % "
      "5000000)::int AS g, "

@@ -335,7 +335,7 @@ const UdfkitFailure* udfkit_reset_states(UdfkitInstance* instance, int64_t count
                                          UdfkitState* const* states);
 void udfkit_free_states(UdfkitInstance* instance, int64_t count, UdfkitState* const* states);
 
-/* Sets sizes[i] to about the bytes that states[i] holds. It reads only a sample of a large state.
+/* Sets sizes[i] to about the bytes that states[i] holds. That may take a walk over each state.
  * Of a plugin that does not report its memory, only the fixed part is counted. */
 const UdfkitFailure* udfkit_measure_states(UdfkitInstance* instance, int64_t count,
                                            UdfkitState* const* states, int64_t* sizes);

@@ -136,8 +136,8 @@ void RowFunction::add_templates(Position& position, std::size_t argument, std::s
   if (types.empty()) return;
   if (std::ranges::none_of(types, has_variable)) {
     position.parameters = std::move(types);
-  } else {
-    position.is_nested = std::ranges::all_of(types, &Type::is_nested);
+  } else if (std::ranges::all_of(types, &Type::is_nested)) {
+    position.shape = types[0];
   }
 }
 
@@ -149,12 +149,12 @@ const Type& RowFunction::choose_type(const Cell& cell, Position& position) {
     }
     return position.declared_type;
   }
-  const bool is_json =
-      cell.kind == Cell::Kind::Json || (cell.kind == Cell::Kind::Text && position.is_nested);
+  const bool is_json = cell.kind == Cell::Kind::Json ||
+                       (cell.kind == Cell::Kind::Text && position.shape.is_nested());
   if (is_json && position.parameters.empty() && info().signatures.empty() &&
       trim(cell.bytes).find_first_of("[{") == 0)
-    return last_type_ = type_of_json(cell.bytes);
-  if (position.is_nested) return last_type_ = natural_type(cell);
+    return last_type_ = type_of_json(cell.bytes, position.shape);
+  if (position.shape.is_nested()) return last_type_ = natural_type(cell);
   std::optional<Type>& known = position.known_types[kind_number(cell)];
   if (!known) known = type_by_kind(cell, position.parameters);
   if (known) return *known;

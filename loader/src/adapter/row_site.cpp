@@ -5,6 +5,21 @@
 #include "support/fail.hpp"
 
 namespace udfkit::loader {
+namespace {
+
+// A NULL fits any type, and a small integer a bigint.
+bool can_hold(const RowBind& bind, std::span<const Type> types, Row row) {
+  if (types.size() != bind.types.size()) return false;
+  std::vector<Type> held(types.begin(), types.end());
+  for (std::size_t index = 0; index < held.size(); ++index) {
+    if (held[index].id() == TypeId::Null ||
+        (held[index].id() == TypeId::Int && bind.types[index].id() == TypeId::Bigint))
+      held[index] = bind.types[index];
+  }
+  return bind.fits(held, row);
+}
+
+}  // namespace
 
 RowCaller::RowCaller(std::shared_ptr<const RowFunction> function,
                      std::shared_ptr<const RowBind> bind)
@@ -48,6 +63,7 @@ std::shared_ptr<RowCaller> RowSite::caller_for(std::span<const Type> types, Row 
     if (caller->bind().fits(types, row)) return caller;
   }
   if (!callers_.empty() && function_->info().is_sequential()) {
+    if (can_hold(callers_.front()->bind(), types, row)) return callers_.front();
     fail(
         "{}: it keeps state between rows, so its types and constants cannot change; give each "
         "argument one type {}",

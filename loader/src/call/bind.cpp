@@ -91,12 +91,17 @@ std::vector<Type> plan_types(const ClassInfo& info, std::span<const Argument> ar
 
 std::string hint_for(const Error& error, const ClassInfo& info) {
   if (error.status() != UDFKIT_BAD_ARGUMENT || info.templates.empty()) return "";
+  const std::string limits = info.templates[0].limits();
+  const bool has_one_limit = std::ranges::all_of(
+      info.templates, [&](const Template& each) { return each.limits() == limits; });
   std::vector<std::string> choices;
   for (const Template& each : info.templates) {
-    std::string choice = each.spelling() + each.limits();
+    std::string choice = each.spelling() + (has_one_limit ? "" : each.limits());
     if (std::ranges::count(choices, choice) == 0) choices.push_back(std::move(choice));
   }
-  return fmt::format("; the function takes {}", fmt::join(choices, " or "));
+  return fmt::format("; the function takes {}{}",
+                     fmt::join(choices, has_one_limit ? " or " : "; or "),
+                     has_one_limit ? limits : "");
 }
 
 void grant(const TypeRequests& requests, std::span<const Argument> arguments,

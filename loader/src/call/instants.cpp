@@ -26,10 +26,14 @@ Type with_moments_of(const Type& given, const Type& parameter) {
   return given.with_children(std::move(children));
 }
 
+std::vector<Type> with_moments(std::span<const Type> types, TypeId moment) {
+  std::vector<Type> changed;
+  for (const Type& type : types) changed.push_back(with_moments_of(type, Type(moment)));
+  return changed;
+}
+
 std::vector<Type> as_local_times(std::span<const Type> types) {
-  std::vector<Type> local;
-  for (const Type& type : types) local.push_back(with_moments_of(type, Type(TypeId::Timestamp)));
-  return local;
+  return with_moments(types, TypeId::Timestamp);
 }
 
 std::vector<Type> aligned_with(const Signature& signature, std::span<const Type> given) {
@@ -66,8 +70,11 @@ std::vector<Type> types_in_zone(const ClassInfo& info, std::span<const Type> giv
   }
   if (!info.signatures.empty()) return for_signatures(info.signatures, given);
   const auto fits = [&](const Template& each) { return each.shape.takes(given.size()); };
-  if (std::ranges::count_if(info.templates, fits) != 1) return {given.begin(), given.end()};
-  return aligned_with(std::ranges::find_if(info.templates, fits)->shape, given);
+  // The common type of an instant and a timestamp is the instant.
+  std::vector<Type> types(given.begin(), given.end());
+  if (std::ranges::any_of(given, has_instant)) types = with_moments(given, TypeId::Instant);
+  if (std::ranges::count_if(info.templates, fits) != 1) return types;
+  return aligned_with(std::ranges::find_if(info.templates, fits)->shape, types);
 }
 
 void refuse_unwanted_instants(const ClassInfo& info, std::span<const Type> given) {

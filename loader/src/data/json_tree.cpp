@@ -57,9 +57,12 @@ class TreeMaker {
   std::vector<JsonTree*> open_ = {&top_};
 };
 
-Type type_of_tree(const JsonTree& json) {
+Type type_of_tree(const JsonTree& json, const Type& shape) {
+  const bool is_map = json.kind == JsonTree::Kind::Object && shape.id() == TypeId::Map;
+  const bool has_inner_shape = is_map || shape.id() == TypeId::Array;
   std::vector<Type> parts;
-  for (const JsonTree& part : json.parts) parts.push_back(type_of_tree(part));
+  for (const JsonTree& part : json.parts)
+    parts.push_back(type_of_tree(part, has_inner_shape ? shape.children().back() : shape));
   switch (json.kind) {
     case JsonTree::Kind::Null: return Type();
     case JsonTree::Kind::Boolean: return Type(TypeId::Boolean);
@@ -69,16 +72,19 @@ Type type_of_tree(const JsonTree& json) {
     case JsonTree::Kind::Real: return Type(TypeId::Double);
     case JsonTree::Kind::String: return Type(TypeId::String);
     case JsonTree::Kind::Object:
-      return parts.empty() ? Type::map(Type(TypeId::String), Type())
-                           : Type::structure(json.keys, parts);
+      if (!is_map && !parts.empty()) return Type::structure(json.keys, parts);
+      break;
     case JsonTree::Kind::List: break;
   }
   Type element;
   for (const Type& part : parts) {
     const std::optional<Type> both = common_type(element, part);
-    if (!both) fail("is a JSON list of both {} and {}", element.spelling(), part.spelling());
+    if (!both)
+      fail("is a JSON {} of both {} and {}", is_map ? "object" : "list", element.spelling(),
+           part.spelling());
     element = *both;
   }
+  if (json.kind == JsonTree::Kind::Object) return Type::map(Type(TypeId::String), element);
   return Type::array(element);
 }
 
@@ -90,7 +96,9 @@ JsonTree JsonTree::parse(std::string_view text) {
   return maker.take();
 }
 
-Type type_of_json(std::string_view text) { return type_of_tree(JsonTree::parse(text)); }
+Type type_of_json(std::string_view text, const Type& shape) {
+  return type_of_tree(JsonTree::parse(text), shape);
+}
 
 std::optional<Type> common_type(const Type& left, const Type& right) {
   const auto holds = [](const Type& wide, const Type& narrow) {

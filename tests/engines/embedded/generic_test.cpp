@@ -14,6 +14,8 @@ TEST_CASE("in SQLite, a template's signature says which text is JSON, and an ins
   CHECK(sql("select array_intersect(a, b) from t") == "[1,3]; []; NULL");
   CHECK_FAILS(sql("select array_intersect('x', '[1]')"),
               "argument 1 must be array<T>, but is string");
+  CHECK(sql(R"(select map_filter_keys('{"a":1,"b":2.5}', '["a"]'))") == R"({"a":1.0})");
+  CHECK(sql("select previous(column1) from (values (1), (null), (3), (4))") == "NULL; 1; NULL; 3");
   CHECK(sql("select at_least(column1, 2) from (values (1), (2.5), (5000000000))") ==
         "2; 2.5; 5000000000");
   CHECK(sql("select hour_later('2024-01-01 12:00:00+08:00'), hour_later('2024-01-01T00:00:00.5Z'), "

@@ -195,7 +195,9 @@ class Functions:
             frame.select(a).schema[0].dataType if isinstance(a, Column) else a for a in arguments
         ]
         typed = self._in_zone(function, given)
-        columns = [a.cast(t) for a, t in zip(arguments, typed, strict=True) if isinstance(a, Column)]
+        columns = [
+            a.cast(t) for a, t in zip(arguments, typed, strict=True) if isinstance(a, Column)
+        ]
         return columns or [sql.lit(0)], typed
 
     def _in_zone(self, function: Function, given: Sequence[Any]) -> list[Any]:

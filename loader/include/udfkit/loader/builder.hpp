@@ -64,7 +64,8 @@ class ColumnBuilder {
 };
 
 // A list is an array and an object a struct. An Error if the text is no JSON, or fits no type.
-Type type_of_json(std::string_view text);
+// An object is a map wherever `shape` has one.
+Type type_of_json(std::string_view text, const Type& shape = Type());
 
 // The narrowest type that holds the values of both. Text holds numbers too.
 std::optional<Type> common_type(const Type& left, const Type& right);

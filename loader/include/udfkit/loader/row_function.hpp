@@ -57,7 +57,8 @@ class RowFunction {
   // What is known of one argument in the calls that have some number of them.
   struct Position {
     std::vector<Type> parameters;
-    bool is_nested = false;  // In each template, so that text must be JSON.
+    // A template's parameter with void for its variables, if each is nested. Text is then JSON.
+    Type shape;
     // For each kind of cell and then for a large integer, unless the type depends on the value.
     std::array<std::optional<Type>, 7> known_types;
     std::string declared_spelling;

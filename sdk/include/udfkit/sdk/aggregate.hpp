@@ -182,11 +182,17 @@ class Aggregate final : public InstanceOf<V, AggregateCalls> {
                                             iterate_row, ignore_gap);
     };
     try {
-      if (states.size() > 1) {
+      if constexpr (!Storage::is_plain) {
+        // Such a state is slow anyway, and one short loop compiles much faster.
+        const std::size_t mask = states.size() > 1 ? SIZE_MAX : 0;
+        iterate_into(std::false_type(), [&]() -> State& {
+          return Storage::get(states[static_cast<std::size_t>(row) & mask]);
+        });
+      } else if (states.size() > 1) {
         iterate_into(std::true_type(), [&]() -> State& {
           return Storage::get(states[static_cast<std::size_t>(row)]);
         });
-      } else if constexpr (Storage::is_plain && sizeof(State) <= 64) {
+      } else if constexpr (sizeof(State) <= 64) {
         // A local stays in registers, which blocks of rows would run out of.
         State state = Storage::get(states[0]);
         iterate_into(std::false_type(), [&]() -> State& { return state; });

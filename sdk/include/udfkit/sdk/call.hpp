@@ -83,6 +83,12 @@ class Call {
     return value.as<T>();
   }
 
+  // For an argument that may be left out.
+  template <detail::SqlType T>
+  T constant(std::size_t argument, std::type_identity_t<T> fallback) const {
+    return argument < size() ? constant<T>(argument) : fallback;
+  }
+
   // Refuses the call unless the argument has type T or is an untyped NULL.
   template <detail::SqlType T>
   void require(std::size_t argument) const {

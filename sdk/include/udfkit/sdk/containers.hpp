@@ -61,5 +61,7 @@ struct Codec<T> : Codec<Map<typename T::key_type, typename T::mapped_type>> {
     Input input_;
   };
 };
+template <MapContainer T>
+struct IsDynamic<T> : IsDynamic<Map<typename T::key_type, typename T::mapped_type>> {};
 
 }  // namespace udfkit::detail

@@ -80,13 +80,16 @@ constexpr bool has_members() {
   return false;
 }
 
+template <class T, std::size_t Count>
+concept PlainAfter = std::is_class_v<T> && std::is_aggregate_v<T> &&
+                     (!has_members<T, 0, BaseOf<T>>()) &&
+                     (!has_members<T, Count, UnionMember>());
+
 // 0 for a type that a structured binding might not compile for.
 template <class T, std::size_t Count = 0>
 constexpr std::size_t member_count() {
   constexpr std::size_t most_members = 8;
-  if constexpr (!std::is_class_v<T> || !std::is_aggregate_v<T> || Count > most_members) {
-    return 0;
-  } else if constexpr (has_members<T, Count, UnionMember>() || has_members<T, 0, BaseOf<T>>()) {
+  if constexpr (Count > most_members || !PlainAfter<T, Count>) {
     return 0;
   } else if constexpr (has_members<T, Count + 1>()) {
     return member_count<T, Count + 1>();

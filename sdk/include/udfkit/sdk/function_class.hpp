@@ -12,7 +12,7 @@ namespace udfkit {
 
 // Several classes of one kind under one name. Among typed ones the host picks by Hive's rules. If
 // any is generic or a template, the call goes to the first that fits the arguments as they are, or
-// else to the last that can convert them.
+// else to the last if that chooses its own types, or else to the one that converts least.
 template <class... Classes>
 struct Overloads {};
 

@@ -33,15 +33,17 @@ decltype(auto) visit_type(TypeView type, Action action) {
 
 namespace detail {
 
+// A decimal stands between bigint and float.
+inline int rank_of_number(TypeId id) {
+  return static_cast<int>(id) * 2 - (id == TypeId::Decimal ? 5 : 0);
+}
+
 inline Type common_number_type(const std::vector<TypeView>& types) {
-  const auto rank = [](TypeView type) {
-    return static_cast<int>(type.id()) * 2 - (type.id() == TypeId::Decimal ? 5 : 0);
-  };
   TypeView widest = types[0];
   int whole_digits = 0;
   int scale = 0;
   for (const TypeView type : types) {
-    if (rank(type) > rank(widest)) widest = type;
+    if (rank_of_number(type.id()) > rank_of_number(widest.id())) widest = type;
     whole_digits = std::max(whole_digits, type.precision() - type.scale());
     scale = std::max(scale, type.scale());
   }

@@ -115,7 +115,7 @@ class HashSet {
       slots_.add(hash, size() - 1);
     } else if (size() > most_without_slots) {
       for (std::size_t position = 0; position < size(); ++position)
-        slots_.add(static_cast<std::uint32_t>(hash_of((*this)[position])), position);
+        slots_.add(static_cast<std::uint32_t>(hash_of<T>(elements_[position])), position);
     }
     return {size() - 1, true};
   }

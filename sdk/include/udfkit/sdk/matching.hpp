@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string>
@@ -38,6 +39,25 @@ struct Overload {
   bool takes(std::size_t count) const { return least_count() <= count && count <= most_count(); }
 };
 
+// As the host ranks typed overloads: a near number is best, then text, and a narrower integer last.
+// Nothing if an ordinary parameter would not get that conversion, though call.convert may.
+inline std::optional<int> conversion_cost(TypeId given, TypeId wanted) {
+  constexpr int of_text = 100;
+  constexpr int of_narrowing = 10'000;
+  const bool is_number = TypeId::Tinyint <= given && given <= TypeId::Decimal;
+  if (is_number && TypeId::Tinyint <= wanted && wanted <= TypeId::Decimal) {
+    const int steps = rank_of_number(wanted) - rank_of_number(given);
+    if (steps >= 0) return steps + 1;
+    return given <= TypeId::Bigint ? std::optional(of_narrowing - steps) : std::nullopt;
+  }
+  if (given == TypeId::Date && wanted == TypeId::Timestamp) return 1;
+  const bool has_text = is_number || given == TypeId::Date || given == TypeId::Timestamp;
+  if ((has_text && wanted == TypeId::String) ||
+      (given == TypeId::String && wanted == TypeId::Double))
+    return of_text;
+  return std::nullopt;
+}
+
 // An overload and a call with a number of arguments that it takes.
 class Match {
  public:
@@ -54,7 +74,8 @@ class Match {
 
   bool is_refused() const { return !wanted_.empty(); }
   // Whether it converts nothing but arguments of one variable to their common type.
-  bool is_direct() const { return is_direct_ && !is_refused(); }
+  bool is_direct() const { return cost_ == 0 && !is_refused(); }
+  int cost() const { return cost_; }
 
   // Refuses the call, or ends initialize to have arguments converted, or makes the instance.
   Instance* make(const UdfkitCall& call, UdfkitBinding& binding) const {
@@ -95,10 +116,10 @@ class Match {
       return true;
     }
     if (!pattern.is_nested()) {
-      is_direct_ = is_direct_ && pattern == given;
-      // The host would convert more, but an ordinary parameter takes text only as a double.
-      const bool reads_text = pattern.id() == TypeId::String || pattern.id() == TypeId::Double;
-      return !given.is_nested() && (given.id() != TypeId::String || reads_text);
+      const std::optional<int> cost =
+          pattern == given ? 0 : conversion_cost(given.id(), pattern.id());
+      cost_ += cost.value_or(0);
+      return cost.has_value();
     }
     if (pattern.id() != given.id() || pattern.child_count() != given.child_count()) return false;
     for (std::size_t index = 0; index < pattern.child_count(); ++index) {
@@ -152,10 +173,10 @@ class Match {
       id = any_type;
       return;
     }
-    is_direct_ = false;
     while (id != UDFKIT_TYPE_NULL && !admits(variable, id)) id = wider_than(id, given);
     if (id == UDFKIT_TYPE_NULL) return refuse_variable(variable);
     bound = pattern_name(id);
+    cost_ += conversion_cost(TypeId{given}, TypeId{id}).value_or(0);
   }
 
   [[gnu::cold]] void refuse_variable(std::size_t variable) {
@@ -197,15 +218,22 @@ class Match {
   std::vector<std::size_t> arguments_[2];
   std::string bound_[2];
   TypeIds ids_;
-  bool is_direct_ = true;
+  int cost_ = 0;
   std::size_t refused_argument_ = 0;
   std::string wanted_;
 };
 
-// The first that takes the arguments as they are, or else the last that could convert them.
+// Lower for an overload that is to be tried sooner, when none takes the arguments as they are.
+inline int fallback_rank(const Overload& overload, const Match& match) {
+  constexpr int worst = std::numeric_limits<int>::max();
+  if (overload.checks_own_types && overload.is_of_last_class) return 0;
+  if (match.is_refused()) return worst;
+  return overload.checks_own_types ? worst - 1 : match.cost();
+}
+
 inline const Overload& choose_overload(std::span<const Overload> overloads, const Call& call) {
   const Overload* fallback = nullptr;
-  bool is_fallback_refused = true;
+  int best_rank = 0;
   std::size_t least = Call::any_number();
   std::size_t most = 0;
   for (const Overload& overload : overloads) {
@@ -217,12 +245,10 @@ inline const Overload& choose_overload(std::span<const Overload> overloads, cons
     if (overload.accepts != nullptr && !overload.is_of_last_class) continue;
     const Match match(overload, call);
     if (overload.fits != nullptr ? overload.fits(call) : match.is_direct()) return overload;
-    // A generic class may convert what the SDK would not.
-    const bool is_refused =
-        match.is_refused() && !(overload.checks_own_types && overload.is_of_last_class);
-    if (is_refused && !is_fallback_refused) continue;
+    const int rank = fallback_rank(overload, match);
+    if (fallback != nullptr && rank > best_rank) continue;
     fallback = &overload;
-    is_fallback_refused = is_refused;
+    best_rank = rank;
   }
   if (fallback != nullptr) return *fallback;
   if (overloads.back().checks_own_types) return overloads.back();

@@ -1,4 +1,4 @@
-// Estimates the memory that a state holds, in a time that hardly grows with its size.
+// Estimates the memory that a state holds.
 #pragma once
 
 #include <cstddef>
@@ -18,22 +18,15 @@ constexpr std::size_t allocated(std::size_t bytes) {
 template <class T>
 std::size_t heap_size(const T& value, int depth = 0);
 
-// From a sample of the elements.
-template <class Iterator>
-std::size_t heap_size_of_elements(Iterator next, std::size_t count, int depth) {
-  using Element = std::remove_cvref_t<decltype(*next)>;
-  if constexpr (std::is_trivially_copyable_v<Element>) return 0;
-  constexpr std::size_t most_samples = 16;
-  const std::size_t samples = count < most_samples ? count : most_samples;
+// A sample would not do: one key often has most of the rows.
+template <class Elements>
+std::size_t heap_size_of_elements(const Elements& elements, int depth) {
   std::size_t bytes = 0;
-  for (std::size_t sample = 0; sample < samples; ++sample) {
-    if constexpr (requires { next[1]; }) {
-      bytes += heap_size(next[static_cast<std::ptrdiff_t>(sample * count / samples)], depth);
-    } else {
-      bytes += heap_size(*next++, depth);
-    }
+  if constexpr (!std::is_trivially_copyable_v<
+                    std::remove_cvref_t<decltype(*std::begin(elements))>>) {
+    for (const auto& element : elements) bytes += heap_size(element, depth);
   }
-  return samples == count ? bytes : bytes / samples * count;
+  return bytes;
 }
 
 template <Container T>
@@ -60,8 +53,11 @@ std::size_t heap_size_of_container(const T& container, int depth) {
   } else {
     own = count * allocated(sizeof(Element) + 3 * sizeof(void*));
   }
-  return own + heap_size_of_elements(container.begin(), count, depth);
+  return own + heap_size_of_elements(container, depth);
 }
+
+template <class T>
+concept AllocatingStruct = !std::is_trivially_copyable_v<T> && HasMembers<T>;
 
 template <class T>
 concept OwnsOneObject = requires(const T& pointer) {
@@ -77,21 +73,19 @@ std::size_t heap_size(const T& value, int depth) {
   if (++depth > most_depth) return 0;
   if constexpr (requires { static_cast<std::size_t>(value.memory_size()); }) {
     return static_cast<std::size_t>(value.memory_size());
-  } else if constexpr (std::is_trivially_copyable_v<T>) {
-    return 0;
   } else if constexpr (Container<T>) {
     return heap_size_of_container(value, depth);
   } else if constexpr (ContainerAdaptor<T>) {
     return heap_size(container_of(value), depth);
   } else if constexpr (FixedArray<T>) {
-    return heap_size_of_elements(std::data(value), std::size(value), depth);
+    return heap_size_of_elements(value, depth);
   } else if constexpr (IsOptional<T>::value) {
     return value ? heap_size(*value, depth) : 0;
   } else if constexpr (OwnsOneObject<T>) {
     return value ? allocated(sizeof *value) + heap_size(*value, depth) : 0;
   } else if constexpr (requires { value.valueless_by_exception(); }) {
     return visit([&](const auto& held) -> std::size_t { return heap_size(held, depth); }, value);
-  } else if constexpr (HasMembers<T>) {
+  } else if constexpr (AllocatingStruct<T>) {
     return visit_members(value, [&](const auto&... members) -> std::size_t {
       return (std::size_t{0} + ... + heap_size(members, depth));
     });

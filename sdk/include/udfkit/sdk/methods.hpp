@@ -135,13 +135,11 @@ constexpr bool takes(Parameters<P...>) {
 template <class V, std::size_t Count = 0>
 constexpr std::size_t optional_count() {
   using List = typename ShapeOf<RowMethod<V>>::List;
-  if constexpr (Count == List::count()) {
-    return Count;
-  } else if constexpr (takes<V>(typename List::template First<List::count() - Count - 1>())) {
-    return optional_count<V, Count + 1>();
-  } else {
-    return Count;
+  if constexpr (Count < List::count()) {
+    if constexpr (takes<V>(typename List::template First<List::count() - Count - 1>()))
+      return optional_count<V, Count + 1>();
   }
+  return Count;
 }
 
 template <class List>

@@ -68,11 +68,6 @@ constexpr bool may_dangle() {
   return false;
 }
 
-template <class... T>
-constexpr bool has_present_value(TypeList<T...>) {
-  return (std::is_same_v<T, PresentValue> || ...);
-}
-
 enum class Mistake {
   None,
   NoMethod,
@@ -99,7 +94,7 @@ constexpr Mistake mistake_in_types() {
   if (hides_optional_method<V>()) return Mistake::HiddenMethod;
   if (may_dangle<V>()) return Mistake::DanglingView;
   if (!List::variadic_is_last()) return Mistake::VariadicNotLast;
-  if (!Generic<V> && IsDynamic<Result>::value && !has_present_value(typename V::Types()))
+  if (!Generic<V> && IsDynamic<Result>::value && !V::Types::template has<PresentValue>())
     return Mistake::DynamicWithoutInitialize;
   return Mistake::None;
 }
@@ -135,10 +130,27 @@ constexpr Mistake mistake_in() {
   }
 }
 
-template <class... V>
-constexpr Mistake first_mistake_in(TypeList<V...>) {
-  Mistake first = sizeof...(V) == 0 ? Mistake::NoMethod : Mistake::None;
+// A class with a constructor cannot be looked into. If it allocates nothing and is larger for a
+// string than for the first type, it holds the view.
+template <class First, class V>
+constexpr bool hides_view_in_state() {
+  if constexpr (kind_of<V>() == UDFKIT_KIND_AGGREGATE &&
+                V::Types::template has<std::string_view>()) {
+    using State = StateOf<V>;
+    if constexpr (std::is_class_v<State> && !std::is_aggregate_v<State>)
+      return std::is_trivially_copyable_v<State> && sizeof(State) > sizeof(StateOf<First>);
+  }
+  return false;
+}
+
+constexpr Mistake first_mistake_in(TypeList<>) { return Mistake::NoMethod; }
+
+template <class First, class... V>
+constexpr Mistake first_mistake_in(TypeList<First, V...>) {
+  Mistake first = mistake_in<First>();
   ((first = first == Mistake::None ? mistake_in<V>() : first), ...);
+  if (first == Mistake::None && (hides_view_in_state<First, V>() || ...))
+    return Mistake::ViewInState;
   return first;
 }
 

@@ -61,12 +61,26 @@ inline std::uint64_t hash_double(double number) {
 // A whole number or a decimal.
 struct ExactNumber {
   ExactNumber(Int128 digits, int decimals) : unscaled(digits), scale(decimals) {
-    for (; scale > 0 && unscaled % 10 == 0; --scale) unscaled /= 10;
+    const auto drop_zeros = [this](auto number) {
+      for (; scale > 0 && number % 10 == 0; --scale) number /= 10;
+      unscaled = number;
+    };
+    // Dividing 128 bits is a slow call.
+    if (fits_64_bits()) {
+      drop_zeros(static_cast<std::int64_t>(digits));
+    } else {
+      drop_zeros(digits);
+    }
   }
 
-  bool is_bigint() const { return scale == 0 && INT64_MIN <= unscaled && unscaled <= INT64_MAX; }
+  bool fits_64_bits() const { return INT64_MIN <= unscaled && unscaled <= INT64_MAX; }
+  bool is_bigint() const { return scale == 0 && fits_64_bits(); }
 
   double nearest_double() const {
+    if (constexpr int most_in_64_bits = 18; fits_64_bits() && scale <= most_in_64_bits) {
+      return static_cast<double>(static_cast<std::int64_t>(unscaled)) /
+             static_cast<double>(static_cast<std::int64_t>(power_of_ten(scale)));
+    }
     return static_cast<double>(unscaled) / static_cast<double>(power_of_ten(scale));
   }
 
@@ -215,6 +229,8 @@ template <class AnyCell = Cell>
     if (left.id() == UDFKIT_TYPE_INT || left.id() == UDFKIT_TYPE_DATE) return sign_as(int{});
     if (left.id() == UDFKIT_TYPE_BIGINT || left.id() == UDFKIT_TYPE_TIMESTAMP)
       return sign_as(std::int64_t{});
+    if (left.id() == UDFKIT_TYPE_DECIMAL && left_type->scale == right_type->scale)
+      return sign_as(Int128{});
   }
   return compare_other_rows(left_array, left_type, left_place, right_array, right_type,
                             right_place);

@@ -208,6 +208,9 @@ struct OwnedString : std::string {
   OwnedString(std::string_view text) : std::string(text) {}
   OwnedString(const char* text) : std::string(text) {}
   OwnedString(std::string text) : std::string(std::move(text)) {}
+
+  operator std::string_view() const& { return {data(), size()}; }
+  operator std::string_view() && = delete;  // The view would outlive its text: return an Owned<T>.
 };
 
 struct OwnedBinary {

@@ -95,7 +95,10 @@ void unpack_value(AnyWriter out, std::string_view& bytes) {
 }  // namespace detail
 
 // Appends the value. Two values of one type give the same bytes just when they are the same.
-void pack(std::string& out, std::same_as<Value> auto value) { detail::pack_value(out, value); }
+template <std::derived_from<Value> Given>
+void pack(std::string& out, const Given& value) {
+  detail::pack_value<std::conditional_t<true, Value, Given>>(out, value);
+}
 
 // Writes the value that `bytes` starts with, which has the writer's type, and moves past it.
 void unpack(std::same_as<Writer> auto out, std::string_view& bytes) {

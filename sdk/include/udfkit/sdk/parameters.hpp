@@ -15,6 +15,10 @@ namespace udfkit {
 // A parameter whose argument must be a constant, so that `initialize` can prepare for it.
 template <class T>
 struct Constant {
+  // Not explicit, so that a default argument can be a plain value.
+  template <std::convertible_to<T> Given = T>
+  Constant(Given given = {}) : value(std::move(given)) {}
+
   T value;
   const T& operator*() const { return value; }
   const T* operator->() const { return &value; }

@@ -47,78 +47,95 @@ struct TypeIds {
   std::int32_t of[2] = {};
 };
 
-template <class... T>
-constexpr TypeIds ids_of(TypeList<T...>) {
-  [[maybe_unused]] const auto id_of = []<class Each>(std::type_identity<Each>) {
-    const auto name = make_text([](TextSink& out) { Codec<Each>::spell(out); });
-    return std::is_same_v<Each, PresentValue> ? any_type : sql_text::type_id(name.text);
-  };
-  return {{id_of(std::type_identity<T>())...}};
+template <class T>
+consteval std::int32_t id_of_variable() {
+  const auto name = make_text([](TextSink& out) { Codec<T>::spell(out); });
+  return std::is_same_v<T, PresentValue> ? any_type : sql_text::type_id(name.text);
 }
 
-template <std::size_t Count>
-struct Spellings {
-  // What stands in each variant: a variable's type, the same word, or else any type.
-  constexpr std::string_view take_common_word() {
-    const std::string_view first = take_word(texts[0]);
-    bool is_same = true;
-    bool follows[2] = {true, true};
-    for (std::size_t index = 0; index < Count; ++index) {
-      const std::string_view word = index == 0 ? first : take_word(texts[index]);
-      is_same = is_same && word == first;
-      for (std::size_t variable = 0; variable < 2; ++variable)
-        follows[variable] = follows[variable] && word == pattern_name(ids[index].of[variable]);
-    }
-    // An Int128 is a decimal of any size, which has no spelling.
-    if (first == "decimal" && !texts[0].starts_with(':')) is_same = false;
-    if (is_same) return first;
-    return pattern_name(follows[0] ? first_variable : follows[1] ? second_variable : any_type);
-  }
+template <class... T>
+constexpr TypeIds ids_of(TypeList<T...>) {
+  return {{std::integral_constant<std::int32_t, id_of_variable<T>()>::value...}};
+}
 
-  constexpr bool have_one_shape() const {
-    for (std::string_view text : texts) {
-      for (std::string_view first = texts[0]; !first.empty() || !text.empty();) {
-        const std::string_view own = take_word(text);
-        const std::string_view other = take_word(first);
-        if (own != other && (own.size() < 2 || other.size() < 2)) return false;
-      }
-    }
-    return true;
-  }
+template <class V>
+consteval auto pieces_of() {
+  constexpr auto pieces = make_text([](TextSink& out) { write_pieces<V>(out); });
+  return pieces;
+}
 
-  constexpr void write_common_piece(TextSink& out) {
-    Spellings piece = *this;
-    for (std::size_t index = 0; index < Count; ++index)
-      piece.texts[index] = take_piece(texts[index]);
-    if (piece.have_one_shape()) {
-      while (!piece.texts[0].empty()) out += piece.take_common_word();
-    } else {
-      out += pattern_name(any_type);
-    }
-    out += end_of_piece;
-  }
+// What holds for a word of the first variant, in the same place of another variant.
+enum Likeness : std::uint8_t { is_same = 1, is_first = 2, is_second = 4, has_same_shape = 8 };
 
-  std::string_view texts[Count];
-  TypeIds ids[Count];
+// By where each word starts.
+template <std::size_t Size>
+struct Likenesses {
+  std::uint8_t at[Size] = {};
 };
 
-template <class... V>
-constexpr void write_pattern(TextSink& out, TypeList<V...>) {
-  const auto pieces = make_text([](TextSink& all) { (write_pieces<V>(all), ...); });
-  std::string_view rest = pieces.text;
-  const auto take_variant = [&](std::size_t piece_count) {
-    const std::string_view start = rest;
-    while (piece_count-- > 0) take_piece(rest);
-    return start.substr(0, start.size() - rest.size());
-  };
-  Spellings<sizeof...(V)> spellings{{take_variant(ListOf<V>::count() + 1)...},
-                                    {ids_of(typename V::Types())...}};
-  while (!spellings.texts[0].empty()) spellings.write_common_piece(out);
+// Each variant is compared in a constant expression of its own, since clang limits their steps.
+template <class First, class V>
+consteval auto compare_variants() {
+  constexpr auto first = pieces_of<First>();
+  constexpr auto other = pieces_of<V>();
+  constexpr TypeIds ids = ids_of(typename V::Types());
+  Likenesses<sizeof first.text> found;
+  for (std::string_view firsts = first.text, others = other.text; !firsts.empty();) {
+    std::string_view piece = take_piece(firsts);
+    std::string_view other_piece = take_piece(others);
+    std::uint8_t& start = found.at[piece.data() - first.text];
+    bool is_alike = true;
+    while (is_alike && !piece.empty()) {
+      const std::string_view word = take_word(piece);
+      const std::string_view own = take_word(other_piece);
+      is_alike = word == own || (word.size() > 1 && own.size() > 1);
+      found.at[word.data() - first.text] = static_cast<std::uint8_t>(
+          (word == own ? is_same : 0) | (own == pattern_name(ids.of[0]) ? is_first : 0) |
+          (own == pattern_name(ids.of[1]) ? is_second : 0));
+    }
+    if (is_alike && other_piece.empty()) start |= has_same_shape;
+  }
+  return found;
+}
+
+template <class First, class V>
+constexpr void keep_common(std::uint8_t* common) {
+  constexpr auto found = compare_variants<First, V>();
+  for (const std::uint8_t likeness : found.at) *common++ &= likeness;
+}
+
+constexpr void write_piece(TextSink& out, std::string_view piece, const std::uint8_t* likeness) {
+  if ((*likeness & has_same_shape) == 0) return out += pattern_name(any_type);
+  while (!piece.empty()) {
+    const std::string_view word = take_word(piece);
+    // An Int128 is a decimal of any size, which has no spelling.
+    if ((*likeness & is_same) != 0 && (word != "decimal" || piece.starts_with(':'))) {
+      out += word;
+    } else if ((*likeness & is_first) != 0) {
+      out += pattern_name(first_variable);
+    } else {
+      out += pattern_name((*likeness & is_second) != 0 ? second_variable : any_type);
+    }
+    likeness += word.size();
+  }
+}
+
+template <class First, class... V>
+constexpr void write_pattern(TextSink& out, TypeList<First, V...>) {
+  constexpr auto first = pieces_of<First>();
+  auto common = compare_variants<First, First>();
+  (keep_common<First, V>(common.at), ...);
+  for (std::string_view pieces = first.text; !pieces.empty(); out += end_of_piece) {
+    const std::string_view piece = take_piece(pieces);
+    write_piece(out, piece, common.at + (piece.data() - first.text));
+  }
 }
 
 template <class AnyForm>
 consteval auto pattern_of() {
-  return make_text([](TextSink& out) { write_pattern(out, typename AnyForm::Variants()); });
+  constexpr auto pattern =
+      make_text([](TextSink& out) { write_pattern(out, typename AnyForm::Variants()); });
+  return pattern;
 }
 
 // Bit `id` for each type that a variable is compiled for, or none if it can be any.

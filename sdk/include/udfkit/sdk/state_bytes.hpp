@@ -28,11 +28,14 @@ template <class T>
 struct IsHashSet<HashSet<T>> : std::true_type {};
 
 template <class T>
-concept Refillable = IsHashSet<T>::value || Container<T> && requires(T& container) {
+concept GrowingContainer = Container<T> && requires(T& container) {
   container.size();
   container.clear();
   container.insert(container.end(), std::declval<typename T::value_type>());
 };
+
+template <class T>
+concept Refillable = IsHashSet<T>::value || GrowingContainer<T>;
 
 // From the best to the worst.
 enum class Portability { Portable, Opaque, HasView };
@@ -88,7 +91,7 @@ struct StateBytes {
       write_flat(out, value);
     } else if constexpr (Refillable<T>) {
       write(out, static_cast<std::size_t>(value.size()));
-      for (const typename T::value_type& element : value) write(out, element);
+      for (const auto& element : value) write<typename T::value_type>(out, element);
     } else if constexpr (ContainerAdaptor<T>) {
       write(out, container_of(value));
     } else if constexpr (IsOptional<T>::value) {

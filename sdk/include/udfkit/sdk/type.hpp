@@ -105,7 +105,7 @@ constexpr void spell_field_name(Out& out, std::string_view name) {
 class Type {
  public:
   // From Hive's spelling, such as "array<string>". The host checks it.
-  explicit Type(std::string spelling) : spelling_(std::move(spelling)) {}
+  explicit Type(std::string_view spelling) : spelling_(spelling) {}
   Type(TypeView type) : spelling_(type.spelling()) {}
 
   template <detail::SqlType T>

@@ -13,6 +13,11 @@ struct TypeList {
 
   static constexpr std::size_t size() { return sizeof...(T); }
 
+  template <class Wanted>
+  static constexpr bool has() {
+    return (std::is_same_v<T, Wanted> || ...);
+  }
+
   // Calls visit(std::type_identity<T>()) for each.
   static constexpr void for_each([[maybe_unused]] auto visit) {
     (visit(std::type_identity<T>()), ...);

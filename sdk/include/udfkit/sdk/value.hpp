@@ -140,6 +140,9 @@ struct Codec<Value> {
           return Codec<std::int64_t>::write(column, row, input.value<std::int64_t>(from));
         case UDFKIT_TYPE_STRING:
           return Codec<std::string_view>::write(column, row, input.bytes(from));
+        case UDFKIT_TYPE_DECIMAL:
+          if (column.type->scale != input.type->scale) break;
+          return Codec<Int128>::write(column, row, input.value<Int128>(from));
         default: break;
       }
     }

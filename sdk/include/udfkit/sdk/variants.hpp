@@ -90,13 +90,12 @@ struct Variable<S, TypeList<Before...>, TypeList<After...>> {
     if constexpr (std::floating_point<T>) {
       if constexpr (admits<Ordered<T>>()) return true;
     }
-    if constexpr (std::same_as<T, Instant>) {
-      return admits<PresentValue>();
-    } else if constexpr (has_partner && OneOf<T, std::int8_t, std::int16_t>) {
+    if constexpr (has_partner && OneOf<T, std::int8_t, std::int16_t>) {
       return admits<int>();
     } else if constexpr (has_partner && OneOf<T, float, Ordered<float>>) {
       return admits<double>();
-    } else if constexpr (has_partner && OneOf<T, bool, Binary, Date, Timestamp>) {
+    } else if constexpr (std::same_as<T, Instant> ||
+                         (has_partner && OneOf<T, bool, Binary, Date, Timestamp>)) {
       return admits<PresentValue>();
     }
     return false;
@@ -127,6 +126,17 @@ constexpr auto first_admitted_pair() {
   }
 }
 
+template <class S, class... Pair>
+constexpr auto two_variables(TypeList<Pair...>) {
+  if constexpr (sizeof...(Pair) == 0) {
+    return TypeList<>();
+  } else {
+    using Types = TypeList<Pair...>;
+    return TypeList<Variable<S, TypeList<>, TypeList<typename Types::template At<1>>>,
+                    Variable<S, TypeList<typename Types::template At<0>>>>();
+  }
+}
+
 // A list of the template's Variables.
 template <class S>
 constexpr auto variables_of() {
@@ -134,12 +144,8 @@ constexpr auto variables_of() {
     return TypeList<>();
   } else if constexpr (decltype(Variable<S>::compiled(Candidates()))::size() > 0) {
     return TypeList<Variable<S>>();
-  } else if constexpr (decltype(first_admitted_pair<S>())::size() == 0) {
-    return TypeList<>();
   } else {
-    using Pair = decltype(first_admitted_pair<S>());
-    return TypeList<Variable<S, TypeList<>, TypeList<typename Pair::template At<1>>>,
-                    Variable<S, TypeList<typename Pair::template At<0>>>>();
+    return two_variables<S>(first_admitted_pair<S>());
   }
 }
 
