@@ -10,8 +10,8 @@ concept OneOf = (std::same_as<T, Choices> || ...);
 
 // The types that get a loop of their own. Any other comes as a PresentValue.
 template <class T>
-concept KeyType =
-    OneOf<T, int, std::int64_t, udfkit::Ordered<double>, std::string_view, udfkit::PresentValue>;
+concept KeyType = OneOf<T, int, std::int64_t, udfkit::Ordered<double>, std::string_view,
+                        udfkit::AnyDecimal, udfkit::PresentValue>;
 
 template <class Key>
 using Operands = udfkit::Variadic<std::optional<Key>>;

@@ -13,9 +13,8 @@ using udfkit::Int128;
 using udfkit::PresentValue;
 using udfkit::Type;
 
-// A PresentValue is a decimal here, since convert_term leaves no other.
 template <class T>
-concept TermType = OneOf<T, int, std::int64_t, double, PresentValue>;
+concept TermType = OneOf<T, int, std::int64_t, double, udfkit::AnyDecimal>;
 
 template <class T>
 struct Sum {
@@ -49,7 +48,7 @@ struct Sum {
     } else if constexpr (std::floating_point<T>) {
       state.sum += holds ? term : 0;
     } else if (holds) {
-      state.sum += term.template as<Int128>();
+      state.sum += term.unscaled;
     }
     state.has_terms |= holds;
   }

@@ -77,6 +77,7 @@ TEST_CASE("a HashSet keeps the first of equal values, in order") {
 TEST_CASE("hashes never change, since users store sketches") {
   CHECK(hash_of(0) == 0xE220A8397B1DCDAF);
   CHECK(hash_of(Decimal<5, 2>{700}) == hash_of(7.0));
+  CHECK((hash_of(AnyDecimal{250, 2}) == hash_of(2.5) && AnyDecimal{250, 2} == AnyDecimal{25, 1}));
   const std::uint64_t hashes[] = {hash_of(-7),      hash_of(0.5),
                                   hash_of(""),      hash_of("abc"),
                                   hash_of("abcde"), hash_of("a text of more than sixteen bytes")};

@@ -5,6 +5,7 @@
 
 #include "authoring.hpp"
 #include "udfkit/loader/inspect.hpp"
+#include "udfkit/sql_text/type_names.hpp"
 
 namespace udfkit::tool {
 namespace {
@@ -25,7 +26,8 @@ OrderedJson describe_class(const loader::ClassInfo& info) {
   for (const loader::Template& each : info.templates) {
     OrderedJson variables = OrderedJson::object();
     for (const auto& [name, types] : each.variables) {
-      for (const loader::Type& type : types) variables[name].push_back(type.spelling());
+      for (const loader::Type& type : types)
+        variables[name].push_back(sql_text::type_name(type.abi().id));
     }
     templates.push_back({{"parameters", each.parameters},
                          {"result", each.result},

@@ -29,7 +29,8 @@
  * Its spellings may hold "any", and the variables "T" and "U", each of which is one type throughout
  * a call. It may also have
  *
- *       "variables"   for each variable that cannot be any type, a list of its types' spellings
+ *       "variables"   for each variable that cannot be any type, a list of names of plain types;
+ *                     "decimal" stands for any decimal
  *
  *   "constants"          the constant arguments of a class without signatures
  *   "instants"           true if such a class takes a timestamp with local time zone as it is,

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "udfkit/sql_text/type_names.hpp"
+
 namespace udfkit::loader {
 
 std::string_view name_of(FunctionKind kind) {
@@ -28,7 +30,7 @@ std::string Template::limits() const {
   std::string text;
   for (const auto& [name, types] : variables) {
     std::vector<std::string_view> spellings;
-    for (const Type& type : types) spellings.emplace_back(type.spelling());
+    for (const Type& type : types) spellings.push_back(sql_text::type_name(type.abi().id));
     // Narrower numbers and decimals convert to these.
     const bool is_any_number =
         std::ranges::all_of(types, &Type::is_number) && std::ranges::count(spellings, "int") > 0 &&
@@ -42,7 +44,7 @@ std::string Template::limits() const {
 std::optional<Signature> Template::with_types(const Type& first, const Type& second) const {
   const auto substitute = [&](std::string_view name) { return name == "U" ? second : first; };
   for (const auto& [name, types] : variables) {
-    if (std::ranges::count(types, substitute(name)) == 0) return std::nullopt;
+    if (std::ranges::count(types, substitute(name).id(), &Type::id) == 0) return std::nullopt;
   }
   Signature signature{{}, Type::parse(result, substitute), shape.is_variadic, shape.constants};
   for (const std::string& parameter : parameters)

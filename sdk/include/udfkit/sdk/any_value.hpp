@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "udfkit/sdk/any_decimal.hpp"
 #include "udfkit/sdk/owned.hpp"
 #include "udfkit/sql_text/columns.hpp"
 
@@ -18,16 +19,24 @@ concept OneOf = (std::same_as<T, Choices> || ...);
 template <class T>
 concept AnyFloat = OneOf<T, float, double, Ordered<float>, Ordered<double>>;
 
-// The scale of a Decimal, or -1.
-template <class T>
-struct ScaleOf : std::integral_constant<int, -1> {};
 template <int Precision, int Scale>
-struct ScaleOf<Decimal<Precision, Scale>> : std::integral_constant<int, Scale> {};
+ExactNumber exact_number(Decimal<Precision, Scale> number) {
+  return {number.unscaled, Scale};
+}
+inline ExactNumber exact_number(AnyDecimal number) {
+  return {number.unscaled, static_cast<int>(number.scale)};
+}
 
 template <class T>
-concept HashedHere = std::derived_from<T, Value> ||(ScaleOf<T>::value >= 0) ||
-                     OneOf<T, Ordered<float>, Ordered<double>, Binary, OwnedBinary, OwnedString,
-                           Date, Timestamp, Instant>;
+concept SomeDecimal = requires(T number) {
+  number.unscaled;
+  detail::exact_number(number);
+};
+
+template <class T>
+concept HashedHere = std::derived_from<T, Value> || SomeDecimal<T> ||
+    OneOf<T, Ordered<float>, Ordered<double>, Binary, OwnedBinary, OwnedString, Date, Timestamp,
+          Instant>;
 
 template <class T>
 std::uint64_t hash_whole(T number) {
@@ -49,8 +58,8 @@ std::uint64_t hash_of(const T& value) {
     return hash_whole(value);
   } else if constexpr (AnyFloat<T>) {
     return hash_double(value);
-  } else if constexpr (ScaleOf<T>::value >= 0) {
-    return ExactNumber(value.unscaled, ScaleOf<T>::value).hash();
+  } else if constexpr (SomeDecimal<T>) {
+    return exact_number(value).hash();
   } else if constexpr (std::same_as<T, Date>) {
     return hash_whole(value.days);
   } else if constexpr (OneOf<T, Timestamp, Instant>) {
@@ -79,8 +88,8 @@ void append_text(std::string& out, const T& value) {
     sql_text::append_integer(out, Int128{value});
   } else if constexpr (AnyFloat<T>) {
     sql_text::append_float(out, +value);
-  } else if constexpr (ScaleOf<T>::value >= 0) {
-    const ExactNumber number(value.unscaled, ScaleOf<T>::value);
+  } else if constexpr (SomeDecimal<T>) {
+    const ExactNumber number = exact_number(value);
     sql_text::append_decimal(out, number.unscaled, number.scale);
   } else if constexpr (std::same_as<T, Date>) {
     sql_text::append_date(out, value.days);

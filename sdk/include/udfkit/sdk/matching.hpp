@@ -142,7 +142,8 @@ class Match {
     }
     if (common != "void") return common;
     if (admits(variable, UDFKIT_TYPE_STRING) || admits(variable, any_type)) return "string";
-    return std::string(pattern_name(overload_.choices[0].ids.of[variable]));
+    const std::int32_t first = overload_.choices[0].ids.of[variable];
+    return std::string(first == UDFKIT_TYPE_DECIMAL ? "decimal(10,0)" : pattern_name(first));
   }
 
   // The next type to try in place of one that the template does not take, or void.

@@ -94,7 +94,8 @@ constexpr Mistake mistake_in_types() {
   if (hides_optional_method<V>()) return Mistake::HiddenMethod;
   if (may_dangle<V>()) return Mistake::DanglingView;
   if (!List::variadic_is_last()) return Mistake::VariadicNotLast;
-  if (!Generic<V> && IsDynamic<Result>::value && !V::Types::template has<PresentValue>())
+  if (!Generic<V> && IsDynamic<Result>::value && !V::Types::template has<PresentValue>() &&
+      !V::Types::template has<AnyDecimal>())
     return Mistake::DynamicWithoutInitialize;
   return Mistake::None;
 }

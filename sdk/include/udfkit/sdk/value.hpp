@@ -99,7 +99,7 @@ class Value {
   std::int64_t whole_ = 0;
 };
 
-// What a template's T is for a decimal or a nested type. It is never NULL, like any other T.
+// What a template's T is for a nested type. It is never NULL, like any other T.
 class PresentValue : public Value {
  public:
   using Value::Value;

@@ -63,9 +63,9 @@ struct Source<Template<F>> {
   }
 };
 
-using Candidates =
-    TypeList<int, std::int64_t, std::string_view, Ordered<double>, double, bool, std::int8_t,
-             std::int16_t, Ordered<float>, float, Binary, Date, Timestamp, Instant, PresentValue>;
+using Candidates = TypeList<int, std::int64_t, std::string_view, Ordered<double>, double, bool,
+                            std::int8_t, std::int16_t, Ordered<float>, float, Binary, Date,
+                            Timestamp, Instant, AnyDecimal, PresentValue>;
 
 // One variable of a template, while the other is fixed.
 template <class S, class Before = TypeList<>, class After = TypeList<>>
@@ -95,7 +95,7 @@ struct Variable<S, TypeList<Before...>, TypeList<After...>> {
     } else if constexpr (has_partner && OneOf<T, float, Ordered<float>>) {
       return admits<double>();
     } else if constexpr (std::same_as<T, Instant> ||
-                         (has_partner && OneOf<T, bool, Binary, Date, Timestamp>)) {
+                         (has_partner && OneOf<T, bool, Binary, Date, Timestamp, AnyDecimal>)) {
       return admits<PresentValue>();
     }
     return false;
