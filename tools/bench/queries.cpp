@@ -18,6 +18,7 @@ struct Data {
   std::string columns;
   std::vector<Query> queries;
   bool is_parquet = false;
+  int row_divisor = 1;  // For a wide table with many queries.
 };
 
 Query pair_of(Pairing pairing, const std::string& query, const std::string& ours,
@@ -76,9 +77,9 @@ std::string generic_columns(const std::string& value) {
 }
 
 const std::vector<Data> all_data = {
-    {generic_columns("({})::int"), generic_queries("int", "")},
-    {generic_columns("(({}) * 0.25)::decimal(10,2)"), generic_queries("decimal", "")},
-    {generic_columns("({{text}} || ({}))"), generic_queries("string", "strlen")},
+    {generic_columns("({})::int"), generic_queries("int", ""), false, 5},
+    {generic_columns("(({}) * 0.25)::decimal(10,2)"), generic_queries("decimal", ""), false, 5},
+    {generic_columns("({{text}} || ({}))"), generic_queries("string", "strlen"), false, 5},
     {"{null} (i * 7919 % 1000003)::int END AS a, (i * 31 % 1000)::int AS b, (i * 7919 % "
      "5000000)::int AS g, "
      "{null} (i % 9973)::double END AS x",
@@ -172,7 +173,9 @@ void time_queries(Report& report) {
                       fmt::arg("encoded", is_chinese ? "'%E4%B8%AD%E6%96%87%E5%AD%97'"
                                                      : "'a%20line%20of%20text%2F'"));
       run(engine, "SET threads=2");
-      const std::string rows = fmt::format("SELECT {} FROM range({}) r(i)", columns, report.rows);
+      const std::string rows =
+          fmt::format("SELECT {} FROM range({}) r(i)", columns,
+                      std::max<std::int64_t>(report.rows / data.row_divisor, 1));
       const std::string file = scratch / "t.parquet";
       if (data.is_parquet) run(engine, fmt::format("COPY ({}) TO '{}'", rows, file));
       run(engine, data.is_parquet ? fmt::format("CREATE VIEW t AS FROM '{}'", file)
