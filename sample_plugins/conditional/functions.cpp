@@ -1,6 +1,5 @@
-// Each function joins a total with one of two kinds of condition. Under DISTINCT the total is a
-// set.
-#include <set>
+// Each function joins a total, which under DISTINCT is a set, with one of two kinds of condition.
+#include <cmath>
 
 #include <udfkit/extras/numbers.hpp>
 #include "condition.hpp"

@@ -63,7 +63,7 @@ TEST_CASE_FIXTURE(WithGeneric, "among templates and typed classes, the nearest c
                                                          {"timestamp", "[2]"},
                                                          {"date", "[3]"}};
   for (const auto& [type, number] : choices)
-    CHECK_MESSAGE(call("chosen", {{type, "[1]"}}) == number, type);
+    CHECK(type + call("chosen", {{type, "[1]"}}) == type + number);
 }
 
 TEST_CASE_FIXTURE(WithGeneric, "the manifest has a template's signatures, and errors show them") {

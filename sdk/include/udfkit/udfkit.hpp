@@ -18,6 +18,7 @@
 #include "udfkit/sdk/nested.hpp"
 #include "udfkit/sdk/owned.hpp"
 #include "udfkit/sdk/packing.hpp"
+#include "udfkit/sdk/structs.hpp"
 #include "udfkit/sdk/value.hpp"
 #include "udfkit/sdk/variants.hpp"
 #include "udfkit/sdk/writers.hpp"

@@ -187,6 +187,16 @@ class BytesReaderAs {
   BytesReader bytes_;
 };
 
+template <class View>
+class ViewReader {
+ public:
+  explicit ViewReader(Input input) : input_(input) {}
+  View operator[](std::int64_t row) const { return View(input_, row); }
+
+ private:
+  Input input_;
+};
+
 template <>
 struct Codec<std::string_view> {
   static constexpr void spell(auto& out) { out += "string"; }

@@ -8,6 +8,7 @@
 
 #include "udfkit/sdk/nested.hpp"
 #include "udfkit/sdk/order.hpp"
+#include "udfkit/sdk/structs.hpp"
 #include "udfkit/sdk/type.hpp"
 
 namespace udfkit {
