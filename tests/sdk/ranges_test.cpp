@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <cmath>
 #include <numeric>
 #include <udfkit/test.hpp>
 #include <unordered_set>
