@@ -203,6 +203,16 @@ TEST_CASE_FIXTURE(WithGeneric, "an error shows its row, cut short") {
   CHECK(error.ends_with("; the row has ([\"x" + long_text.substr(0, 57) + "..., X'4142')"));
 }
 
+TEST_CASE_FIXTURE(WithGeneric, "the row of an error hides a secret that is longer than the cut") {
+  const std::string uri = "https://secret" + std::string(80, 't') + "@example.com/file";
+  for (const Column& column : {Column{"string", Json::array({uri}).dump()},
+                               Column{"array<string>", R"([[")" + uri + R"("]])"}}) {
+    const std::string error = error_of([&] { call("compare", {column, {"binary", R"(["a"])"}}); });
+    CHECK(error.find("https://*") != std::string::npos);
+    CHECK(error.find("secret") == std::string::npos);
+  }
+}
+
 TEST_CASE_FIXTURE(WithGeneric, "only a function that asks for an instant is given one") {
   const Column instant{"timestamp with local time zone", "[1500000]"};
   CHECK(call("hour_later", {instant}) == "[3601500000]");

@@ -11,6 +11,7 @@ namespace udfkit::loader {
 namespace {
 
 constexpr std::size_t longest_value = 60;
+constexpr std::size_t longest_uri = 8192;
 constexpr std::size_t most_values = 10;
 
 // Between two characters.
@@ -21,11 +22,16 @@ std::string cut_short(std::string_view text) {
   return std::string(text.substr(0, size)) + "...";
 }
 
+// The mask comes first, since the cut may take away the @ that marks a secret.
+std::string masked_and_cut(std::string_view text) {
+  return cut_short(mask_credentials(text.substr(0, longest_uri)));
+}
+
 std::string shown_value(const ColumnView& column, std::int64_t row) {
   if (column.is_null(row)) return "NULL";
   std::string text;
   if (column.type().id() == TypeId::String) {
-    append_json_string(text, mask_credentials(cut_short(column.bytes(row))));
+    append_json_string(text, masked_and_cut(column.bytes(row)));
     return text;
   }
   if (column.type().id() == TypeId::Binary) {
@@ -38,7 +44,7 @@ std::string shown_value(const ColumnView& column, std::int64_t row) {
   } else {
     append_value(text, column, row);
   }
-  return mask_credentials(cut_short(text));
+  return masked_and_cut(text);
 }
 
 }  // namespace
