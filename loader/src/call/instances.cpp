@@ -175,11 +175,11 @@ class Aggregate final : public AggregateInstance, Caller {
   }
 
   void iterate(const Batch& batch, States states) override {
-    update(callbacks_.iterate, arguments_, batch, states);
+    update(Rows::Arguments, batch, states);
   }
 
   void merge(Input partials, std::int64_t row_count, States states) override {
-    update(callbacks_.merge, partials_, {{&partials, 1}, row_count}, states);
+    update(Rows::Partials, {{&partials, 1}, row_count}, states);
   }
 
   void combine(States sources, States targets) override {
@@ -213,8 +213,12 @@ class Aggregate final : public AggregateInstance, Caller {
   // more.
   static constexpr std::int64_t full_answer = 4 << 20;
 
-  void update(decltype(UdfkitFunction::iterate) callback, Arguments& arguments, const Batch& batch,
-              States states) {
+  enum class Rows : std::uint8_t { Arguments, Partials };
+
+  void update(Rows kind, const Batch& batch, States states) {
+    const bool are_partials = kind == Rows::Partials;
+    const auto callback = are_partials ? callbacks_.merge : callbacks_.iterate;
+    Arguments& arguments = are_partials ? partials_ : arguments_;
     std::int64_t first_row = 0;
     guarded(first_row, [&] {
       const bool is_one_state = states.size() == 1;
@@ -226,7 +230,6 @@ class Aggregate final : public AggregateInstance, Caller {
           return call(callback, &rows, states.data() + (is_one_state ? 0 : first_row),
                       is_one_state ? 1 : rows.row_count);
         };
-        const bool are_partials = &arguments == &partials_;
         if ((are_partials ? add_rows() : showing_failed_row(rows, add_rows)) == UDFKIT_MORE)
           fail("the plugin did not take the whole batch");
         first_row += rows.row_count;
