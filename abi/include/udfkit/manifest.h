@@ -25,19 +25,20 @@
  *       "constants"   the arguments, from 0, that must be constant
  *
  *   "templates"   for a class without signatures, the forms of all the calls that it takes. They
- * are for help, errors and declarations, and initialize still decides. Each is like a signature.
- * Its spellings may hold "any", and the variables "T" and "U", each of which is one type throughout
- * a call. It may also have
+ *                 are for help, errors and declarations, and initialize still decides. Each is like
+ *                 a signature. Its spellings may hold "any", and the variables "T" and "U", each of
+ *                 which is one type throughout a call. It may also have
  *
  *       "variables"   for each variable that cannot be any type, a list of names of plain types;
  *                     "decimal" stands for any decimal
  *
  *   "constants"          the constant arguments of a class without signatures
  *   "instants"           true if such a class takes a timestamp with local time zone as it is,
- * which needs revision 2. Otherwise it gets the local time, as a timestamp "deterministic" false if
- * equal arguments may give different results; true by default "handles_null"       true if it is to
- * see rows with a NULL argument "stateful"           true if a call site needs one instance that
- * sees the rows in order "forwards_on_close"  true if a table function hands over rows in close
+ *                        which needs revision 2. Otherwise it gets the local time, as a timestamp
+ *   "deterministic"      false if equal arguments may give different results; true by default
+ *   "handles_null"       true if it is to see rows with a NULL argument
+ *   "stateful"           true if a call site needs one instance that sees the rows in order
+ *   "forwards_on_close"  true if a table function hands over rows in close
  *   "any_order"          true if the order inside the arrays and maps of a result means nothing,
  *                        and if an aggregate's answer may follow the order of its rows
  *   "summary", "help"    one line, and the rest; _FUNC_ stands for the function's name

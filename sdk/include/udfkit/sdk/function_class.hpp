@@ -30,12 +30,10 @@ template <class V>
 }
 
 template <class AnyForm, class V = FirstVariant<AnyForm>>
-concept ChecksOwnTypes = V::variable_count()
-== 0 && Generic<V>;
+concept ChecksOwnTypes = (V::variable_count() == 0) && Generic<V>;
 
 template <class AnyForm, class V = FirstVariant<AnyForm>>
-concept Typed = V::variable_count()
-== 0 && !Generic<V> && !ListOf<V>::has_dynamic();
+concept Typed = (V::variable_count() == 0) && !Generic<V> && !ListOf<V>::has_dynamic();
 
 // The memory behind an Overload.
 template <class AnyForm, class Variants = typename AnyForm::Variants>

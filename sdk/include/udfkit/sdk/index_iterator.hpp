@@ -2,7 +2,7 @@
 
 #include <compare>
 #include <cstddef>
-#include <string_view>  // The iterator tags, without the 0.3 seconds of <iterator>.
+#include <string_view>  // The iterator tags, since <iterator> is slow to compile.
 
 namespace udfkit::detail {
 
