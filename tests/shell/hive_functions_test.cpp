@@ -10,10 +10,17 @@ namespace udfkit::suite {
 
 using Treatment = shell::HiveName::Treatment;
 
-// In tests/hive/answers.jsonl, "hive" is what Hive 2.3.10 printed, or null for an error. Where the
+std::vector<nlohmann::json> hive_answers() {
+  std::vector<nlohmann::json> answers;
+  for (const auto& file : std::filesystem::directory_iterator(source_dir / "tests/hive/answers"))
+    std::ranges::move(read_cases("answers" / file.path().filename()), std::back_inserter(answers));
+  return answers;
+}
+
+// In tests/hive/answers/, "hive" is what Hive 2.3.10 printed, or null for an error. Where the
 // shell does otherwise, "ours" has its answer or "refused" a part of its error.
 TEST_CASE_FIXTURE(WithSql, "expressions give Hive's answer, or an error") {
-  for (const auto& test : read_cases("answers.jsonl")) {
+  for (const auto& test : hive_answers()) {
     INFO(test.dump());
     const auto answer = [&] {
       Collector collector("\t", "\n");
@@ -29,7 +36,8 @@ TEST_CASE_FIXTURE(WithSql, "expressions give Hive's answer, or an error") {
 }
 
 TEST_CASE_FIXTURE(WithSql, "each shared name was tried against Hive, and is treated as listed") {
-  const std::string tried = read_file(source_dir / "tests/hive/answers.jsonl");
+  std::string tried;
+  for (const auto& test : hive_answers()) tried += test["sql"].get<std::string>() + "\n";
   std::string refused;
   for (const shell::HiveName& shared : shell::hive_names()) {
     const std::string name(shared.name);

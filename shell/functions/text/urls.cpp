@@ -1,7 +1,7 @@
 // The parts of a URL, as java.net.URL sees them.
 #include <udfkit/extras/time_text.hpp>
 #include "characters.hpp"
-#include "matcher.hpp"
+#include "patterns/matcher.hpp"
 #include "number_text.hpp"
 
 namespace hive {
