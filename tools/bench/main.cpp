@@ -10,7 +10,7 @@ int main(int count, char** arguments) try {
   CLI::App app("Times plugin functions beside native ones.");
   app.add_option("--rows", report.rows)->capture_default_str()->check(CLI::PositiveNumber);
   app.add_option("--rounds", report.rounds)->capture_default_str()->check(CLI::PositiveNumber);
-  app.add_option("--only", report.only, "Run the work whose name starts with this");
+  app.add_option("--only", report.only, "Run the work whose name starts with one of these");
   app.add_flag("!--no-variants", report.has_variants, "Only one thread, ASCII and no NULLs");
   app.add_option("--json", json_path, "Also write the figures to this file");
   CLI11_PARSE(app, count, arguments);
@@ -26,8 +26,8 @@ int main(int count, char** arguments) try {
                                    {"data file", time_data_file},
                                    {"compile", time_compiling},
                                    {"C API", time_c_api},
-                                   {"SQLite", time_sqlite}}) {
-    if (report.wants(name)) time(report);
+                                   {"shell", time_shell}, {"files", time_files}, {"extension", time_extension}, {"SQLite", time_sqlite}, {"hive", time_hive_functions}}) {
+    if (report.wants_some(name)) time(report);
   }
   time_queries(report);
   if (!json_path.empty()) std::ofstream(json_path) << report.json.dump(1) << '\n';

@@ -1,5 +1,6 @@
 // What the benchmark needs beyond the sample plugins.
 #include <algorithm>
+#include <sstream>
 #include <udfkit/udfkit.hpp>
 
 namespace bench {
@@ -14,6 +15,38 @@ struct Halves {
 struct HalvesOneByOne {
   static void evaluate(udfkit::ArrayWriter<int> out, udfkit::Array<int> numbers) {
     for (const int number : numbers) out.push_back(number / 2);
+  }
+};
+
+// The samples' work as a newcomer would write it, with a std::string for each value.
+struct PlainStrip {
+  static std::string evaluate(const std::string& text) {
+    const std::size_t first = text.find_first_not_of(" \t\r\n");
+    if (first == std::string::npos) return "";
+    return text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1);
+  }
+};
+
+struct PlainUrlDecode {
+  static std::string evaluate(const std::string& text) {
+    std::string decoded;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      if (text[at] == '%' && at + 2 < text.size()) {
+        decoded += static_cast<char>(std::stoi(text.substr(at + 1, 2), nullptr, 16));
+        at += 2;
+      } else {
+        decoded += text[at] == '+' ? ' ' : text[at];
+      }
+    }
+    return decoded;
+  }
+};
+
+struct PlainExplode {
+  static void process(udfkit::Rows<udfkit::Field<"tag", std::string>>& rows,
+                      const std::string& tags) {
+    std::istringstream stream(tags);
+    for (std::string tag; std::getline(stream, tag, '|');) rows.forward(tag);
   }
 };
 
@@ -76,6 +109,9 @@ struct Upto {
 
 UDFKIT_FUNCTION(bench::Halves, .name = "halves");
 UDFKIT_FUNCTION(bench::HalvesOneByOne, .name = "halves_one_by_one");
+UDFKIT_FUNCTION(bench::PlainStrip, .name = "plain_strip");
+UDFKIT_FUNCTION(bench::PlainUrlDecode, .name = "plain_urldecode");
+UDFKIT_FUNCTION(bench::PlainExplode, .name = "plain_explode");
 UDFKIT_FUNCTION(bench::Contains, .name = "template_contains");
 UDFKIT_FUNCTION(bench::ContainsTyped, .name = "typed_contains");
 UDFKIT_FUNCTION(bench::ContainsValue, .name = "value_contains");

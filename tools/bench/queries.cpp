@@ -1,5 +1,4 @@
 // Whole queries in the shell's engine.
-#include "catalog/tool_access.hpp"
 #include "native.hpp"
 #include "shell.hpp"
 
@@ -29,10 +28,14 @@ Query pair_of(Pairing pairing, const std::string& query, const std::string& ours
 
 const std::string sum_of = "SELECT sum({}) FROM t";
 const std::string bytes_of = "SELECT sum(strlen({}(s))) FROM t";
+const std::string unnested_tags = "SELECT sum(strlen(tag)) FROM (SELECT unnest(string_split(s, '|')) AS tag FROM t)";
 const std::string few_means = "SELECT round(sum(m)) FROM (SELECT {}(x) AS m FROM t GROUP BY b)";
 const std::string many_means =
     "SELECT round(sum(m) / 10) FROM (SELECT {}(x) AS m FROM t GROUP BY g)";
-const std::string copying = "in-process, copying";
+
+Pairing fenced(const std::string& function) {
+  return {.work = "fenced " + function, .beside = "in-process", .clock = Clock::Wall};
+}
 
 // On two values p and q, and two arrays of such values. `size` makes a number of one.
 std::vector<Query> generic_queries(const std::string& type, const std::string& size) {
@@ -97,8 +100,8 @@ const std::vector<Data> all_data = {
       pair_of({"collect_list", "list", 1.2},
               "SELECT sum(list_sum(l)) FROM (SELECT {}(a) AS l FROM t GROUP BY b)", "collect_list",
               "duckdb.list"),
-      pair_of({"fenced test_add", "in-process"}, sum_of, "fenced_test_add(a, b)", "test_add(a, b)"),
-      pair_of({"fenced mean", "in-process"}, few_means, "fenced_mean", "mean")}},
+      pair_of(fenced("test_add"), sum_of, "fenced_test_add(a, b)", "test_add(a, b)"),
+      pair_of(fenced("mean"), few_means, "fenced_mean", "mean")}},
     {"{null} duckdb.list_slice([i % 7, i % 1009, i % 13, i % 101, i % 3, i % 17]::int[], 1, 2 + i "
      "% 5) END AS l",
      {pair_of({"array, extend", "native", 1.2}, sum_of, "list_extract(halves(l), 2)",
@@ -109,10 +112,13 @@ const std::vector<Data> all_data = {
      "% 3) END AS s",
      {pair_of({"strip", "native, copying", 0.75}, bytes_of, "strip", "native_strip_copy"),
       pair_of({"strip", "native, slicing", 1.25}, bytes_of, "strip", "native_strip_slice"),
-      pair_of({"fenced strip", copying, 1.5}, bytes_of, "fenced_strip", "strip")}},
+      pair_of({"strip", "trim"}, bytes_of, "strip", "duckdb.trim"),
+      pair_of({"strip, plainly written", "trim"}, bytes_of, "plain_strip", "duckdb.trim"),
+      pair_of(fenced("strip"), bytes_of, "fenced_strip", "strip")}},
     {"{null} 'q=' || {encoded} || (i * 7919 % 100003) END AS s",
      {pair_of({"urldecode", "url_decode", 0.8}, bytes_of, "urldecode", "duckdb.url_decode"),
-      pair_of({"fenced urldecode", copying, 1.5}, bytes_of, "fenced_urldecode", "urldecode")}},
+      pair_of({"urldecode, plainly written", "url_decode"}, bytes_of, "plain_urldecode", "duckdb.url_decode"),
+      pair_of(fenced("urldecode"), bytes_of, "fenced_urldecode", "urldecode")}},
     {"(i * 31 % 1000)::int AS b, {null} {text} || (i % 9973) END AS s",
      {pair_of({"collect_list of text", "list", 1.2},
               "SELECT sum(list_count(l)) FROM (SELECT {}(s) AS l FROM t GROUP BY b)",
@@ -123,23 +129,20 @@ const std::vector<Data> all_data = {
     {"{null} duckdb.repeat('pop|', i % 3) || {text} || '|' || (i % 1009) END AS s",
      {{{"csm_explode", "unnest, string_split", 1.0},
        "SELECT sum(strlen(tag)) FROM t LATERAL VIEW csm_explode(s) v",
-       "SELECT sum(strlen(tag)) FROM (SELECT unnest(string_split(s, '|')) AS tag FROM t)"}}}};
+       unnested_tags},
+      {{"csm_explode, plainly written", "unnest, string_split"},
+       "SELECT sum(strlen(tag)) FROM t LATERAL VIEW plain_explode(s) v",
+       unnested_tags}}}};
 
-void compare_queries(Report& report, shell::Engine& engine, loader::ToolHooks& hooks,
-                     const Data& data, const std::string& variant) {
+void compare_queries(Report& report, shell::Engine& engine, const Data& data, const std::string& variant) {
   for (const Query& query : data.queries) {
     for (int threads = 1;
          threads <= (report.has_variants ? 2 : 1) && report.wants(query.pairing.work); ++threads) {
       run(engine, fmt::format("SET threads={}", threads));
       Pairing pairing = query.pairing;
       pairing.variant = fmt::format("{}, {} thread{}", variant, threads, threads > 1 ? "s" : "");
-      const auto side = [&](const std::string& sql, bool has_views) {
-        hooks.forbids_views = !has_views;
-        return run(engine, sql);
-      };
       report.compare(
-          pairing, [&] { return side(query.ours, true); },
-          [&] { return side(query.theirs, pairing.beside != copying); });
+          pairing, [&] { return run(engine, query.ours); }, [&] { return run(engine, query.theirs); });
     }
   }
 }
@@ -180,7 +183,7 @@ void time_queries(Report& report) {
       if (data.is_parquet) run(engine, fmt::format("COPY ({}) TO '{}'", rows, file));
       run(engine, data.is_parquet ? fmt::format("CREATE VIEW t AS FROM '{}'", file)
                                   : "CREATE TABLE t AS " + rows);
-      compare_queries(report, engine, hooks_of(host), data,
+      compare_queries(report, engine, data,
                       fmt::format("{}{} NULLs",
                                   !has_text    ? ""
                                   : is_chinese ? "Chinese, "

@@ -36,4 +36,7 @@ class Sqlite {
   sqlite3* database_ = nullptr;
 };
 
+// add_by_hand and strip_by_hand, which do what test_add and strip do, on SQLite's own API.
+void add_functions_by_hand(sqlite3* database);
+
 }  // namespace udfkit::bench
