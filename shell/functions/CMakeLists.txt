@@ -1,6 +1,5 @@
 find_package(absl REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
-find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(pugixml REQUIRED)
 find_package(simdjson REQUIRED)
@@ -12,6 +11,6 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/plugins)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 udfkit_add_plugin(hive ${sources})
 target_include_directories(hive PRIVATE .)
-target_link_libraries(hive PRIVATE absl::time ICU::uc nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::pcre2
+target_link_libraries(hive PRIVATE absl::time ICU::uc OpenSSL::Crypto PkgConfig::pcre2
   pugixml::pugixml simdjson::simdjson ZLIB::ZLIB)
 udfkit_unity_by_folder(hive)

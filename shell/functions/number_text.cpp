@@ -46,17 +46,6 @@ std::ptrdiff_t magnitude_of(const Notation& number) {
 
 }  // namespace
 
-Int128 drop_digits(Int128 value, int digits, Rounding rounding) {
-  if (digits > 38) return 0;
-  const Int128 unit = power_of_ten(digits);
-  const Int128 rest = value % unit;
-  const Int128 size = rest < 0 ? -rest : rest;
-  const bool goes_away = rounding == Rounding::HalfUp  ? size >= unit - size
-                         : rounding == Rounding::Floor ? rest < 0
-                                                       : rounding == Rounding::Ceiling && rest > 0;
-  return value / unit + (!goes_away ? 0 : value < 0 ? -1 : 1);
-}
-
 template <class Float>
 std::optional<Float> parse_float(Text text) {
   text = extras::trimmed(text);

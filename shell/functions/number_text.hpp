@@ -3,14 +3,9 @@
 
 #include <udfkit/sql_text/reading.hpp>
 
-#include "declare.hpp"
+#include "digit_dropping.hpp"
 
 namespace hive {
-
-enum class Rounding { HalfUp, Down, Floor, Ceiling };
-
-// Divides by 10^digits.
-Int128 drop_digits(Int128 value, int digits, Rounding rounding);
 
 using sql_text::parse_integer;
 

@@ -16,31 +16,39 @@ inline int digits_argument(const Call& call) {
   return std::clamp(call.constant<int>(1), -400, 400);
 }
 
-inline Int128 round_to_tens(Int128 value, int scale, int digits, Rounding rounding) {
-  const Int128 kept = drop_digits(value, std::max(scale - digits, 0), rounding);
-  return kept == 0 ? 0 : kept * power_of_ten(-digits);
-}
+template <Rounding How>
+class ExactRounder {
+ public:
+  ExactRounder() = default;
+  ExactRounder(int scale, int digits)
+      : drop_(std::max(scale - digits, 0)), zeros_(power_of_ten(-digits)) {}
+
+  [[gnu::always_inline]] Int128 operator()(Int128 value) const {
+    return zeros_ == 1 ? drop_(value) : drop_(value) * zeros_;
+  }
+
+ private:
+  DigitDropper<How> drop_;
+  Int128 zeros_ = 1;
+};
 
 template <Rounding How>
 struct RoundWhole {
   static bool accepts(const Call& call) { return call.type(0).is_integer(); }
 
   Type initialize(const Call& call) {
-    digits = digits_argument(call);
+    round = {0, digits_argument(call)};
     return call.type(0);
   }
 
-  void evaluate(Writer out, Value value, Variadic<int>) const {
-    visit_type(value.type(), [&]<class T>(std::type_identity<T>) {
-      if constexpr (std::is_integral_v<T>) {
-        const Int128 rounded = round_to_tens(value.as<T>(), 0, digits, How);
-        if (static_cast<T>(rounded) != rounded) throw Error("the result overflows");
-        out.set(static_cast<T>(rounded));
-      }
-    });
+  template <std::signed_integral T>
+  T evaluate(T value, Variadic<int>) const {
+    const Int128 rounded = round(value);
+    if (static_cast<T>(rounded) != rounded) throw Error("the result overflows");
+    return static_cast<T>(rounded);
   }
 
-  int digits = 0;
+  ExactRounder<How> round;
 };
 
 template <Rounding How>
@@ -48,18 +56,16 @@ struct RoundDecimal {
   static bool accepts(const Call& call) { return call.type(0).is<Int128>(); }
 
   Type initialize(const Call& call) {
-    digits = digits_argument(call);
-    scale = call.type(0).scale();
+    const int digits = digits_argument(call);
+    const int scale = call.type(0).scale();
+    round = {scale, digits};
     const int kept = std::clamp(digits, 0, scale);
     return Type::decimal(std::min(call.type(0).precision() - scale + kept + 1, 38), kept);
   }
 
-  Int128 evaluate(Int128 value, Variadic<int>) const {
-    return round_to_tens(value, scale, digits, How);
-  }
+  Int128 evaluate(Int128 value, Variadic<int>) const { return round(value); }
 
-  int digits = 0;
-  int scale = 0;
+  ExactRounder<How> round;
 };
 
 template <class Float, Rounding How>
@@ -82,24 +88,33 @@ struct RoundFloat {
   double cut(double value) const {
     if (digits < 0) return std::abs(value) < unit ? 0 : std::trunc(value / unit) * unit;
     const double size = std::abs(value);
-    const double whole = std::trunc(size * unit);
-    if (!(whole < 0x1p53)) return value;
-    return std::copysign((std::fma(size, unit, -whole) < 0 ? whole - 1 : whole) / unit, value);
+    const double scaled = size * unit;
+    if (!(scaled < 0x1p53)) return value;
+    const auto whole = static_cast<double>(static_cast<std::int64_t>(scaled));
+    if (digits == 0) return std::copysign(whole, value);
+    const bool was_rounded_up = whole == scaled && std::fma(size, unit, -whole) < 0;
+    return std::copysign((was_rounded_up ? whole - 1 : whole) / unit, value);
   }
 
   // But it rounds the printed digits, so 1.005 goes up.
   double round(double value) const {
     const double scaled = std::abs(value) * unit;
-    if (0 <= digits && digits <= 22 && scaled < 1e9 &&
-        std::abs(scaled - std::floor(scaled) - 0.5) > 1e-5)
-      return std::round(value * unit) / unit;
+    if (0 <= digits && digits <= 22 && scaled < 1e9) {
+      const auto nearest = static_cast<double>(static_cast<int>(scaled + 0.5));
+      if (std::abs(scaled - nearest) < 0.5 - 1e-5) return std::copysign(nearest, value) / unit;
+    }
+    return round_printed(value);
+  }
+
+  [[gnu::noinline]] double round_printed(double value) const {
     char buffer[32];
     const Text printed(buffer, std::to_chars(buffer, std::end(buffer), value).ptr);
-    const std::optional<Int128> kept = parse_decimal(printed, 18, digits);
-    if (!kept) return value;
-    return parse_float<double>(std::to_string(static_cast<std::int64_t>(*kept)) + "e" +
-                               std::to_string(-digits))
-        .value();
+    // A double has at most 17 digits, so with 20 more none is lost unless the result is 0.
+    constexpr int more = 20;
+    const std::optional<Int128> exact = parse_decimal(printed, 38, digits + more);
+    if (!exact) return value;
+    const auto kept = static_cast<std::int64_t>(drop_digits(*exact, more, How));
+    return parse_float<double>(std::to_string(kept) + "e" + std::to_string(-digits)).value();
   }
 
   int digits = 0;

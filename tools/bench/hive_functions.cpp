@@ -3,8 +3,8 @@
 #include <duckdb/common/string_util.hpp>
 #include <set>
 
-#include "own_sql.hpp"
 #include "hive_twins.hpp"
+#include "own_sql.hpp"
 #include "shell.hpp"
 
 namespace udfkit::bench {
@@ -69,7 +69,9 @@ std::string rounded(const std::string& answer) {
   return *end == '\0' && !answer.empty() ? fmt::format("{:.5g}", number) : answer;
 }
 
-std::string name_of(const Twin& twin) { return std::string(twin.hive.substr(0, twin.hive.find('('))); }
+std::string name_of(const Twin& twin) {
+  return std::string(twin.hive.substr(0, twin.hive.find('(')));
+}
 
 void require_all_functions(loader::Session& session) {
   std::set<std::string> listed(std::begin(without_twin), std::end(without_twin));

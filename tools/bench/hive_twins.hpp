@@ -125,6 +125,7 @@ inline constexpr Twin aggregate_twins[] = {
 };
 
 // The benchmark fails for a function of hive.so that is neither above nor here.
-inline constexpr std::string_view without_twin[] = {"hive_cast", "parse_url"};
+inline constexpr std::string_view without_twin[] = {"hive_cast", "hive_divide", "hive_field",
+                                                    "parse_url", "parse_url_tuple"};
 
 }  // namespace udfkit::bench

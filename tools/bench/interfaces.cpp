@@ -79,10 +79,10 @@ void time_shell(Report& report) {
   run(engine, "SET threads=1");
   std::vector<Kind> kinds = duckdb_kinds("duckdb.");
   const std::string long_arrays = "(SELECT duckdb.list(a) AS l FROM t GROUP BY b % 20)";
-  kinds.push_back({"size beside explode", "len beside unnest",
-                   "SELECT sum(size(l) + e) FROM " + long_arrays + " LATERAL VIEW explode(l) v AS e",
-                   "SELECT sum(duckdb.len(l) + e) FROM (SELECT l, unnest(l) AS e FROM " +
-                       long_arrays + ")"});
+  kinds.push_back(
+      {"size beside explode", "len beside unnest",
+       "SELECT sum(size(l) + e) FROM " + long_arrays + " LATERAL VIEW explode(l) v AS e",
+       "SELECT sum(duckdb.len(l) + e) FROM (SELECT l, unnest(l) AS e FROM " + long_arrays + ")"});
   compare_kinds(
       report, "shell", [&](const std::string& sql) { return run(engine, sql); }, duckdb_numbers,
       kinds);
@@ -100,7 +100,8 @@ void time_files(Report& report) {
           fmt::format("{}; COPY (SELECT a, b, x / 8 AS x, trim(s) AS s, date '2020-01-01' + b AS d "
                       "FROM t) TO '{}'; DROP TABLE t",
                       make_table(rows, duckdb_numbers), file));
-      const std::string query = "SELECT sum(a) + sum(b) + sum(x)::bigint + sum(strlen(s)) + count(d) FROM ";
+      const std::string query =
+          "SELECT sum(a) + sum(b) + sum(x)::bigint + sum(strlen(s)) + count(d) FROM ";
       report.compare(
           {"files, " + format, "read_" + format, format == "parquet" ? 1.3 : 2,
            fmt::format("{} rows", rows)},
@@ -131,7 +132,8 @@ void time_sqlite(Report& report) {
   query("SELECT udfkit('" + create_plugin + "')");
   add_functions_by_hand(query.handle());
   std::vector<Kind> kinds = common_kinds("", "length");
-  const std::string frame = "SELECT round(sum(m)) FROM (SELECT {}(b) OVER (ROWS 999 PRECEDING) AS m FROM t)";
+  const std::string frame =
+      "SELECT round(sum(m)) FROM (SELECT {}(b) OVER (ROWS 999 PRECEDING) AS m FROM t)";
   kinds.insert(
       kinds.end(),
       {{"test_add", "a C function", kinds[0].ours, "SELECT sum(add_by_hand(a, b)) FROM t"},

@@ -26,7 +26,11 @@ int main(int count, char** arguments) try {
                                    {"data file", time_data_file},
                                    {"compile", time_compiling},
                                    {"C API", time_c_api},
-                                   {"shell", time_shell}, {"files", time_files}, {"extension", time_extension}, {"SQLite", time_sqlite}, {"hive", time_hive_functions}}) {
+                                   {"shell", time_shell},
+                                   {"files", time_files},
+                                   {"extension", time_extension},
+                                   {"SQLite", time_sqlite},
+                                   {"hive", time_hive_functions}}) {
     if (report.wants_some(name)) time(report);
   }
   time_queries(report);

@@ -28,7 +28,8 @@ Query pair_of(Pairing pairing, const std::string& query, const std::string& ours
 
 const std::string sum_of = "SELECT sum({}) FROM t";
 const std::string bytes_of = "SELECT sum(strlen({}(s))) FROM t";
-const std::string unnested_tags = "SELECT sum(strlen(tag)) FROM (SELECT unnest(string_split(s, '|')) AS tag FROM t)";
+const std::string unnested_tags =
+    "SELECT sum(strlen(tag)) FROM (SELECT unnest(string_split(s, '|')) AS tag FROM t)";
 const std::string few_means = "SELECT round(sum(m)) FROM (SELECT {}(x) AS m FROM t GROUP BY b)";
 const std::string many_means =
     "SELECT round(sum(m) / 10) FROM (SELECT {}(x) AS m FROM t GROUP BY g)";
@@ -117,7 +118,8 @@ const std::vector<Data> all_data = {
       pair_of(fenced("strip"), bytes_of, "fenced_strip", "strip")}},
     {"{null} 'q=' || {encoded} || (i * 7919 % 100003) END AS s",
      {pair_of({"urldecode", "url_decode", 0.8}, bytes_of, "urldecode", "duckdb.url_decode"),
-      pair_of({"urldecode, plainly written", "url_decode"}, bytes_of, "plain_urldecode", "duckdb.url_decode"),
+      pair_of({"urldecode, plainly written", "url_decode"}, bytes_of, "plain_urldecode",
+              "duckdb.url_decode"),
       pair_of(fenced("urldecode"), bytes_of, "fenced_urldecode", "urldecode")}},
     {"(i * 31 % 1000)::int AS b, {null} {text} || (i % 9973) END AS s",
      {pair_of({"collect_list of text", "list", 1.2},
@@ -134,7 +136,8 @@ const std::vector<Data> all_data = {
        "SELECT sum(strlen(tag)) FROM t LATERAL VIEW plain_explode(s) v",
        unnested_tags}}}};
 
-void compare_queries(Report& report, shell::Engine& engine, const Data& data, const std::string& variant) {
+void compare_queries(Report& report, shell::Engine& engine, const Data& data,
+                     const std::string& variant) {
   for (const Query& query : data.queries) {
     for (int threads = 1;
          threads <= (report.has_variants ? 2 : 1) && report.wants(query.pairing.work); ++threads) {
@@ -142,7 +145,8 @@ void compare_queries(Report& report, shell::Engine& engine, const Data& data, co
       Pairing pairing = query.pairing;
       pairing.variant = fmt::format("{}, {} thread{}", variant, threads, threads > 1 ? "s" : "");
       report.compare(
-          pairing, [&] { return run(engine, query.ours); }, [&] { return run(engine, query.theirs); });
+          pairing, [&] { return run(engine, query.ours); },
+          [&] { return run(engine, query.theirs); });
     }
   }
 }

@@ -37,8 +37,9 @@ bool Report::wants(const std::string& work) const {
 }
 
 bool Report::wants_some(const std::string& start) const {
-  return wants(start) ||
-         std::ranges::any_of(only, [&](const std::string& each) { return each.starts_with(start); });
+  return wants(start) || std::ranges::any_of(only, [&](const std::string& each) {
+           return each.starts_with(start);
+         });
 }
 
 double Report::compare(const Pairing& pairing, const Side& ours, const Side& theirs) {
@@ -48,7 +49,8 @@ double Report::compare(const Pairing& pairing, const Side& ours, const Side& the
     std::string answers[2];
     double taken[2] = {};
     for (const int side : {round % 2, 1 - round % 2})
-      taken[side] = milliseconds_on(pairing.clock, [&] { answers[side] = (side == 0 ? ours : theirs)(); });
+      taken[side] =
+          milliseconds_on(pairing.clock, [&] { answers[side] = (side == 0 ? ours : theirs)(); });
     if (answers[0] != answers[1])
       throw loader::Error(fmt::format("{} gave {}, but {} gave {}", pairing.work, answers[0],
                                       pairing.beside, answers[1]));

@@ -16,8 +16,6 @@ struct ToolHooks {
   std::function<void(const std::string& name, std::span<const Argument>)> on_bind = nullptr;
   // A fence passes each batch in one request, however long that takes the function.
   bool sends_whole_batches = false;
-  // Functions in this process copy their string results, as fenced ones must.
-  bool forbids_views = false;
 };
 
 // What a function gets from its session and its host.

@@ -35,81 +35,66 @@ struct SliceBounds {
   std::size_t end;
 };
 
+// Whether all these 128-bit numbers fit into 64 bits, and are below the limit in size. It has no
+// branch, so that it vectorises.
+bool are_small(const std::uint64_t* halves, std::int64_t count, Int128 limit) {
+  const auto most = static_cast<std::uint64_t>(std::min<Int128>(limit - 1, INT64_MAX / 2));
+  std::uint64_t wide = 0;
+  std::uint64_t signs = 0;
+  for (std::int64_t index = 0; index < count; ++index) {
+    const std::uint64_t low = halves[2 * index];
+    wide |= halves[2 * index + 1] + (low >> 63);
+    signs |= (most - low) | (most + low);
+  }
+  return wide == 0 && signs >> 63 == 0;
+}
+
 [[noreturn]] void refuse_text() { fail("a string is not valid UTF-8"); }
 
-// One argument that slices point into, with all that a row needs at hand.
+// One argument that slices point into, with all that a row needs.
 class ArgumentStrings {
  public:
-  ArgumentStrings(std::int32_t source, const SliceSources& sources)
-      : ArgumentStrings(argument_of(source, sources), sources.input_rows) {}
-
-  bool is_text() const { return is_text_; }
-  bool outlives_call() const { return outlives_call_; }
-
-  // The value in the input row that a result row comes from.
-  std::string_view operator[](std::int64_t row) const {
-    const std::int64_t input_row = (input_rows_ != nullptr ? input_rows_[row] : row) & row_mask_;
-    if (validity_ != nullptr && !get_bit(validity_, input_row)) return "";
-    return bytes_of(views_[input_row], buffers_);
+  explicit ArgumentStrings(const ColumnView& column) {
+    if (!column.type().has_bytes()) return;
+    buffers_ = column.array().buffers;
+    validity_ = buffers_[0];
+    row_mask_ = column.size() == 1 ? 0 : -1;
+    is_text_ = column.type().id() == TypeId::String;
   }
 
-  // Resolves slices of text for as long as they are of the everyday kind, and good. Returns where
-  // it stops.
-  [[gnu::noinline]] std::int64_t resolve_plain(const UdfkitSlice* slices,
-                                               const std::uint64_t* validity, std::int64_t first,
-                                               std::int64_t rows,
-                                               std::string_view* pointers) const {
-    if (!is_text_ || row_mask_ == 0) return first;
-    const auto resolve = [=, views = views_, buffers = buffers_, source = slices[first].source](
-                             std::int64_t row, std::int64_t input_row) {
-      const std::string_view whole = bytes_of(views[input_row], buffers);
-      const SliceBounds bounds(slices[row]);
-      if (slices[row].source != source || !bounds.lie_within(whole)) return false;
-      pointers[row] = bounds.part_of(whole);
-      return bounds.keep_characters_of(whole);
-    };
-    if (validity != nullptr || validity_ != nullptr) {
-      return for_each_set_bit(
-          validity, first, rows,
-          [&, input_rows = input_rows_, inputs = validity_](std::int64_t row) {
-            const std::int64_t input_row = input_rows != nullptr ? input_rows[row] : row;
-            return (inputs == nullptr || get_bit(inputs, input_row)) && resolve(row, input_row);
-          });
-    }
-    if (const std::int32_t* input_rows = input_rows_) {
-      while (first < rows && resolve(first, input_rows[first])) ++first;
-    } else {
-      while (first < rows && resolve(first, first)) ++first;
-    }
-    return first;
+  bool has_bytes() const { return buffers_ != nullptr; }
+  bool is_text() const { return is_text_; }
+
+  std::string_view operator[](std::int64_t input_row) const {
+    input_row &= row_mask_;
+    if (validity_ != nullptr && !get_bit(validity_, input_row)) return "";
+    return sql_text::bytes_of_view(buffers_, input_row);
   }
 
  private:
-  ArgumentStrings(const SliceSource& argument, const std::int32_t* input_rows)
-      : buffers_(argument.column.array().buffers),
-        validity_(buffers_[0]),
-        views_(argument.column.values<UdfkitView>()),
-        input_rows_(input_rows),
-        row_mask_(argument.column.size() == 1 ? 0 : -1),
-        is_text_(argument.column.type().id() == TypeId::String),
-        outlives_call_(argument.outlives_call) {}
-
-  static const SliceSource& argument_of(std::int32_t source, const SliceSources& sources) {
-    const auto index = static_cast<std::size_t>(source) - 1;
-    if (index >= sources.arguments.size() || !sources.arguments[index].column.type().has_bytes()) {
-      fail("a slice points into argument {}, which is no string or binary", source);
-    }
-    return sources.arguments[index];
-  }
-
-  const void* const* buffers_;
-  const void* validity_;
-  const UdfkitView* views_;
-  const std::int32_t* input_rows_;
-  std::int64_t row_mask_;
-  bool is_text_;
-  bool outlives_call_;
+  const void* const* buffers_ = nullptr;
+  const void* validity_ = nullptr;
+  std::int64_t row_mask_ = 0;
+  bool is_text_ = false;
 };
+
+[[noreturn, gnu::cold]] void refuse_source(std::int32_t source) {
+  fail("a slice points into argument {}, which is no string or binary", source);
+}
+
+const ArgumentStrings& argument_of(std::span<const ArgumentStrings> arguments,
+                                   std::int32_t source) {
+  const auto index = static_cast<std::size_t>(source) - 1;
+  if (index >= arguments.size() || !arguments[index].has_bytes()) refuse_source(source);
+  return arguments[index];
+}
+
+std::vector<ArgumentStrings> strings_of(const SliceSources& sources) {
+  std::vector<ArgumentStrings> arguments;
+  arguments.reserve(sources.arguments.size());
+  for (const SliceSource& argument : sources.arguments) arguments.emplace_back(argument.column);
+  return arguments;
+}
 
 [[noreturn, gnu::cold]] void refuse_slice(UdfkitSlice slice, std::size_t size) {
   fail("a slice of {} bytes at offset {} lies outside its {} bytes", slice.length, slice.offset,
@@ -171,6 +156,7 @@ void ResultColumn::check_text(std::int64_t rows, std::int64_t length) {
 
 void ResultColumn::check_decimals(std::int64_t rows) {
   const Int128 limit = power_of_ten(type_.precision());
+  if (are_small(values_.as<std::uint64_t>(), rows, limit)) return;
   for (std::int64_t row = 0; row < rows; ++row) {
     Int128 value = 0;
     std::memcpy(&value, values_.as<char>() + row * std::int64_t{sizeof value}, sizeof value);
@@ -214,64 +200,52 @@ void* ResultColumn::resolve_slices(std::int64_t rows, std::string_view own,
   auto* pointers = pointers_.grow<std::string_view>(rows);
   const bool has_nulls = count_clear_bits(validity, rows) > 0;
   if (has_nulls) std::fill_n(pointers, rows, std::string_view(""));
-  std::vector<std::optional<ArgumentStrings>> arguments;
-  const auto argument_for = [&](std::int32_t source) -> const ArgumentStrings& {
-    const auto index = static_cast<std::size_t>(source) - 1;
-    if (index >= arguments.size() || !arguments[index]) [[unlikely]] {
-      const ArgumentStrings checked(source, sources);
-      arguments.resize(sources.arguments.size());
-      arguments[index] = checked;
-    }
-    return *arguments[index];
-  };
+  const std::vector<ArgumentStrings> strings = strings_of(sources);
   const auto resolve = [=](std::int64_t row, std::string_view whole, bool whole_is_text) {
-    const std::string_view part = pointers[row] = part_of(whole, slices[row]);
+    const UdfkitSlice slice = slices[row];
+    const std::string_view part = pointers[row] = part_of(whole, slice);
     if (is_text &&
-        !(whole_is_text ? SliceBounds(slices[row]).keep_characters_of(whole) : is_valid_utf8(part)))
+        !(whole_is_text ? SliceBounds(slice).keep_characters_of(whole) : is_valid_utf8(part)))
       refuse_text();
     return true;
   };
-  const auto resolve_any = [&](std::int64_t row) {
+  const auto resolve_any = [=, arguments = std::span(strings),
+                            input_rows = sources.input_rows](std::int64_t row) {
     if (slices[row].source == 0) return resolve(row, own, own_is_text);
-    const ArgumentStrings& argument = argument_for(slices[row].source);
-    return resolve(row, argument[row], argument.is_text());
+    const ArgumentStrings& argument = argument_of(arguments, slices[row].source);
+    return resolve(row, argument[input_rows != nullptr ? input_rows[row] : row],
+                   argument.is_text());
   };
-  // Most results have one source throughout, for which there are quicker loops.
-  constexpr std::int64_t mixed_rows = 128;
-  for (std::int64_t row = 0; row < rows;) {
-    const bool is_valid = get_bit(validity, row);
-    if (is_valid && slices[row].source == 0) {
-      row = for_each_set_bit(validity, row, rows, [=](std::int64_t each) {
-        return slices[each].source == 0 && resolve(each, own, own_is_text);
-      });
-    } else if (is_valid) {
-      row = ArgumentStrings(slices[row].source, sources)
-                .resolve_plain(slices, has_nulls ? validity : nullptr, row, rows, pointers);
-    }
-    const std::int64_t end = std::min(row + (is_valid ? mixed_rows : 1), rows);
-    for_each_set_bit(validity, row, end, resolve_any);
-    row = end;
+  if (has_nulls) {
+    for_each_set_bit(validity, 0, rows, resolve_any);
+  } else {
+    for (std::int64_t row = 0; row < rows; ++row) resolve_any(row);
   }
   return pointers;
 }
 
-// A converted argument or a constant is the loader's memory, which the engine cannot keep.
+// A converted argument or a constant is the loader's memory, which the engine cannot keep. But it
+// copies a string that fits into a view.
 void ResultColumn::copy_short_lived_slices(std::int64_t rows, const SliceSources& sources) {
   const auto is_short_lived = [](const SliceSource& source) {
-    return source.column.type().has_bytes() && !source.outlives_call;
+    const ColumnView& column = source.column;
+    return column.type().has_bytes() && !source.outlives_call &&
+           (column.size() > 1 || ArgumentStrings(column)[0].size() > UDFKIT_VIEW_INLINE_LENGTH);
   };
   if (std::ranges::none_of(sources.arguments, is_short_lived)) return;
+  const std::vector<ArgumentStrings> strings = strings_of(sources);
   for (std::int64_t row = 0; row < rows; ++row) {
     UdfkitSlice& slice = values_.as<UdfkitSlice>()[row];
     if (slice.source == 0 || !get_bit(validity_.as<char>(), row)) continue;
-    const ArgumentStrings argument(slice.source, sources);
-    if (argument.outlives_call()) continue;
-    const std::string_view part = part_of(argument[row], slice);
+    const ArgumentStrings& argument = argument_of(strings, slice.source);
+    if (sources.arguments[static_cast<std::size_t>(slice.source) - 1].outlives_call) continue;
+    const std::string_view part =
+        part_of(argument[sources.input_rows != nullptr ? sources.input_rows[row] : row], slice);
     const std::int64_t start = abi_.byte_length;
     if (start + slice.length > max_offset)
       throw Error("it has 2 GiB or more of text", UDFKIT_TOO_LARGE);
     grow_bytes(start + slice.length);
-    std::ranges::copy(part, bytes_.as<char>() + start);
+    sql_text::copy_text(bytes_.as<char>() + start, part);
     abi_.byte_length += slice.length;
     slice = {0, static_cast<std::int32_t>(start), slice.length};
   }

@@ -59,7 +59,6 @@ std::shared_ptr<const BoundFunction> Function::bind(std::span<const Argument> ar
                                             bind_arguments(arguments, types_of(arguments)),
                                             std::move(options));
   }
-  if (environment->hooks.forbids_views) options.prefers_views = false;
   return bind_in_process(*this, arguments, options);
 }
 

@@ -75,13 +75,13 @@ std::int64_t validate_offsets(const ArrowArray& array, const Offsets& offsets) {
 std::string_view validated_view(const ArrowArray& array, std::int64_t row) {
   const UdfkitView& view = static_cast<const UdfkitView*>(array.buffers[1])[row];
   require_that(view.length >= 0, "a view has a negative length");
-  if (view.length <= UDFKIT_VIEW_INLINE_LENGTH) return bytes_of(view, array.buffers);
+  if (view.length <= UDFKIT_VIEW_INLINE_LENGTH) return sql_text::bytes_of_view(array.buffers, row);
   const auto* sizes = static_cast<const std::int64_t*>(array.buffers[array.n_buffers - 1]);
   require_that(0 <= view.buffer && view.buffer < array.n_buffers - 3 && sizes != nullptr &&
                    array.buffers[2 + view.buffer] != nullptr && view.offset >= 0 &&
                    std::int64_t{view.offset} + view.length <= sizes[view.buffer],
                "a view points outside its buffers");
-  const std::string_view bytes = bytes_of(view, array.buffers);
+  const std::string_view bytes = sql_text::bytes_of_view(array.buffers, row);
   require_that(std::memcmp(bytes.data(), &view.prefix, sizeof view.prefix) == 0,
                "a view's prefix does not match its bytes");
   return bytes;

@@ -108,7 +108,7 @@ void WireWriter::put_views(const ColumnView& column) {
   for (std::int64_t row = 0; row < rows; ++row) {
     views[row] = given[row];
     if (!is_outside(row)) continue;
-    const std::string_view text = bytes_of(given[row], buffers);
+    const std::string_view text = sql_text::bytes_of_view(buffers, row);
     views[row].buffer = 0;
     views[row].offset = static_cast<std::int32_t>(end);
     std::memcpy(start + end, text.data(), text.size());

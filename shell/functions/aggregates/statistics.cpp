@@ -150,6 +150,7 @@ HIVE_FUNCTION("variance", Variance, "(x) - the variance of the population", "(2)
 HIVE_FUNCTION("var_pop", Variance, "(x) - the same as variance", "(2)", "0.0");
 HIVE_FUNCTION("var_samp", SampleVariance, "(x) - the variance of a sample", "(2)", "0.0");
 HIVE_FUNCTION("stddev", Deviation, "(x) - the standard deviation of the population", "(2)", "0.0");
+HIVE_FUNCTION("std", Deviation, "(x) - the same as stddev", "(2)", "0.0");
 HIVE_FUNCTION("stddev_pop", Deviation, "(x) - the same as stddev", "(2)", "0.0");
 HIVE_FUNCTION("stddev_samp", SampleDeviation, "(x) - the standard deviation of a sample", "(2)",
               "0.0");

@@ -16,27 +16,42 @@ struct MakeArray {
 };
 
 struct MakeMap {
-  static Type initialize(const Call& call) {
+  Type initialize(const Call& call) {
     require_pairs(call);
+    has_constant_keys = std::ranges::all_of(call.arguments_from(0, 2), [&](std::size_t argument) {
+      return call.is_constant(argument);
+    });
     if (call.size() > 0 && call.type(0).is_nested()) call.refuse_type(0, "a plain value");
     const Type key = convert_to_common_type(call, call.arguments_from(0, 2));
     return Type::map(key, convert_to_common_type(call, call.arguments_from(1, 2)));
   }
 
-  // A repeated key keeps its first place and its last value.
   void evaluate(MapWriter<Value, Value> out, Variadic<Value> parts) {
-    keys.clear();
-    last_places.resize(parts.size() / 2);
-    for (std::size_t place = 0; place < parts.size(); place += 2) {
-      if (parts[place].is_null()) throw ArgumentError(place, "is NULL, which a key cannot be");
-      last_places[keys.insert(parts[place]).position] = place;
-    }
-    for (std::size_t index = 0; index < keys.size(); ++index)
-      out.insert(keys[index], parts[last_places[index] + 1]);
+    if (!has_constant_keys || entries.empty()) choose_entries(parts);
+    for (const Entry entry : entries) out.insert(parts[entry.key], parts[entry.value]);
   }
 
+  // A repeated key keeps its first place and its last value.
+  void choose_entries(Variadic<Value> parts) {
+    keys.clear();
+    entries.clear();
+    for (std::size_t place = 0; place < parts.size(); place += 2) {
+      if (parts[place].is_null()) throw ArgumentError(place, "is NULL, which a key cannot be");
+      const auto [position, is_new] = keys.insert(parts[place]);
+      if (is_new) entries.push_back({place, 0});
+      entries[position].value = place + 1;
+    }
+  }
+
+  // The places of two arguments.
+  struct Entry {
+    std::size_t key;
+    std::size_t value;
+  };
+
+  bool has_constant_keys = false;
   HashSet<Value> keys;
-  std::vector<std::size_t> last_places;
+  std::vector<Entry> entries;
 };
 
 struct MakeStruct {

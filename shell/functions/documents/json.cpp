@@ -1,125 +1,131 @@
-#include <nlohmann/json.hpp>
-#include <utility>
-
+// Picking values out of JSON text.
 #include "characters.hpp"
+#include "json_document.hpp"
 #include "number_text.hpp"
 
 namespace hive {
 namespace {
 
-using Json = nlohmann::ordered_json;
+constexpr std::int64_t every_element = -1;
 
-// Hive allows control characters in strings and text after the end, and keeps every digit of an
-// integer. Such an integer becomes a string that starts with this.
-constexpr Text long_integer_mark = "\uFDD0";
+struct JsonStep {
+  std::string key;  // Empty for the subscripts of the document itself.
+  std::vector<std::int64_t> subscripts;
+};
 
-std::string made_strict(Text text) {
-  constexpr int deepest = 1000;
-  std::string strict;
-  bool is_in_string = false;
-  int depth = 0;
-  for (std::size_t length = 1; !text.empty(); text.remove_prefix(length)) {
-    const char c = text[0];
-    length = is_in_string ? (c == '\\' ? std::min<std::size_t>(2, text.size()) : 1)
-                          : std::clamp<std::size_t>(text.find_first_not_of("+-.0123456789eE"), 1,
-                                                    text.size());
-    const Text piece = text.substr(0, length);
-    if (is_in_string && 0 <= c && c < ' ') {
-      strict += {'\\', 'u', '0', '0', c < 16 ? '0' : '1', "0123456789abcdef"[c % 16]};
-    } else if (length > 18 && piece.find_first_of(".eE") == Text::npos) {
-      strict.append("\"").append(long_integer_mark).append(piece).append("\"");
-    } else {
-      strict += piece;
-    }
-    if (c == '"') is_in_string = !is_in_string;
-    if (is_in_string) continue;
-    if ((c == '[' || c == '{') && ++depth > deepest)
-      throw Error("the JSON is nested more than 1000 deep");
-    if ((c == ']' || c == '}') && --depth == 0) break;
-  }
-  return strict;
-}
-
-void append_json(std::string& out, const Json& json) {
-  if (json.is_number_float()) {
-    append_text(out, json.get<double>());
-  } else if (json.is_string() &&
-             json.get_ref<const std::string&>().starts_with(long_integer_mark)) {
-    out += json.get_ref<const std::string&>().substr(long_integer_mark.size());
-  } else if (!json.is_structured() || json.empty()) {
-    out += json.dump();
-  } else {
-    for (auto part = json.begin(); part != json.end(); ++part) {
-      out += part != json.begin() ? ',' : json.is_array() ? '[' : '{';
-      if (json.is_object()) out += Json(part.key()).dump() + ':';
-      append_json(out, *part);
-    }
-    out += json.is_array() ? ']' : '}';
-  }
-}
-
-// In an array, the key is looked up in each element.
-Json member_of(Json json, const std::string& key) {
-  if (json.is_object()) return std::move(json[key]);
-  Json found;
-  for (Json& element : json) {
-    if (!element.is_object()) continue;
-    if (Json& value = element[key]; value.is_array()) {
-      for (Json& part : value) found.push_back(std::move(part));
-    } else if (!value.is_null()) {
-      found.push_back(std::move(value));
-    }
-  }
-  return found;
-}
-
-// `subscripts` is like [0][*].
-Json elements_of(Json json, Text subscripts) {
-  std::vector<Json> found;
-  found.push_back(std::move(json));
-  while (take_until(subscripts, '['), !subscripts.empty()) {
-    const Text subscript = take_until(subscripts, ']');
-    const std::int64_t wanted = parse_integer(subscript).value_or(-1);
-    if (subscript != "*" && wanted < 0) continue;
-    for (Json& array : std::exchange(found, {})) {
-      for (std::size_t index = 0; array.is_array() && index < array.size(); ++index) {
-        if (wanted < 0 || std::cmp_equal(index, wanted)) found.push_back(std::move(array[index]));
-      }
-    }
-  }
-  return found.empty() ? Json() : found.size() == 1 ? std::move(found[0]) : Json(std::move(found));
-}
-
-struct GetJsonObject {
-  std::optional<Text> evaluate(Text text, Text path) {
-    if (take_characters(path) != "$" || (!path.empty() && path[0] != '.' && path[0] != '['))
-      return std::nullopt;
-    if (path.starts_with('.')) path.remove_prefix(1);
-    Json json = Json::parse(made_strict(text), nullptr, false);
-    if (!json.is_structured() || (!path.empty() && json.is_array() != path.starts_with('[')))
-      return std::nullopt;
-    for (bool is_first = true; !path.empty(); is_first = false) {
-      const Text step = take_until(path, '.');
-      if (!is_first || !step.starts_with('[')) {
-        const Text key = step.substr(0, step.find_first_not_of(key_characters));
-        if (key.empty()) return std::nullopt;
-        json = member_of(std::move(json), std::string(key));
-      }
-      json = elements_of(std::move(json), step);
-    }
-    if (json.is_null()) return std::nullopt;
-    result.clear();
-    if (json.is_string() && !json.get_ref<std::string&>().starts_with(long_integer_mark)) {
-      result = std::move(json.get_ref<std::string&>());
-    } else {
-      append_json(result, json);
-    }
-    return result;
-  }
-
-  static constexpr Text key_characters =
+// Nothing for a path that finds nothing in any document.
+std::optional<std::vector<JsonStep>> parse_json_path(Text path) {
+  constexpr Text key_characters =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-: \t";
-  std::string result;
+  if (take_characters(path) != "$" || (!path.empty() && path[0] != '.' && path[0] != '['))
+    return std::nullopt;
+  if (path.starts_with('.')) path.remove_prefix(1);
+  std::vector<JsonStep> steps;
+  while (!path.empty()) {
+    Text text = take_until(path, '.');
+    const Text key = text.substr(0, text.find_first_not_of(key_characters));
+    if (key.empty() && !(steps.empty() && text.starts_with('['))) return std::nullopt;
+    steps.push_back({std::string(key), {}});
+    while (take_until(text, '['), !text.empty()) {
+      const Text subscript = take_until(text, ']');
+      const std::int64_t index = parse_integer(subscript).value_or(every_element);
+      if (subscript == "*" || index >= 0) steps.back().subscripts.push_back(index);
+    }
+  }
+  return steps;
+}
+
+class GetJsonObject {
+ public:
+  std::optional<Text> evaluate(Text text, Text path) {
+    if (path != path_) {
+      steps_ = parse_json_path(path);
+      path_ = path;
+    }
+    const std::optional<Json> root = steps_ ? document_.parse(text) : std::nullopt;
+    if (!root || (!steps_->empty() && root->is_array() != steps_->front().key.empty()))
+      return std::nullopt;
+    found_.assign(1, *root);
+    is_list_ = false;
+    for (const JsonStep& step : *steps_) {
+      if (!step.key.empty()) take_members(step.key);
+      for (const std::int64_t subscript : step.subscripts) take_elements(subscript);
+      if (found_.empty()) return std::nullopt;
+      is_list_ = is_list_ || found_.size() > 1;
+    }
+    return is_list_ ? document_.text_of(found_) : document_.text_of(found_[0]);
+  }
+
+ private:
+  static void append_elements(std::vector<Json>& values, simdjson::dom::array array) {
+    for (const Json element : array) values.push_back(element);
+  }
+
+  // In an array, the key is looked up in each element, and the arrays that it finds are joined.
+  void take_members(Text key) {
+    std::swap(found_, before_);
+    found_.clear();
+    if (const Json first = before_[0]; !is_list_ && first.is_array()) {
+      before_.clear();
+      append_elements(before_, first);
+      is_list_ = true;
+    }
+    for (const Json object : before_) {
+      const std::optional<Json> member = member_of(object, key);
+      if (member && is_list_ && member->is_array()) {
+        append_elements(found_, *member);
+      } else if (member) {
+        found_.push_back(*member);
+      }
+    }
+  }
+
+  void take_elements(std::int64_t subscript) {
+    std::swap(found_, before_);
+    found_.clear();
+    const auto take_from = [&](const auto& elements) {
+      std::int64_t index = 0;
+      for (const Json element : elements) {
+        if (subscript == index++ || subscript == every_element) found_.push_back(element);
+      }
+    };
+    if (std::exchange(is_list_, false)) return take_from(before_);
+    for (const Json value : before_) {
+      if (value.is_array()) take_from(simdjson::dom::array(value));
+    }
+  }
+
+  std::string path_;
+  std::optional<std::vector<JsonStep>> steps_;
+  JsonDocument document_;
+  std::vector<Json> found_;
+  std::vector<Json> before_;
+  bool is_list_ = false;  // Whether found_ stands for one array that the path has gathered.
+};
+
+struct JsonTuple {
+  static Type initialize(const Call& call) {
+    call.require_count(2, Call::any_number());
+    call.convert(call.arguments_from(0), Type::of<Text>());
+    std::vector<std::pair<std::string, Type>> columns;
+    for (const std::size_t argument : call.arguments_from(1)) {
+      // Hive would take the first row's keys for all rows.
+      call.constant<Text>(argument);
+      columns.emplace_back("c" + std::to_string(argument - 1), Type::of<Text>());
+    }
+    return Type::structure(columns);
+  }
+
+  void process(AnyRows& rows, std::optional<Text> text, Variadic<Text> keys) {
+    Writer row = rows.add();
+    const std::optional<Json> root = text ? document.parse(*text) : std::nullopt;
+    for (std::size_t index = 0; root && index < keys.size(); ++index) {
+      if (const std::optional<Json> member = member_of(*root, keys[index]))
+        row.field(index).set(document.text_of(*member));
+    }
+  }
+
+  JsonDocument document;
 };
 
 }  // namespace
@@ -127,5 +133,7 @@ struct GetJsonObject {
 HIVE_FUNCTION("get_json_object", GetJsonObject,
               "(json, path) - the value at a path of .key, [n] and [*] after $; or NULL",
               R"(('{"a":[7,8]}', '$.a[1]'))", "8");
+HIVE_FUNCTION("json_tuple", JsonTuple, "(json, key, ...) - one row with the values of these keys",
+              R"(('{"a":7,"b":[8]}', 'b', 'c'))", "[8]\tNULL");
 
 }  // namespace hive

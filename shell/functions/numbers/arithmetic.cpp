@@ -1,3 +1,4 @@
+#include <array>
 #include <random>
 
 #include "java_math.hpp"
@@ -9,18 +10,23 @@ namespace {
 template <Rounding How>
 struct DecimalToWhole {
   Type initialize(const Call& call) {
-    scale = call.type(0).scale();
+    const int scale = call.type(0).scale();
+    drop = DigitDropper<How>(scale);
     return Type::decimal(std::min(call.type(0).precision() - scale + 1, 38), 0);
   }
-  Int128 evaluate(Int128 value) const { return drop_digits(value, scale, How); }
-  int scale = 0;
+  Int128 evaluate(Int128 value) const { return drop(value); }
+  DigitDropper<How> drop;
 };
 
 template <Rounding How>
 struct DoubleToWhole {
   static void initialize(const Call& call) { call.convert<double>(0); }
   static std::int64_t evaluate(double value) {
-    return saturated<std::int64_t>(How == Rounding::Floor ? std::floor(value) : std::ceil(value));
+    if (!(std::abs(value) < 0x1p53)) [[unlikely]]
+      return saturated<std::int64_t>(value);
+    const auto whole = static_cast<std::int64_t>(value);
+    const auto cut = static_cast<double>(whole);
+    return How == Rounding::Floor ? whole - (cut > value) : whole + (cut < value);
   }
 };
 
@@ -29,12 +35,13 @@ using ToWhole = Overloads<DecimalToWhole<How>, DoubleToWhole<How>>;
 
 struct SignOfDecimal {
   static Type initialize(const Call&) { return Type::of<int>(); }
-  static int evaluate(Int128 value) { return value == 0 ? 0 : value > 0 ? 1 : -1; }
+  static int evaluate(Int128 value) { return int{value > 0} - int{value < 0}; }
 };
 
 struct SignOfDouble {
   static void initialize(const Call& call) { call.convert<double>(0); }
-  static double evaluate(double value) { return value == 0 ? 0 : value > 0 ? 1 : -1; }
+  // Hive gives -1 for NaN.
+  static double evaluate(double value) { return int{value > 0} - int{!(value >= 0)}; }
 };
 
 template <double (*Compute)(double)>
@@ -62,14 +69,18 @@ struct SquareRoot {
 struct Factorial {
   static std::optional<std::int64_t> evaluate(int number) {
     if (number < 0 || number > 20) return std::nullopt;
-    std::int64_t product = 1;
-    for (; number > 1; --number) product *= number;
-    return product;
+    return products[static_cast<std::size_t>(number)];
   }
+
+  static constexpr auto products = [] {
+    std::array<std::int64_t, 21> all{1};
+    for (std::size_t n = 1; n < all.size(); ++n) all[n] = all[n - 1] * static_cast<std::int64_t>(n);
+    return all;
+  }();
 };
 
 struct Random {
-  double evaluate() { return std::ldexp(static_cast<double>(engine() >> 11), -53); }
+  double evaluate() { return static_cast<double>(engine() >> 11) * 0x1p-53; }
   std::mt19937_64 engine{std::random_device()()};
 };
 
@@ -78,7 +89,7 @@ struct SeededRandom {
   double evaluate(std::optional<std::int64_t> seed) {
     if (!state) state = static_cast<std::uint64_t>(seed.value_or(0)) ^ multiplier;
     const std::uint64_t high = next_bits(26);
-    return std::ldexp(static_cast<double>((high << 27) + next_bits(27)), -53);
+    return static_cast<double>((high << 27) + next_bits(27)) * 0x1p-53;
   }
 
   std::uint64_t next_bits(int count) {
@@ -90,17 +101,19 @@ struct SeededRandom {
   std::optional<std::uint64_t> state;
 };
 
-constexpr Rounding half_up = Rounding::HalfUp;
-using Round = Overloads<RoundWhole<half_up>, RoundDecimal<half_up>, RoundFloat<float, half_up>,
-                        RoundFloat<double, half_up>>;
+template <Rounding How>
+using Round =
+    Overloads<RoundWhole<How>, RoundDecimal<How>, RoundFloat<float, How>, RoundFloat<double, How>>;
 using Sign = Overloads<SignOfDecimal, SignOfDouble>;
 using Log = Overloads<OfPositive<std::log>, LogToBase>;
 using Rand = Overloads<Random, SeededRandom>;
 
 }  // namespace
 
-HIVE_FUNCTION("round", Round, "(x[, digits]) - x rounded, with a half away from zero", "(2.345, 2)",
-              "2.35");
+HIVE_FUNCTION("round", Round<Rounding::HalfUp>,
+              "(x[, digits]) - x rounded, with a half away from zero", "(2.345, 2)", "2.35");
+HIVE_FUNCTION("bround", Round<Rounding::HalfEven>,
+              "(x[, digits]) - x rounded, with a half to the even neighbour", "(2.345, 2)", "2.34");
 HIVE_FUNCTION("floor", ToWhole<Rounding::Floor>, "(x) - the largest whole number not above x",
               "(-2.1)", "-3");
 HIVE_FUNCTION("ceil", ToWhole<Rounding::Ceiling>, "(x) - the smallest whole number not below x",

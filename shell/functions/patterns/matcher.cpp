@@ -67,13 +67,14 @@ bool Matcher::find_next() {
   if (next_ > text_.size()) return false;
   if (code_) {
     const bool keeps_anchor = code_after_empty_ && next_ != end_;
-    const auto match = [&](std::uint32_t options) {
-      return pcre2_match((keeps_anchor ? code_after_empty_ : code_).get(), units_of(text_),
-                         text_.size(), keeps_anchor ? end_ : next_, options | PCRE2_NO_UTF_CHECK,
-                         match_.get(), nullptr);
+    const auto match = [&](auto run, std::uint32_t options) {
+      return run((keeps_anchor ? code_after_empty_ : code_).get(), units_of(text_), text_.size(),
+                 keeps_anchor ? end_ : next_, options | PCRE2_NO_UTF_CHECK, match_.get(), nullptr);
     };
-    int outcome = match(0);
-    if (outcome == PCRE2_ERROR_JIT_STACKLIMIT) outcome = match(PCRE2_NO_JIT);
+    int outcome = match(pcre2_jit_match, 0);
+    // The second is for a pattern that could not be compiled to machine code.
+    if (outcome == PCRE2_ERROR_JIT_STACKLIMIT || outcome == PCRE2_ERROR_JIT_BADOPTION)
+      outcome = match(pcre2_match, PCRE2_NO_JIT);
     if (outcome == PCRE2_ERROR_NOMATCH) return false;
     if (outcome < 0) throw Error("the pattern '" + *pattern_ + "' failed: " + message_of(outcome));
     begin_ = pcre2_get_ovector_pointer(match_.get())[0];

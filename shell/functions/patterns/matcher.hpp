@@ -17,6 +17,8 @@ class Matcher {
   // The pattern is compiled only when it differs from the last one.
   void start(Text pattern, Text text);
   bool find_next();
+  // What the pattern of the last start matches, if that is only one text. Otherwise it is empty.
+  Text plain_text() const { return code_ ? Text() : plain_text_; }
 
   // Of the last match.
   std::size_t begin() const { return begin_; }

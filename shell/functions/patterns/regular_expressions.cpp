@@ -11,8 +11,11 @@ struct WithPattern {
 
 struct Split : WithPattern {
   void evaluate(ArrayWriter<Text> pieces, Text text, Text pattern) {
+    matcher.start(pattern, text);
+    if (const Text separator = matcher.plain_text(); !separator.empty())
+      return for_each_piece(text, separator, [&](Text piece, bool) { pieces.push_back(piece); });
     std::size_t start = 0;
-    for (matcher.start(pattern, text); matcher.find_next();) {
+    while (matcher.find_next()) {
       if (matcher.end() == 0) continue;
       pieces.push_back(text.substr(start, matcher.begin() - start));
       start = matcher.end();

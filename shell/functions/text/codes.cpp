@@ -1,8 +1,8 @@
 // Letter case, character codes, and digits in other bases.
 #include <unicode/bytestream.h>
 #include <unicode/casemap.h>
+#include <unicode/uchar.h>
 
-#include <charconv>
 #include <cmath>
 
 #include <udfkit/extras/url_coding.hpp>
@@ -11,15 +11,41 @@
 namespace hive {
 namespace {
 
+// Marks the first bytes of the characters outside ASCII and outside U+3000 to U+9FFF, where most
+// Chinese and Japanese lie and no letter has a case.
+constexpr Word marks_of_possible_letters(Word word) {
+  return word & (word << 1) & ~marks_between(word, 0xE3 - 0x80, 0xE9 - 0x80) & all_marks;
+}
+
 template <bool IsUpper>
 struct ChangeCase {
-  Text evaluate(Text text) {
-    if (std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; })) {
-      changed = text;
+  void evaluate(StringWriter out, Text text) {
+    Word possible_letters = 0;
+    change_words(text, out.extend(text.size()).data(), [&](Word word) {
       constexpr char first = IsUpper ? 'a' : 'A';
-      for (char& c : changed) c = static_cast<char>(first <= c && c < first + 26 ? c ^ 0x20 : c);
-      return changed;
+      possible_letters |= marks_of_possible_letters(word);
+      return word ^ (marks_between(word, first, first + 25) & ~word) >> 2;
+    });
+    if (possible_letters == 0 || !changes_outside_ascii(text)) return;
+    out.remove_suffix(text.size());
+    out.append(with_icu(text));
+  }
+
+  static bool changes_outside_ascii(Text text) {
+    constexpr UProperty changes =
+        IsUpper ? UCHAR_CHANGES_WHEN_UPPERCASED : UCHAR_CHANGES_WHEN_LOWERCASED;
+    for (std::size_t at = 0; at < text.size(); at += 8) {
+      for (Word marks = marks_of_possible_letters(word_at(text, at)); marks != 0;
+           marks &= marks - 1) {
+        const Text rest = text.substr(at + static_cast<std::size_t>(std::countr_zero(marks)) / 8);
+        if (u_hasBinaryProperty(static_cast<UChar32>(code_point_of(rest)), changes) != 0)
+          return true;
+      }
     }
+    return false;
+  }
+
+  Text with_icu(Text text) {
     changed.clear();
     icu::StringByteSink sink(&changed);
     UErrorCode status = U_ZERO_ERROR;
@@ -32,6 +58,7 @@ struct ChangeCase {
     if (status > U_ZERO_ERROR) throw Error("the text is too long to change its case");
     return changed;
   }
+
   std::string changed;
 };
 
@@ -54,22 +81,46 @@ struct CharacterOfDouble {
   }
 };
 
-template <int Base>
-struct Digits {
+// The eight digits of four bytes, the first byte's first.
+constexpr Word hex_digits_of(Word bytes) {
+  bytes = (bytes & 0xFFFF) | (bytes & 0xFFFF0000) << 16;
+  bytes = (bytes | bytes << 8) & 0x00FF00FF00FF00FF;
+  const Word values = (bytes >> 4 | bytes << 8) & each_byte(15);
+  return values + each_byte('0') + (marks_between(values, 10, 15) >> 7) * ('A' - '9' - 1);
+}
+
+struct HexOfNumber {
   Text evaluate(std::int64_t number) {
-    char* end =
-        std::to_chars(digits, std::end(digits), static_cast<std::uint64_t>(number), Base).ptr;
-    std::transform(digits, end, digits, [](char c) { return c >= 'a' ? c ^ 0x20 : c; });
-    return {digits, end};
+    const Word bytes = __builtin_bswap64(static_cast<Word>(number));
+    store_word(digits, hex_digits_of(bytes));
+    store_word(digits + 8, hex_digits_of(bytes >> 32));
+    return {digits + std::countl_zero(static_cast<Word>(number | 1)) / 4, std::end(digits)};
   }
-  char digits[64];
+  char digits[16];
+};
+
+struct BinaryDigits {
+  static void evaluate(StringWriter out, std::int64_t number) {
+    const int unused = std::countl_zero(static_cast<Word>(number | 1));
+    Word bits = static_cast<Word>(number) << unused;
+    char* digits = out.extend(64).data();
+    for (int done = unused; done < 64; done += 8, digits += 8, bits <<= 8)
+      store_word(digits, ((bits >> 56) * 0x8040201008040201 & all_marks) >> 7 | each_byte('0'));
+    out.remove_suffix(static_cast<std::size_t>(unused));
+  }
 };
 
 struct HexOfBinary {
   static void evaluate(StringWriter out, Binary binary) {
-    for (const char byte : binary.bytes) {
-      for (const int shift : {4, 0}) out.push_back("0123456789ABCDEF"[(byte >> shift) & 15]);
+    const Text bytes = binary.bytes;
+    constexpr std::size_t spare = 14;
+    char* digits = out.extend(2 * bytes.size() + spare).data();
+    for (std::size_t at = 0; at < bytes.size(); at += 8, digits += 16) {
+      const Word word = word_at(bytes, at);
+      store_word(digits, hex_digits_of(word));
+      store_word(digits + 8, hex_digits_of(word >> 32));
     }
+    out.remove_suffix(spare);
   }
 };
 
@@ -79,20 +130,33 @@ struct HexOfText {
 
 struct Unhex {
   std::optional<Binary> evaluate(Text digits) {
-    bytes.assign((digits.size() + 1) / 2, '\0');
-    std::size_t place = digits.size() % 2;
-    for (const char digit : digits) {
-      if (extras::hex_value(digit) < 0) return std::nullopt;
-      char& byte = bytes[place++ / 2];
-      byte = static_cast<char>(byte * 16 + extras::hex_value(digit));
+    const std::size_t size = (digits.size() + 1) / 2;
+    if (bytes.size() < size + 4) bytes.resize(size + 4);
+    char* end = bytes.data();
+    if (digits.size() % 2 != 0) {
+      if (extras::hex_value(digits[0]) < 0) return std::nullopt;
+      *end++ = static_cast<char>(extras::hex_value(digits[0]));
+      digits.remove_prefix(1);
     }
-    return Binary{bytes};
+    std::size_t good = 0;
+    for (std::size_t at = 0; at < digits.size(); at += 8, end += 4) {
+      const Word word = word_at(digits, at);
+      const Word letters = marks_between(word | each_byte(0x20), 'a', 'f');
+      good += count_marks((marks_between(word, '0', '9') | letters) & ~word);
+      Word values = (word & each_byte(15)) + (letters >> 7) * 9;
+      values = (values << 4 | values >> 8) & 0x00FF00FF00FF00FF;
+      values = (values | values >> 8) & 0x0000FFFF0000FFFF;
+      const auto four = static_cast<std::uint32_t>(values | values >> 16);
+      std::memcpy(end, &four, sizeof four);
+    }
+    if (good != digits.size()) return std::nullopt;
+    return Binary{{bytes.data(), size}};
   }
   std::string bytes;
 };
 
-using Character = Overloads<CharacterOfInteger, CharacterOfDouble>;
-using Hex = Overloads<Digits<16>, HexOfText, HexOfBinary>;
+using CharacterOfNumber = Overloads<CharacterOfInteger, CharacterOfDouble>;
+using Hex = Overloads<HexOfNumber, HexOfText, HexOfBinary>;
 
 }  // namespace
 
@@ -101,8 +165,9 @@ HIVE_FUNCTION("ucase", ChangeCase<true>, "(s) - the same as upper", "('a')", "A"
 HIVE_FUNCTION("lower", ChangeCase<false>, "(s) - s in lower case", "('É')", "é");
 HIVE_FUNCTION("lcase", ChangeCase<false>, "(s) - the same as lower", "('A')", "a");
 HIVE_FUNCTION("ascii", Ascii, "(s) - the first byte of s, from -128 to 127", "('A')", "65");
-HIVE_FUNCTION("chr", Character, "(n) - the character with the code n modulo 256", "(65)", "A");
-HIVE_FUNCTION("bin", Digits<2>, "(n) - n in binary digits", "(5)", "101");
+HIVE_FUNCTION("chr", CharacterOfNumber, "(n) - the character with the code n modulo 256", "(65)",
+              "A");
+HIVE_FUNCTION("bin", BinaryDigits, "(n) - n in binary digits", "(5)", "101");
 HIVE_FUNCTION("hex", Hex, "(x) - an integer, or the bytes of a string, in hexadecimal digits",
               "(255)", "FF");
 HIVE_FUNCTION("unhex", Unhex, "(digits) - the bytes that hexadecimal digits stand for", "('4D79')",

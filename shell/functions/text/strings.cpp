@@ -1,6 +1,4 @@
 // Joining, cutting and padding text.
-#include <numeric>
-
 #include "characters.hpp"
 
 namespace hive {
@@ -26,7 +24,20 @@ struct ConcatBinaries {
   std::string joined;
 };
 
-struct ConcatWithSeparator {
+struct ConcatTextsWithSeparator {
+  static void evaluate(StringWriter out, Text separator, std::optional<Text> first,
+                       Variadic<std::optional<Text>> rest) {
+    bool has_part = first.has_value();
+    if (first) out.append(*first);
+    for (const std::optional<Text> part : rest) {
+      if (!part) continue;
+      if (std::exchange(has_part, true)) out.append(separator);
+      out.append(*part);
+    }
+  }
+};
+
+struct ConcatAnyWithSeparator {
   static Type initialize(const Call& call) {
     call.require_count(2, Call::any_number());
     for (const std::size_t index : call.arguments_from(1)) {
@@ -59,11 +70,27 @@ struct ConcatWithSeparator {
 
 struct SubstringOfLength {
   static Text evaluate(Text text, int position, int length) {
-    const std::int64_t skipped =
-        position < 0 ? count_characters(text) + position : std::max(position - 1, 0);
-    if (skipped < 0) return {};
-    take_characters(text, skipped);
+    if (position >= 0) {
+      take_characters(text, position - 1);
+    } else {
+      // No character has more than four bytes, so the text's start need not be counted.
+      const std::int64_t wanted = -std::int64_t{position};
+      text.remove_prefix(text.size() - std::min(text.size(), static_cast<std::size_t>(4 * wanted)));
+      const std::int64_t skipped = count_characters(text) - wanted;
+      if (skipped < 0) return {};
+      take_characters(text, skipped);
+    }
     return first_characters(text, length);
+  }
+};
+
+struct SubstringOfBytes {
+  static Binary evaluate(Binary binary, int position, int length = INT32_MAX) {
+    const std::int64_t skipped =
+        position < 0 ? std::ssize(binary.bytes) + position : std::max(position - 1, 0);
+    if (skipped < 0 || skipped > std::ssize(binary.bytes) || length < 0) return {};
+    return {
+        binary.bytes.substr(static_cast<std::size_t>(skipped), static_cast<std::size_t>(length))};
   }
 };
 
@@ -80,9 +107,13 @@ struct Pad {
     if (length < 0) throw ArgumentError(1, "must not be negative");
     text = first_characters(text, length);
     if (!IsLeft) out.append(text);
-    const std::int64_t step = count_characters(padding);
-    for (std::int64_t left = length - count_characters(text); left > 0; left -= step)
-      out.append(first_characters(padding, left));
+    const std::int64_t missing = length - count_characters(text);
+    if (padding.size() == 1) {
+      std::ranges::fill(out.extend(static_cast<std::size_t>(missing)), padding[0]);
+    } else {
+      for (std::int64_t left = missing, step = count_characters(padding); left > 0; left -= step)
+        out.append(first_characters(padding, left));
+    }
     if (IsLeft) out.append(text);
   }
 };
@@ -97,37 +128,94 @@ struct Trim {
 
 struct Reverse {
   static void evaluate(StringWriter out, Text text) {
-    for (std::size_t start = text.size(); start-- > 0;) {
-      if (!starts_character(text[start])) continue;
-      out.append(text.substr(start));
-      text = text.substr(0, start);
+    char* end = out.extend(text.size()).data() + text.size();
+    if (text.size() >= 8 && is_ascii(text)) {
+      for (std::size_t at = 0; at < text.size(); at += 8) {
+        const std::size_t start = std::min(at, text.size() - 8);
+        store_word(end - 8 - start, __builtin_bswap64(load_word(text.data() + start)));
+      }
+      return;
+    }
+    while (!text.empty()) {
+      const Text character = take_character(text);
+      copy_text(end -= character.size(), character);
     }
   }
 };
 
 struct Replace {
   static void evaluate(StringWriter out, Text text, Text old_part, Text new_part) {
-    for (std::size_t at = 0; (at = text.find(old_part)) != Text::npos;) {
-      out.append(text.substr(0, at));
-      out.append(new_part);
-      text.remove_prefix(at + old_part.size());
-      if (text.empty() && old_part.empty()) break;
-      if (old_part.empty()) out.append(take_characters(text));
+    if (old_part.empty()) {
+      for (out.append(new_part); !text.empty(); out.append(new_part))
+        out.append(take_character(text));
+      return;
     }
-    out.append(text);
+    for_each_piece(text, old_part, [&](Text piece, bool is_last) {
+      out.append(piece);
+      if (!is_last) out.append(new_part);
+    });
   }
 };
 
-struct Translate {
-  static void evaluate(StringWriter out, Text text, Text from, Text to) {
+class Translate {
+ public:
+  void evaluate(StringWriter out, Text text, Text from, Text to) {
+    if (from != from_ || to != to_) pair_up(from, to);
+    // Each character is written as four bytes, of which the next overwrites what is too much.
+    const std::span<char> room = out.extend(text.size() * widest_ + 4);
+    char* end = room.data();
     while (!text.empty()) {
-      const Text character = take_characters(text);
-      const std::size_t at = from.find(character);
-      Text rest = to;
-      if (at != Text::npos) take_characters(rest, count_characters(from.substr(0, at)));
-      out.append(at == Text::npos ? character : first_characters(rest, 1));
+      const Character partner = partner_of(text);
+      std::memcpy(end, partner.bytes, sizeof partner.bytes);
+      end += partner.size;
+    }
+    out.remove_suffix(static_cast<std::size_t>(room.data() + room.size() - end));
+  }
+
+ private:
+  struct Character {
+    explicit Character(Text text = {}) : size(static_cast<std::uint32_t>(text.size())) {
+      if (!text.empty()) sql_text::copy_in_pieces<1>(bytes, text.data(), text.size());
+    }
+    char bytes[4] = {};
+    std::uint32_t size;
+  };
+
+  // Takes the first character off the text.
+  Character partner_of(Text& text) const {
+    const Text before = text;
+    const auto code = static_cast<int>(take_code_point(text));
+    if (code < 128) return ascii_partners_[code];
+    if (const auto position = codes_.find(code)) return partners_[*position];
+    return Character(before.substr(0, before.size() - text.size()));
+  }
+
+  void pair_up(Text from, Text to) {
+    from_ = from;
+    to_ = to;
+    codes_.clear();
+    partners_.clear();
+    widest_ = 1;
+    for (int code = 0; code < 128; ++code) {
+      const auto itself = static_cast<char>(code);
+      ascii_partners_[code] = Character({&itself, 1});
+    }
+    while (!from.empty()) {
+      const auto code = static_cast<int>(take_code_point(from));
+      const Character partner(take_characters(to));
+      if (!codes_.insert(code).is_new) continue;
+      partners_.push_back(partner);
+      if (code < 128) ascii_partners_[code] = partner;
+      widest_ = std::max<std::size_t>(widest_, partner.size);
     }
   }
+
+  std::optional<std::string> from_;
+  std::string to_;
+  HashSet<int> codes_;
+  std::vector<Character> partners_;  // Of those codes.
+  Character ascii_partners_[128];
+  std::size_t widest_ = 1;
 };
 
 struct Position {
@@ -137,32 +225,9 @@ struct Position {
   }
 };
 
-struct Levenshtein {
-  void initialize(const Call& call) { host = call.host(); }
-
-  int evaluate(Text left, Text right) {
-    costs.resize(static_cast<std::size_t>(count_characters(right)) + 1);
-    std::iota(costs.begin(), costs.end(), 0);
-    while (!left.empty()) {
-      if (costs.size() > 10'000) host->check_cancelled();
-      const Text character = take_characters(left);
-      Text rest = right;
-      int diagonal = costs[0]++;
-      for (std::size_t index = 1; index < costs.size(); ++index) {
-        const int replaced = diagonal + (character == take_characters(rest) ? 0 : 1);
-        diagonal = costs[index];
-        costs[index] = std::min({replaced, diagonal + 1, costs[index - 1] + 1});
-      }
-    }
-    return costs.back();
-  }
-
-  std::optional<Host> host;
-  std::vector<int> costs;
-};
-
 using AnyConcat = Overloads<ConcatBinaries, Concat>;
-using Substring = Overloads<SubstringToEnd, SubstringOfLength>;
+using ConcatWithSeparator = Overloads<ConcatTextsWithSeparator, ConcatAnyWithSeparator>;
+using Substring = Overloads<SubstringToEnd, SubstringOfLength, SubstringOfBytes>;
 using TrimBoth = Trim<true, true>;
 using TrimLeft = Trim<true, false>;
 using TrimRight = Trim<false, true>;
@@ -196,7 +261,5 @@ HIVE_FUNCTION("translate", Translate,
               "('hello', 'el', 'ip')", "hippo");
 HIVE_FUNCTION("instr", Position, "(s, part) - where part first stands in s, from 1; or 0",
               "('abc', 'c')", "3");
-HIVE_FUNCTION("levenshtein", Levenshtein, "(a, b) - the number of edits from a to b",
-              "('kitten', 'sitting')", "3");
 
 }  // namespace hive

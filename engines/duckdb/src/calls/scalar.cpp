@@ -4,6 +4,7 @@
 #include <duckdb/execution/expression_executor_state.hpp>
 #include <duckdb/function/scalar_function.hpp>
 #include <duckdb/planner/expression/bound_function_expression.hpp>
+#include <duckdb/storage/statistics/base_statistics.hpp>
 #include <mutex>
 
 #include "calls/call.hpp"
@@ -127,12 +128,26 @@ void evaluate(duckdb::DataChunk& arguments, duckdb::ExpressionState& expression_
   if (is_constant) result.SetVectorType(duckdb::VectorType::CONSTANT_VECTOR);
 }
 
+// The range of the result's type, from which DuckDB can tell that a sum needs no check for
+// overflow.
+duckdb::unique_ptr<duckdb::BaseStatistics> range_of_result(duckdb::ClientContext&,
+                                                           duckdb::FunctionStatisticsInput& input) {
+  const duckdb::LogicalType& type = input.expr.return_type;
+  if (!type.IsIntegral() && type.id() != duckdb::LogicalTypeId::DECIMAL) return nullptr;
+  auto range = duckdb::NumericStats::CreateUnknown(type).ToUnique();
+  duckdb::NumericStats::SetMin(*range, duckdb::Value::MinimumValue(type));
+  duckdb::NumericStats::SetMax(*range, duckdb::Value::MaximumValue(type));
+  range->Set(duckdb::StatsInfo::CAN_HAVE_NULL_AND_VALID_VALUES);
+  return range;
+}
+
 }  // namespace
 
 duckdb::ScalarFunction make_scalar_dispatcher() {
   duckdb::ScalarFunction function(scalar_dispatcher, {}, duckdb::LogicalType::ANY, evaluate, bind);
   function.varargs = duckdb::LogicalType::ANY;
   function.init_local_state = make_state;
+  function.statistics = range_of_result;
   function.null_handling = duckdb::FunctionNullHandling::SPECIAL_HANDLING;
   function.errors = duckdb::FunctionErrors::CAN_THROW_RUNTIME_ERROR;
   function.get_modified_databases = [](duckdb::ClientContext&,

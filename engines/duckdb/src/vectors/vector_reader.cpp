@@ -125,8 +125,9 @@ const void* VectorReader::take_values(const Source& source) {
   if (std::is_same_v<From, To> && source.selection == nullptr && source.count > 0)
     return source.data;
   char* taken = values_.grow<char>(rows(source.count * sizeof(To)));
-  for (idx_t index = 0; index < source.count; ++index) {
-    const To value = duckdb::Load<From>(source.data + source.row(index) * sizeof(From));
+  const Source rows_to_take = source;  // A copy that no store below can change.
+  for (idx_t index = 0; index < rows_to_take.count; ++index) {
+    const To value = duckdb::Load<From>(rows_to_take.data + rows_to_take.row(index) * sizeof(From));
     std::memcpy(taken + index * sizeof value, &value, sizeof value);
   }
   return taken;
@@ -143,7 +144,7 @@ const ArrowArray& VectorReader::take_views(const Source& source, const void* val
   auto* sizes = bytes_.grow<std::int64_t>(rows(source.count));
   view_buffers_.resize(source.count + 3);
   const void** buffers = view_buffers_.data() + 2;
-  const Source rows_to_take = source;  // A copy that no store below can change.
+  const Source rows_to_take = source;
   std::uint64_t all_sizes = 0;
   // With masks, since neither a NULL nor a short string can be guessed.
   for (idx_t index = 0; index < rows_to_take.count; ++index) {
@@ -169,16 +170,22 @@ const ArrowArray& VectorReader::take_views(const Source& source, const void* val
 const ArrowArray& VectorReader::take_strings(const Source& source, const void* validity) {
   const auto* strings = reinterpret_cast<const string_t*>(source.data);
   auto* offsets = values_.grow<std::int32_t>(rows(source.count) + 1);
+  const Source rows_to_take = source;
   idx_t length = 0;
-  for (idx_t index = 0; index < source.count; ++index) {
-    if (is_valid(validity, index)) length += strings[source.row(index)].GetSize();
-    offsets[index + 1] = checked_offset(length);
+  for (idx_t index = 0; index < rows_to_take.count; ++index) {
+    length += strings[rows_to_take.row(index)].GetSize() & -idx_t{is_valid(validity, index)};
+    offsets[index + 1] = static_cast<std::int32_t>(length);
   }
-  char* bytes = bytes_.grow<char>(rows(length));
-  for (idx_t index = 0; index < source.count; ++index) {
-    const string_t& text = strings[source.row(index)];
-    if (is_valid(validity, index))
-      std::memcpy(bytes + offsets[index], text.GetData(), text.GetSize());
+  char* bytes = bytes_.grow<char>(checked_offset(length) + rows(string_t::INLINE_LENGTH));
+  for (idx_t index = 0; index < rows_to_take.count; ++index) {
+    const string_t& text = strings[rows_to_take.row(index)];
+    const auto size = static_cast<std::size_t>(offsets[index + 1] - offsets[index]);
+    if (size <= string_t::INLINE_LENGTH) {
+      // What is too much is overwritten by the next one.
+      std::memcpy(bytes + offsets[index], text.GetPrefix(), string_t::INLINE_LENGTH);
+    } else {
+      sql_text::copy_text(bytes + offsets[index], {text.GetData(), size});
+    }
   }
   return node_.set(rows(source.count), validity, offsets, bytes);
 }

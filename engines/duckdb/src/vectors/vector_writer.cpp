@@ -31,8 +31,15 @@ void write_validity(const ColumnView& column, Vector& vector, idx_t offset) {
 template <class T>
 void write_narrowed(const ColumnView& column, Vector& vector, idx_t offset) {
   T* values = FlatVector::GetData<T>(vector) + offset;
-  for (std::int64_t row = 0; row < column.size(); ++row)
-    values[row] = static_cast<T>(column.value<loader::Int128>(row));
+  const auto* halves = column.values<std::int64_t>();
+  for (std::int64_t row = 0, count = column.size(); row < count; ++row)
+    values[row] = static_cast<T>(halves[2 * row]);
+}
+
+void write_booleans(const ColumnView& column, bool* values) {
+  const char* bits = column.values<char>();
+  for (std::int64_t row = 0, count = column.size(); row < count; ++row)
+    values[row] = loader::get_bit(bits, row);
 }
 
 void write_fixed(const ColumnView& column, Vector& vector, idx_t offset) {
@@ -47,6 +54,19 @@ void write_fixed(const ColumnView& column, Vector& vector, idx_t offset) {
   } else {
     write_narrowed<std::int64_t>(column, vector, offset);
   }
+}
+
+// What the constructor of string_t does, without a branch on whether the text fits inside.
+[[gnu::always_inline]] inline void set_string(string_t& string, std::string_view text) {
+  constexpr std::size_t inside = string_t::INLINE_LENGTH;
+  const std::uint64_t head_and_tail[2] = {text.size(), 0};
+  char* const bytes = reinterpret_cast<char*>(&string);
+  std::memcpy(bytes, head_and_tail, sizeof head_and_tail);
+  sql_text::copy_short_text(bytes + sizeof(std::uint32_t), text.substr(0, inside));
+  const char* const pointer = text.data();
+  char unused[sizeof pointer];
+  char* const places[2] = {unused, bytes + sizeof(std::uint64_t)};
+  std::memcpy(places[text.size() > inside], &pointer, sizeof pointer);
 }
 
 // All of the column's own bytes go into one block: one allocation a string is 1.7 times slower.
@@ -64,13 +84,12 @@ void write_strings(const ColumnView& column, Vector& vector, idx_t offset,
       const std::string_view text = text_of(row);
       const auto position = reinterpret_cast<std::uintptr_t>(text.data()) -
                             reinterpret_cast<std::uintptr_t>(own.data());
-      // In place: a temporary would be read back before its stores had landed.
-      new (&strings[row]) string_t(position < own.size() ? kept + position : text.data(),
-                                   static_cast<std::uint32_t>(text.size()));
+      set_string(strings[row],
+                 {position < own.size() ? kept + position : text.data(), text.size()});
     }
   };
   if (column.strings() != ColumnView::Strings::Pointers)
-    return write_each([&](std::int64_t row) { return column.bytes(row); });
+    return write_each([column](std::int64_t row) { return column.bytes(row); });
   write_each(
       [pointers = column.values<std::string_view>()](std::int64_t row) { return pointers[row]; });
   for (Vector& argument : arguments) {
@@ -79,10 +98,47 @@ void write_strings(const ColumnView& column, Vector& vector, idx_t offset,
   }
 }
 
+bool has_duplicate(std::span<std::string_view> keys) {
+  constexpr std::size_t most_without_sorting = 12;
+  if (keys.size() > most_without_sorting) {
+    std::ranges::sort(keys);
+    return std::ranges::adjacent_find(keys) != keys.end();
+  }
+  for (auto key = keys.begin(); key != keys.end(); ++key) {
+    const auto is_same = [&](std::string_view other) {
+      return other.size() == key->size() &&
+             (other.empty() || (other.back() == key->back() && other == *key));
+    };
+    if (std::any_of(keys.begin(), key, is_same)) return true;
+  }
+  return false;
+}
+
 void write_fields(const ColumnView& column, Vector& vector, idx_t offset) {
   auto& fields = duckdb::StructVector::GetEntries(vector);
   for (std::size_t index = 0; index < fields.size(); ++index)
     write_vector(column.child(index), *fields[index], offset);
+}
+
+// False unless that is sure. DuckDB's own check, which knows all types, is a hundred times slower.
+bool have_different_keys(const ColumnView& maps) {
+  const ColumnView keys = maps.child(0);
+  const loader::Type& type = keys.type();
+  if (!type.has_bytes() &&
+      (type.width() == 0 || type.id() == TypeId::Float || type.id() == TypeId::Double))
+    return false;
+  const std::size_t width = type.width();
+  std::vector<std::string_view> seen;
+  for (std::int64_t row = 0; row < maps.size(); ++row) {
+    seen.clear();
+    for (std::int64_t entry = maps.offset(row); entry < maps.offset(row + 1); ++entry) {
+      seen.push_back(width == 0
+                         ? keys.bytes(entry)
+                         : std::string_view(keys.values<char>() + to_index(entry) * width, width));
+    }
+    if (has_duplicate(seen)) return false;
+  }
+  return true;
 }
 
 void write_lists(const ColumnView& column, Vector& vector, idx_t offset) {
@@ -98,6 +154,7 @@ void write_lists(const ColumnView& column, Vector& vector, idx_t offset) {
     return write_vector(column.child(0), ListVector::GetEntry(vector), start);
 
   write_fields(column, ListVector::GetEntry(vector), start);
+  if (have_different_keys(column)) return;
   const duckdb::SelectionVector written(offset, to_index(column.size()));
   const idx_t count = to_index(column.size());
   Vector maps(vector, written, count);
@@ -113,10 +170,7 @@ void write_vector(const ColumnView& column, Vector& vector, idx_t offset,
   write_validity(column, vector, offset);
   switch (column.type().id()) {
     case TypeId::Null: return;
-    case TypeId::Boolean:
-      for (std::int64_t row = 0; row < column.size(); ++row)
-        FlatVector::GetData<bool>(vector)[offset + to_index(row)] = column.boolean(row);
-      return;
+    case TypeId::Boolean: return write_booleans(column, FlatVector::GetData<bool>(vector) + offset);
     case TypeId::String:
     case TypeId::Binary: return write_strings(column, vector, offset, arguments);
     case TypeId::Array:

@@ -8,6 +8,7 @@
 
 #include "udfkit/abi.h"
 #include "udfkit/loader/type.hpp"
+#include "udfkit/sql_text/bytes.hpp"
 
 namespace udfkit::loader {
 
@@ -32,13 +33,6 @@ struct Batch {
 
 inline bool get_bit(const void* bits, std::int64_t index) {
   return ((static_cast<const std::uint8_t*>(bits)[index >> 3] >> (index & 7)) & 1) != 0;
-}
-
-inline std::string_view bytes_of(const UdfkitView& view, const void* const* buffers) {
-  return {view.length <= UDFKIT_VIEW_INLINE_LENGTH
-              ? reinterpret_cast<const char*>(&view) + sizeof view.length
-              : static_cast<const char*>(buffers[2 + view.buffer]) + view.offset,
-          static_cast<std::size_t>(view.length)};
 }
 
 // Reads a column in the ABI's layout for inputs.
@@ -105,7 +99,7 @@ class ColumnView {
     if (strings_ == Strings::Offsets) {
       return {buffer(2) + offset(row), static_cast<std::size_t>(offset(row + 1) - offset(row))};
     }
-    return bytes_of(values<UdfkitView>()[row], array_->buffers);
+    return sql_text::bytes_of_view(array_->buffers, row);
   }
 
   // All the bytes that the column itself holds. Not for views.

@@ -20,17 +20,15 @@ template <class T>
 concept AnyFloat = OneOf<T, float, double, Ordered<float>, Ordered<double>>;
 
 template <int Precision, int Scale>
-ExactNumber exact_number(Decimal<Precision, Scale> number) {
-  return {number.unscaled, Scale};
+int scale_of(Decimal<Precision, Scale>) {
+  return Scale;
 }
-inline ExactNumber exact_number(AnyDecimal number) {
-  return {number.unscaled, static_cast<int>(number.scale)};
-}
+inline int scale_of(AnyDecimal number) { return static_cast<int>(number.scale); }
 
 template <class T>
 concept SomeDecimal = requires(T number) {
   number.unscaled;
-  detail::exact_number(number);
+  detail::scale_of(number);
 };
 
 template <class T>
@@ -59,7 +57,7 @@ std::uint64_t hash_of(const T& value) {
   } else if constexpr (AnyFloat<T>) {
     return hash_double(value);
   } else if constexpr (SomeDecimal<T>) {
-    return exact_number(value).hash();
+    return hash_decimal(value.unscaled, scale_of(value));
   } else if constexpr (std::same_as<T, Date>) {
     return hash_whole(value.days);
   } else if constexpr (OneOf<T, Timestamp, Instant>) {
@@ -89,7 +87,7 @@ void append_text(std::string& out, const T& value) {
   } else if constexpr (AnyFloat<T>) {
     sql_text::append_float(out, +value);
   } else if constexpr (SomeDecimal<T>) {
-    const ExactNumber number = exact_number(value);
+    const ExactNumber number(value.unscaled, scale_of(value));
     sql_text::append_decimal(out, number.unscaled, number.scale);
   } else if constexpr (std::same_as<T, Date>) {
     sql_text::append_date(out, value.days);

@@ -7,6 +7,7 @@
 
 #include "udfkit/abi.h"
 #include "udfkit/sdk/error.hpp"
+#include "udfkit/sql_text/bytes.hpp"
 
 namespace udfkit::detail {
 
@@ -72,14 +73,7 @@ class BytesReader {
       : buffers_(input.array->buffers), values_(buffers_[1]), has_views_(input.has_views) {}
 
   std::string_view operator[](std::int64_t row) const {
-    if (has_views_ != 0) {
-      const UdfkitView& view = static_cast<const UdfkitView*>(values_)[row];
-      const auto length = static_cast<std::size_t>(view.length);
-      if (view.length <= UDFKIT_VIEW_INLINE_LENGTH) {
-        return {reinterpret_cast<const char*>(&view) + sizeof view.length, length};
-      }
-      return {static_cast<const char*>(buffers_[2 + view.buffer]) + view.offset, length};
-    }
+    if (has_views_ != 0) return sql_text::bytes_of_view(buffers_, row);
     const auto* offsets = static_cast<const std::int32_t*>(values_) + row;
     return {static_cast<const char*>(buffers_[2]) + offsets[0],
             static_cast<std::size_t>(offsets[1] - offsets[0])};
@@ -147,20 +141,26 @@ inline void start_row(UdfkitColumn& column, std::int64_t row) {
   }
 }
 
-inline void append_bytes(UdfkitColumn& column, std::int64_t row, std::string_view bytes) {
+// Makes a string or a binary longer, or with a negative count shorter. Returns where it ended.
+[[gnu::always_inline]] inline char* extend_bytes(UdfkitColumn& column, std::int64_t row,
+                                                 std::int64_t count) {
   const bool uses_slices = column.uses_slices != 0;
   const std::int64_t start = uses_slices ? column.byte_length : end_of(column, row);
-  const std::int64_t end = start + static_cast<std::int64_t>(bytes.size());
+  const std::int64_t end = start + count;
   if (end > column.byte_capacity) [[unlikely]] {
     check_host_status(column.reserve(&column, 0, end));
   }
   if (uses_slices) {
     column.byte_length = end;
-    slice_of(column, row).length += static_cast<std::int32_t>(bytes.size());
+    slice_of(column, row).length += static_cast<std::int32_t>(count);
   } else {
     end_of(column, row) = static_cast<std::int32_t>(end);
   }
-  if (!bytes.empty()) std::memcpy(column.bytes + start, bytes.data(), bytes.size());
+  return column.bytes + start;
+}
+
+inline void append_bytes(UdfkitColumn& column, std::int64_t row, std::string_view bytes) {
+  sql_text::copy_text(extend_bytes(column, row, std::ssize(bytes)), bytes);
 }
 
 // Makes room in a child for more elements of an array or a map. Returns the row of the first.

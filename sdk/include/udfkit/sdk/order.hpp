@@ -109,6 +109,15 @@ struct ExactNumber {
   int scale;
 };
 
+// Where both numbers are exact as doubles, their quotient is the same without dropping zeros first.
+inline std::uint64_t hash_decimal(Int128 unscaled, int scale) {
+  constexpr std::int64_t exact = std::int64_t{1} << 53;
+  if (unscaled <= -exact || unscaled >= exact || scale > 18)
+    return ExactNumber(unscaled, scale).hash();
+  return hash_double(static_cast<double>(static_cast<std::int64_t>(unscaled)) /
+                     static_cast<double>(static_cast<std::int64_t>(power_of_ten(scale))));
+}
+
 struct Cell {
   Input input;
   std::int64_t row = 0;
@@ -241,7 +250,8 @@ template <class AnyCell>
   if (cell.is_null()) return hash_of_null;
   if (has_bytes(*cell.input.type)) return hash_bytes(cell.input.bytes(cell.row));
   if (cell.is_floating()) return hash_double(cell.floating());
-  if (cell.id() == UDFKIT_TYPE_DECIMAL) return cell.exact().hash();
+  if (cell.id() == UDFKIT_TYPE_DECIMAL)
+    return hash_decimal(cell.input.template value<Int128>(cell.row), cell.input.type->scale);
   if (cell.input.type->child_count == 0)
     return hash_integer(static_cast<std::uint64_t>(cell.input.integer(cell.row)));
   std::uint64_t hash = 0;

@@ -10,11 +10,23 @@ namespace udfkit {
 
 __extension__ using Int128 = __int128;
 
-// For exponents up to 38.
+namespace detail {
+
+struct PowersOfTen {
+  constexpr PowersOfTen() {
+    for (int exponent = 1; exponent <= 38; ++exponent) powers[exponent] = powers[exponent - 1] * 10;
+  }
+  Int128 powers[39] = {1};
+};
+
+// Hidden, since a table that is exported would be shared with other plugins.
+[[gnu::visibility("hidden")]] inline constexpr PowersOfTen powers_of_ten;
+
+}  // namespace detail
+
+// For exponents up to 38. A negative one gives 1.
 constexpr Int128 power_of_ten(int exponent) {
-  Int128 power = 1;
-  while (exponent-- > 0) power *= 10;
-  return power;
+  return detail::powers_of_ten.powers[exponent < 0 ? 0 : exponent < 38 ? exponent : 38];
 }
 
 struct Date {

@@ -55,6 +55,11 @@ template <class Range, class T>
 concept IsArrayOf = std::same_as<std::remove_cvref_t<Range>, Array<typename Unwrapped<T>::type>> ||
     std::same_as<std::remove_cvref_t<Range>, Array<std::optional<typename Unwrapped<T>::type>>>;
 
+// A count that is too large stays so, for the host to refuse.
+inline std::int64_t count_for_host(std::size_t count) {
+  return static_cast<std::int64_t>(count < INT32_MAX ? count : INT32_MAX + 1U);
+}
+
 // A part's value, or std::nullopt whether or not its declared type is optional.
 template <class T, class Given>
 [[gnu::always_inline]] inline void write_given(UdfkitColumn& column, std::int64_t row,
@@ -82,7 +87,24 @@ class StringWriter : public detail::WriterBase {
   }
 
   void append(std::string_view text) { detail::append_bytes(column(), row(), text); }
-  void push_back(char byte) { append({&byte, 1}); }
+  void push_back(char byte) { *detail::extend_bytes(column(), row(), 1) = byte; }
+
+  // Adds bytes, all of which must be set or dropped before anything else is written.
+  std::span<char> extend(std::size_t count) {
+    return {detail::extend_bytes(column(), row(), detail::count_for_host(count)), count};
+  }
+
+  std::size_t size() const {
+    return static_cast<std::size_t>(column().uses_slices != 0
+                                        ? detail::slice_of(column(), row()).length
+                                        : detail::end_of(column(), row()) -
+                                              detail::offsets_of(column())[row()]);
+  }
+
+  // Drops up to `count` bytes from the end.
+  void remove_suffix(std::size_t count) {
+    detail::extend_bytes(column(), row(), -detail::count_for_host(count < size() ? count : size()));
+  }
 };
 
 // Starts as the empty array.
@@ -123,8 +145,7 @@ class ArrayWriter : public detail::WriterBase {
 
   // Adds numbers, dates or timestamps, all of which must be set before anything else is written.
   [[gnu::always_inline]] std::span<T> extend(std::size_t count) requires detail::Spannable<T> {
-    const std::int64_t first =
-        add_elements(static_cast<std::int64_t>(count < INT32_MAX ? count : INT32_MAX + 1U));
+    const std::int64_t first = add_elements(detail::count_for_host(count));
     return {static_cast<T*>(elements_->values) + first, count};
   }
 

@@ -1,0 +1,57 @@
+// Finding and copying the short strings that fill most columns. Their lengths vary, so each branch
+// on a length would cost wrong guesses of the processor.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#include "udfkit/abi.h"
+
+namespace udfkit::sql_text {
+
+// `buffers` are those of an array of views. A short string lies in the views' own buffer.
+inline std::string_view bytes_of_view(const void* const* buffers, std::int64_t row) {
+  const UdfkitView& view = static_cast<const UdfkitView*>(buffers[1])[row];
+  const std::int64_t if_long = -std::int64_t{view.length > UDFKIT_VIEW_INLINE_LENGTH};
+  const std::int64_t own_offset =
+      row * std::int64_t{sizeof view} + std::int64_t{sizeof view.length};
+  return {static_cast<const char*>(buffers[1 + ((view.buffer + std::int64_t{1}) & if_long)]) +
+              ((view.offset & if_long) | (own_offset & ~if_long)),
+          static_cast<std::size_t>(view.length)};
+}
+
+// For one to four times `Piece` bytes, in four pieces that may overlap.
+template <std::size_t Piece>
+[[gnu::always_inline]] inline void copy_in_pieces(char* to, const char* from, std::size_t size) {
+  const std::size_t inner = size > 2 * Piece ? Piece : 0;
+  const std::size_t last = size - Piece;
+  std::memcpy(to, from, Piece);
+  std::memcpy(to + inner, from + inner, Piece);
+  std::memcpy(to + last - inner, from + last - inner, Piece);
+  std::memcpy(to + last, from + last, Piece);
+}
+
+// For up to 16 bytes.
+[[gnu::always_inline]] inline void copy_short_text(char* to, std::string_view text) {
+  if (text.size() >= 4) {
+    copy_in_pieces<4>(to, text.data(), text.size());
+  } else if (!text.empty()) {
+    copy_in_pieces<1>(to, text.data(), text.size());
+  }
+}
+
+// Returns the end of the copy.
+[[gnu::always_inline]] inline char* copy_text(char* to, std::string_view text) {
+  if (text.size() <= 16) {
+    copy_short_text(to, text);
+  } else if (text.size() <= 64) {
+    copy_in_pieces<16>(to, text.data(), text.size());
+  } else {
+    std::memcpy(to, text.data(), text.size());
+  }
+  return to + text.size();
+}
+
+}  // namespace udfkit::sql_text
