@@ -21,7 +21,7 @@ std::string make_table(std::int64_t rows, const std::string& numbers) {
   return fmt::format(R"(CREATE TABLE t AS SELECT
     CAST(i * 7919 % 1000003 AS int) AS a, CAST(i * 31 % 1000 AS int) AS b, CAST(i % 9973 AS double) AS x,
     substr('   ', 1, i % 4) || 'a line of text ' || (i * 7919 % 100000007) || substr('  ', 1, i % 3) AS s,
-    substr('pop|pop|', 1, i % 3 * 4) || 'classic rock|' || (i % 1009) AS tags FROM ({}))",
+    substr('pop|pop|', 1, i % 3 * 4) || 'classic rock|' || (i * 7919 % 100000007) AS tags FROM ({}))",
                      fmt::format(fmt::runtime(numbers), rows));
 }
 
@@ -105,7 +105,11 @@ void time_files(Report& report) {
       report.compare(
           {"files, " + format, "read_" + format, format == "parquet" ? 1.3 : 2,
            fmt::format("{} rows", rows)},
-          [&] { return run(engine, fmt::format("{} '{}'", query, file)); },
+          [&] {
+            // The shell keeps what it has learnt of a file until that changes.
+            std::filesystem::last_write_time(file, std::filesystem::file_time_type::clock::now());
+            return run(engine, fmt::format("{} '{}'", query, file));
+          },
           [&] {
             return run(engine.connection(), fmt::format("{} read_{}('{}')", query, format, file));
           });

@@ -71,6 +71,23 @@ class ArgumentStrings {
     return sql_text::bytes_of_view(buffers_, input_row);
   }
 
+  // Resolves slices of text for as long as they are good and point into this argument. Returns
+  // where it stops.
+  [[gnu::noinline]] std::int64_t resolve_run(const UdfkitSlice* slices, std::int64_t row,
+                                             std::int64_t rows, std::string_view* pointers) const {
+    if (!is_text_ || row_mask_ == 0 || validity_ != nullptr) return row;
+    const void* const* const buffers = buffers_;
+    for (const std::int32_t source = slices[row].source; row < rows; ++row) {
+      const std::string_view whole = sql_text::bytes_of_view(buffers, row);
+      const SliceBounds bounds(slices[row]);
+      if (slices[row].source != source || !bounds.lie_within(whole) ||
+          !bounds.keep_characters_of(whole))
+        break;
+      pointers[row] = bounds.part_of(whole);
+    }
+    return row;
+  }
+
  private:
   const void* const* buffers_ = nullptr;
   const void* validity_ = nullptr;
@@ -216,10 +233,19 @@ void* ResultColumn::resolve_slices(std::int64_t rows, std::string_view own,
     return resolve(row, argument[input_rows != nullptr ? input_rows[row] : row],
                    argument.is_text());
   };
-  if (has_nulls) {
-    for_each_set_bit(validity, 0, rows, resolve_any);
-  } else {
-    for (std::int64_t row = 0; row < rows; ++row) resolve_any(row);
+  // Most results have one source throughout, for which there are quicker loops.
+  constexpr std::int64_t mixed_rows = 256;
+  for (std::int64_t row = 0; row < rows;) {
+    row = for_each_set_bit(validity, row, rows, [](std::int64_t) { return false; });
+    if (row < rows && slices[row].source == 0) {
+      row = for_each_set_bit(validity, row, rows, [=](std::int64_t each) {
+        return slices[each].source == 0 && resolve(each, own, own_is_text);
+      });
+    } else if (row < rows && sources.input_rows == nullptr && !has_nulls) {
+      row = argument_of(strings, slices[row].source).resolve_run(slices, row, rows, pointers);
+    }
+    const std::int64_t end = std::min(row + mixed_rows, rows);
+    row = for_each_set_bit(validity, row, end, resolve_any);
   }
   return pointers;
 }

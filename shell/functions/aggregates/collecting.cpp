@@ -97,7 +97,7 @@ using CollectList = udfkit::Overloads<CollectPlain<int>, CollectPlain<std::int64
                                       CollectPlain<double>, CollectPacked>;
 
 template <class T>
-struct CollectSet {
+struct CollectDifferent {
   using State = HashSet<Owned<T>>;
 
   static void iterate(State& state, T value) { state.insert(value); }
@@ -106,6 +106,18 @@ struct CollectSet {
   }
   static void terminate(ArrayWriter<T> out, const State& state) { out.append(state); }
 };
+
+// In 64 bits these take a third of the memory, and the time goes to waiting for memory.
+struct CollectDifferentShortDecimals : CollectDifferent<std::int64_t> {
+  static bool accepts(const Call& call) {
+    return call.size() == 1 && call.type(0).id() == TypeId::Decimal && call.type(0).precision() <= 18;
+  }
+  static Type initialize(const Call& call) { return Type::array(call.type(0)); }
+  static void iterate(State& state, Int128 value) { state.insert(static_cast<std::int64_t>(value)); }
+  static void terminate(ArrayWriter<Int128> out, const State& state) { out.append(state); }
+};
+
+using CollectSet = Overloads<CollectDifferentShortDecimals, Template<CollectDifferent>>;
 
 }  // namespace
 

@@ -90,7 +90,7 @@ struct ExplodeArray {
   template <class T>
   static void process(Rows<Field<"col", std::optional<T>>>& rows,
                       Array<std::optional<T>> elements) {
-    for (const std::optional<T> element : elements) rows.forward(element);
+    rows.forward_each(elements);
   }
 };
 

@@ -16,6 +16,10 @@ using Types = duckdb::vector<duckdb::LogicalType>;
 // Several chunks a call, so that few are left part-full.
 constexpr std::int64_t wanted_rows = std::int64_t{4} * STANDARD_VECTOR_SIZE;
 
+bool is_list(const duckdb::Vector& vector) {
+  return vector.GetType().InternalType() == duckdb::PhysicalType::LIST;
+}
+
 // One instance, and the rows of its last call that are yet to go out.
 class TableState final : public duckdb::OperatorState {
  public:
@@ -59,6 +63,11 @@ class TableState final : public duckdb::OperatorState {
   }
 
   void start_input(DataChunk& input) {
+    static std::atomic<std::uint64_t> input_count = 0;
+    input_name_ = "udfkit input " + std::to_string(++input_count) + " column ";
+    for (duckdb::Vector& column : input.data) {
+      if (is_list(column)) column.Flatten(input.size());
+    }
     arguments_.Reset();
     if (arguments_.ColumnCount() > 0) executor_.Execute(input, arguments_);
     cursor_.start(reader_.read(arguments_.data, input.size()));
@@ -93,7 +102,15 @@ class TableState final : public duckdb::OperatorState {
       std::copy_n(rows.data() + emitted_, count, selection.data());
       return selection;
     };
-    output.Slice(input, selection_of(input_rows_), count);
+    const duckdb::SelectionVector parents = selection_of(input_rows_);
+    output.Slice(input, parents, count);
+    for (idx_t index = 0; index < input.ColumnCount(); ++index) {
+      if (!is_list(input.data[index])) continue;
+      // As a named dictionary, a long list is passed to a function once, and not for each chunk.
+      output.data[index].Dictionary(input.data[index], input.size(), parents, count);
+      if (output.data[index].GetVectorType() == duckdb::VectorType::DICTIONARY_VECTOR)
+        duckdb::DictionaryVector::SetDictionaryId(output.data[index], input_name_ + std::to_string(index));
+    }
     for (std::size_t index = 0; index < columns_.size(); ++index) {
       duckdb::Vector& column = output.data[input.ColumnCount() + index];
       if (own_rows_.empty()) {
@@ -109,6 +126,7 @@ class TableState final : public duckdb::OperatorState {
   duckdb::ExpressionExecutor executor_;
   DataChunk arguments_;
   DataChunk last_input_;
+  std::string input_name_;
   BatchReader reader_;
   loader::TableCursor cursor_;
   const Types own_types_;

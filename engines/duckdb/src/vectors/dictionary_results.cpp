@@ -51,7 +51,7 @@ bool DictionaryResults::answer(duckdb::Vector& column, idx_t count, duckdb::Vect
   constexpr idx_t most_kept_bytes = 16 << 20;
   if (kept_bytes_ > most_kept_bytes ||
       column.GetVectorType() != duckdb::VectorType::DICTIONARY_VECTOR ||
-      column.GetType().IsNested())
+      column.GetType().InternalType() == duckdb::PhysicalType::STRUCT)
     return false;
   const duckdb::optional_idx size = DictionaryVector::DictionarySize(column);
   const std::string& id = DictionaryVector::DictionaryId(column);

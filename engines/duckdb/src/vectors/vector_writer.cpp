@@ -69,29 +69,49 @@ void write_fixed(const ColumnView& column, Vector& vector, idx_t offset) {
   std::memcpy(places[text.size() > inside], &pointer, sizeof pointer);
 }
 
+// The same, but quicker, for text after which twelve bytes can be read.
+[[gnu::always_inline]] inline void set_padded_string(string_t& string, std::string_view text) {
+  constexpr std::size_t inside = string_t::INLINE_LENGTH;
+  // From the place `inside - n` on, it keeps n bytes.
+  static constexpr char masks[2 * inside + 1] = "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF";
+  const auto* mask = reinterpret_cast<duckdb::const_data_ptr_t>(masks) + inside -
+                     std::min(text.size(), inside);
+  const auto* bytes = reinterpret_cast<duckdb::const_data_ptr_t>(text.data());
+  const std::uint64_t prefix =
+      duckdb::Load<std::uint32_t>(bytes) & duckdb::Load<std::uint32_t>(mask);
+  const std::uint64_t rest =
+      duckdb::Load<std::uint64_t>(bytes + 4) & duckdb::Load<std::uint64_t>(mask + 4);
+  const std::uint64_t if_long = -std::uint64_t{text.size() > inside};
+  auto* words = reinterpret_cast<duckdb::data_ptr_t>(&string);
+  duckdb::Store(text.size() | prefix << 32, words);
+  duckdb::Store((reinterpret_cast<std::uintptr_t>(bytes) & if_long) | (rest & ~if_long), words + 8);
+}
+
 // All of the column's own bytes go into one block: one allocation a string is 1.7 times slower.
 void write_strings(const ColumnView& column, Vector& vector, idx_t offset,
                    std::span<Vector> arguments) {
   const std::string_view own = column.own_bytes();
-  const char* kept = own.data();
-  if (own.size() > string_t::INLINE_LENGTH) {
-    kept = static_cast<const char*>(std::memcpy(
-        StringVector::EmptyString(vector, own.size()).GetDataWriteable(), own.data(), own.size()));
-  }
+  char* const kept =
+      StringVector::EmptyString(vector, own.size() + string_t::INLINE_LENGTH + 1).GetPointer();
+  std::copy(own.begin(), own.end(), kept);
   string_t* strings = FlatVector::GetData<string_t>(vector) + offset;
-  const auto write_each = [&, count = column.size()](auto text_of) {
-    for (std::int64_t row = 0; row < count; ++row) {
-      const std::string_view text = text_of(row);
-      const auto position = reinterpret_cast<std::uintptr_t>(text.data()) -
-                            reinterpret_cast<std::uintptr_t>(own.data());
-      set_string(strings[row],
-                 {position < own.size() ? kept + position : text.data(), text.size()});
+  const std::int64_t count = column.size();
+  if (column.strings() != ColumnView::Strings::Pointers) {
+    const auto* offsets = column.values<std::int32_t>();
+    for (std::int64_t row = 0; row < count; ++row)
+      set_padded_string(strings[row], {kept + offsets[row], kept + offsets[row + 1]});
+    return;
+  }
+  const auto* texts = column.values<std::string_view>();
+  for (std::int64_t row = 0; row < count; ++row) {
+    const auto position = reinterpret_cast<std::uintptr_t>(texts[row].data()) -
+                          reinterpret_cast<std::uintptr_t>(own.data());
+    if (position < own.size()) {
+      set_padded_string(strings[row], {kept + position, texts[row].size()});
+    } else {
+      set_string(strings[row], texts[row]);
     }
-  };
-  if (column.strings() != ColumnView::Strings::Pointers)
-    return write_each([column](std::int64_t row) { return column.bytes(row); });
-  write_each(
-      [pointers = column.values<std::string_view>()](std::int64_t row) { return pointers[row]; });
+  }
   for (Vector& argument : arguments) {
     if (argument.GetType().InternalType() == duckdb::PhysicalType::VARCHAR)
       StringVector::AddHeapReference(vector, argument);

@@ -208,6 +208,14 @@ inline void take_back(UdfkitColumn& column, std::int64_t row) {
   }
 }
 
+inline void write_null(UdfkitColumn& column, std::int64_t row);
+
+// Apart, so that write_null can be inlined.
+[[gnu::noinline]] inline void write_null_fields(UdfkitColumn& column, std::int64_t row) {
+  for (std::int32_t field = 0; field < column.type->child_count; ++field)
+    write_null(*column.children[field], row);
+}
+
 inline void write_null(UdfkitColumn& column, std::int64_t row) {
   set_bit(column.validity, row, false);
   switch (column.type->id) {
@@ -215,11 +223,7 @@ inline void write_null(UdfkitColumn& column, std::int64_t row) {
     case UDFKIT_TYPE_BINARY:
     case UDFKIT_TYPE_ARRAY:
     case UDFKIT_TYPE_MAP: start_row(column, row); break;
-    case UDFKIT_TYPE_STRUCT:
-      for (std::int32_t field = 0; field < column.type->child_count; ++field) {
-        write_null(*column.children[field], row);
-      }
-      break;
+    case UDFKIT_TYPE_STRUCT: write_null_fields(column, row); break;
     default: break;
   }
 }

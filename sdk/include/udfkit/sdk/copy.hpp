@@ -22,18 +22,23 @@ inline void copy_offsets(UdfkitColumn& column, std::int64_t to, Input input, std
 
 inline void copy_bytes(UdfkitColumn& column, std::int64_t to, Input input, std::int64_t first,
                        std::int64_t count) {
-  if (column.uses_slices != 0 || input.has_views != 0) {
+  if (input.has_views != 0) {
     for (std::int64_t row = 0; row < count; ++row) {
       start_row(column, to + row);
       append_bytes(column, to + row, input.bytes(first + row));
     }
     return;
   }
-  start_list(column, to);
+  const std::int64_t shift = column.byte_length - input.offset(first);
+  start_row(column, to);
   append_bytes(column, to,
                {input.bytes(first).data(),
                 static_cast<std::size_t>(input.offset(first + count) - input.offset(first))});
-  copy_offsets(column, to, input, first, count);
+  if (column.uses_slices == 0) return copy_offsets(column, to, input, first, count);
+  const auto* offsets = static_cast<const std::int32_t*>(input.array->buffers[1]) + first;
+  UdfkitSlice* const slices = &slice_of(column, to);
+  for (std::int64_t row = 0; row < count; ++row)
+    slices[row] = {0, static_cast<std::int32_t>(offsets[row] + shift), offsets[row + 1] - offsets[row]};
 }
 
 inline void copy_children(UdfkitColumn& column, std::int64_t to, Input input, std::int64_t first,

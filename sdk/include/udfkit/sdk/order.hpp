@@ -42,9 +42,10 @@ inline std::uint64_t hash_bytes(std::string_view bytes) {
   if (size >= 8) return hash_pair(hash, word_at(std::uint64_t{}, size - 8));
   if (size >= 4)
     return hash_pair(hash, word_at(std::uint32_t{}, 0) << 32 | word_at(std::uint32_t{}, size - 4));
-  std::uint64_t last = 0;
-  for (const char byte : bytes) last = last << 8 | static_cast<unsigned char>(byte);
-  return hash_pair(hash, last);
+  if (size == 0) return hash_pair(hash, 0);
+  const std::uint8_t byte{};
+  const std::uint64_t three = word_at(byte, 0) << 16 | word_at(byte, size / 2) << 8 | word_at(byte, size - 1);
+  return hash_pair(hash, three >> 8 * (3 - size));
 }
 
 inline bool is_bigint(double number) {

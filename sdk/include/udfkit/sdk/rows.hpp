@@ -30,9 +30,19 @@ class RowSink {
 
   std::int64_t add_row() {
     if (count_ == room_) [[unlikely]]
-      make_room();
+      make_room(1);
     input_row_values_[count_] = input_row_;
     return count_++;
+  }
+
+  // Returns the first of them.
+  std::int64_t add_rows(std::int64_t count) {
+    if (count > room_ - count_) [[unlikely]]
+      make_room(count);
+    const std::int64_t first = count_;
+    for (std::int64_t row = first; row < first + count; ++row) input_row_values_[row] = input_row_;
+    count_ += count;
+    return first;
   }
 
   void hand_over(bool has_input_rows) const {
@@ -42,8 +52,8 @@ class RowSink {
   }
 
  private:
-  [[gnu::noinline]] void make_room() {
-    reserve_rows(column(), count_ + 1);
+  [[gnu::noinline]] void make_room(std::int64_t count) {
+    reserve_rows(column(), count_ + count);
     room_ = column().capacity;
     input_rows_->resize(static_cast<std::size_t>(room_));
     input_row_values_ = input_rows_->data();
@@ -72,6 +82,15 @@ class Rows {
     const std::int64_t row = sink_->add_row();
     UdfkitColumn* const* column = sink_->columns();
     (detail::write_or_point(**column++, row, values, sink_->source()), ...);
+  }
+
+  // Adds a row for each element. It is for a function with one column, and copies in bulk.
+  template <class T>
+  requires(sizeof...(Fields) == 1 &&
+           (detail::IsArrayOf<Array<T>, typename Fields::Type> && ...))
+  [[gnu::always_inline]] void forward_each(const Array<T>& elements) {
+    const std::int64_t first = sink_->add_rows(std::ssize(elements));
+    detail::ArrayCopier::copy(*sink_->columns()[0], first, elements);
   }
 
   // Adds a row of NULLs and returns its writer, for columns that are built in place.

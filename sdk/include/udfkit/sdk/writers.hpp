@@ -261,8 +261,13 @@ class Writer : public detail::WriterBase {
   Writer field(std::size_t index) {
     type().field_name(index);
     detail::set_bit(column().validity, row(), true);
-    return {fresh_field(index), row()};
+    if (detail::get_bit(child(index).validity, row())) return {fresh_field(index), row()};
+    return Writer(WriterBase(child(index), row()));
   }
+
+ private:
+  // For a row that is NULL already.
+  explicit Writer(WriterBase null) : WriterBase(null) {}
 };
 
 namespace detail {
