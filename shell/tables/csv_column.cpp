@@ -36,18 +36,19 @@ bool is_missing_marker(std::string_view cell) {
          });
 }
 
-void CsvColumn::add(std::string_view cell, std::int64_t row, const CellRules& rules) {
+bool CsvColumn::add(std::string_view cell, std::int64_t row, const CellRules& rules) {
   has_quoted_cell |= cell.size() > 1 && cell.front() == '"' && cell.back() == '"';
   const std::string_view bare = without_spaces(cell);
   needs_tidying_ |= bare.size() != cell.size() || bare.empty();
-  if (bare.empty()) return;
+  if (bare.empty()) return false;
   const Kind kind = kind_of(bare, rules);
   Tally& tally = tallies_[kind];
   if (kind == Text && tally.count > 0 && !has_several_texts_)
     has_several_texts_ = bare != tally.first;
-  if (tally.count++ > 0) return;
+  if (tally.count++ > 0) return true;
   tally.first_row = row;
   tally.first = loader::as_valid_text(bare.substr(0, 60));
+  return true;
 }
 
 void CsvColumn::merge(const CsvColumn& later) {
@@ -67,6 +68,13 @@ void CsvColumn::merge(const CsvColumn& later) {
 
 CsvColumn::Kind CsvColumn::kind_of(std::string_view cell, const CellRules& rules) {
   if (std::ranges::find(rules.nulls, cell) != rules.nulls.end()) return NullWord;
+  // Trying every spelling on every cell would make a column of text slow to read.
+  constexpr std::int64_t clear_lead = 200;
+  const bool may_be_times = tallies_[Text].count < tallies_[Time].count + clear_lead;
+  constexpr std::size_t longest_word = std::size("-Infinity") - 1;
+  if (!may_be_times && !rules.times.is_users_own && cell.size() > longest_word && cell[0] >= 'A' &&
+      cell[0] <= 'z')
+    return Text;
   if (rules.times.is_users_own && times_.add(cell, rules.times)) return Time;
   if (!rules.times.is_users_own && times_.add_plain(cell)) return Time;
   switch (numbers_.add(cell, rules.numbers)) {
@@ -75,9 +83,6 @@ CsvColumn::Kind CsvColumn::kind_of(std::string_view cell, const CellRules& rules
     case NumberKind::Dressed: return Dressed;
     case NumberKind::None: break;
   }
-  // Trying every spelling on every cell would make a column of text slow to read.
-  constexpr std::int64_t clear_lead = 200;
-  const bool may_be_times = tallies_[Text].count < tallies_[Time].count + clear_lead;
   if (!rules.times.is_users_own && may_be_times && times_.add(cell, rules.times)) return Time;
   if (std::ranges::find(null_words, cell) != std::end(null_words)) return NullWord;
   if (loader::equals_ignoring_case(cell, "true") || loader::equals_ignoring_case(cell, "false"))

@@ -26,7 +26,8 @@ struct ColumnReading {
 
 class CsvColumn {
  public:
-  void add(std::string_view cell, std::int64_t row, const CellRules& rules);
+  // Returns whether the cell has more than spaces.
+  bool add(std::string_view cell, std::int64_t row, const CellRules& rules);
   void merge(const CsvColumn& later);
 
   // `cell` is the SQL name of the reader's column. `is_numbers` is the user's word.

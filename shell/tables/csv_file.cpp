@@ -7,6 +7,7 @@
 #include "shell/tables/csv_layout.hpp"
 #include "shell/tables/file_sql.hpp"
 #include "shell/tables/first_pass.hpp"
+#include "shell/tables/plain_csv.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::shell {
@@ -21,12 +22,14 @@ struct CsvSurvey {
     row_count += later.row_count;
     has_empty_rows |= later.has_empty_rows;
     has_quote_after_separator |= later.has_quote_after_separator;
+    is_incomplete |= later.is_incomplete;
   }
 
   std::vector<CsvColumn> columns;
   std::int64_t row_count = 0;
   bool has_empty_rows = false;
   bool has_quote_after_separator = false;  // Inside what was read as one cell.
+  bool is_incomplete = false;              // A pass over plain files has met another kind.
   // DuckDB's reader takes these for rows that lack cells.
   bool has_lines_of_spaces = false;
   std::string delimiter = {};  // With the space after it, if no cell lacks that.
@@ -159,6 +162,7 @@ class CsvFiles {
   }
 
   CsvSurvey make_survey() const {
+    if (std::optional<CsvSurvey> survey = survey_plain_files()) return *std::move(survey);
     SideConnection connection(call_.context);
     try {
       if (layout_.has_space_after_separator) {
@@ -196,9 +200,8 @@ class CsvFiles {
                         const std::string& options) const {
     CsvSurvey survey = connection.survey(
         "FROM " + reader_sql(Strings(layout_.names.size(), "VARCHAR"), delimiter, options),
-        CsvSurvey{std::vector<CsvColumn>(layout_.names.size())},
+        empty_survey(delimiter),
         std::bind_front(&CsvFiles::add_rows, this));
-    survey.delimiter = delimiter;
     // DuckDB takes the first line break for the kind of all, and may then skip to the end.
     if (layout_.has_more_rows && survey.row_count == 0)
       throw loader::Error(call_.pattern +
@@ -206,9 +209,57 @@ class CsvFiles {
     return survey;
   }
 
+  // Nothing if it takes DuckDB's reader to tell what the cells are, or what is wrong.
+  std::optional<CsvSurvey> survey_plain_files() const {
+    if (layout_.has_space_after_separator || layout_.skipped_rows > 0 || layout_.names.size() == 1)
+      return std::nullopt;
+    Surveyors<CsvSurvey> surveyors(call_.context, empty_survey({layout_.separator}));
+    std::int64_t rows_before = 0;
+    for (const std::string& path : call_.paths) {
+      LineBlocks blocks(call_.context, path);
+      bool has_header = layout_.has_header;
+      for (std::string lines; !(lines = blocks.next()).empty(); has_header = false) {
+        if (call_.context.interrupted) throw duckdb::InterruptException();
+        if (surveyors.so_far().is_incomplete) return std::nullopt;
+        const std::int64_t count = std::ranges::count(lines, '\n') - (has_header ? 1 : 0);
+        surveyors.start([=, this, own = std::move(lines), end = blocks.line_end()](CsvSurvey& part) {
+          PlainRows rows(own, end, layout_);
+          if (has_header) rows.next();
+          add_plain_rows(part, rows, rows_before);
+        });
+        rows_before += count;
+      }
+    }
+    CsvSurvey survey = surveyors.finish();
+    return survey.is_incomplete ? std::nullopt : std::optional(std::move(survey));
+  }
+
+  void add_plain_rows(CsvSurvey& survey, PlainRows& rows, std::int64_t rows_before) const {
+    const std::string_view null = is_tsv() ? "\\N" : "";
+    for (; rows.next(); ++survey.row_count) {
+      const std::int64_t number = number_of_row(rows_before + survey.row_count);
+      bool has_value = false;
+      CsvColumn* column = survey.columns.data();
+      for (const PlainRows::Cell& each : rows.cells()) {
+        if (each.has_quotes || each.text != null) has_value |= column->add(each.text, number, rules_);
+        ++column;
+      }
+      survey.has_empty_rows |= !has_value;
+    }
+    survey.is_incomplete = !rows.is_plain();
+  }
+
+  CsvSurvey empty_survey(const std::string& delimiter) const {
+    return {.columns = std::vector<CsvColumn>(layout_.names.size()), .delimiter = delimiter};
+  }
+
+  // As a spreadsheet shows it.
+  std::int64_t number_of_row(std::int64_t rows_before) const {
+    return rows_before + static_cast<std::int64_t>(layout_.skipped_rows) + (layout_.has_header ? 2 : 1);
+  }
+
   void add_rows(CsvSurvey& survey, duckdb::DataChunk& rows, std::int64_t rows_before) const {
-    const std::int64_t first_row = rows_before + static_cast<std::int64_t>(layout_.skipped_rows) +
-                                   (layout_.has_header ? 2 : 1);
+    const std::int64_t first_row = number_of_row(rows_before);
     const std::string quote_after_separator{layout_.separator, '"'};
     std::vector<char> has_value(rows.size(), 0);
     for (std::size_t column = 0; column < survey.columns.size(); ++column) {
@@ -217,12 +268,11 @@ class CsvFiles {
       for (duckdb::idx_t row = 0; row < rows.size(); ++row) {
         if (duckdb::FlatVector::IsNull(cells, row)) continue;
         const std::string_view text(texts[row].GetData(), texts[row].GetSize());
-        survey.columns[column].add(text, first_row + static_cast<std::int64_t>(row), rules_);
+        if (survey.columns[column].add(text, first_row + static_cast<std::int64_t>(row), rules_))
+          has_value[row] = 1;
         if (layout_.has_space_after_separator &&
             text.find(quote_after_separator) != std::string_view::npos)
           survey.has_quote_after_separator = true;
-        if (has_value[row] == 0 && text.find_first_not_of(' ') != std::string_view::npos)
-          has_value[row] = 1;
       }
     }
     survey.has_empty_rows |= std::ranges::count(has_value, 0) > 0;

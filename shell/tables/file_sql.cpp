@@ -1,6 +1,5 @@
 #include "shell/tables/file_sql.hpp"
 
-#include <duckdb/common/file_system.hpp>
 #include <duckdb/parser/parser.hpp>
 #include <duckdb/parser/tableref/subqueryref.hpp>
 
@@ -8,15 +7,12 @@
 #include "shell/sql/tree/table_names.hpp"
 
 namespace udfkit::shell {
-namespace {
 
 duckdb::unique_ptr<duckdb::FileHandle> open_file(duckdb::ClientContext& context,
                                                  const std::string& path) {
   return duckdb::FileSystem::GetFileSystem(context).OpenFile(
       path, duckdb::FileFlags::FILE_FLAGS_READ | duckdb::FileCompressionType::AUTO_DETECT);
 }
-
-}  // namespace
 
 std::string file_list_sql(const std::vector<std::string>& paths) {
   std::vector<std::string> patterns;

@@ -1,12 +1,17 @@
 // What the table functions over files share.
 #pragma once
 
+#include <duckdb/common/file_system.hpp>
 #include <duckdb/parser/tableref.hpp>
 #include <functional>
 #include <string>
 #include <vector>
 
 namespace udfkit::shell {
+
+// It reads through gzip if the name says so.
+duckdb::unique_ptr<duckdb::FileHandle> open_file(duckdb::ClientContext& context,
+                                                 const std::string& path);
 
 // As a list for DuckDB's readers, which would otherwise take a * or a [ in a name for a pattern.
 std::string file_list_sql(const std::vector<std::string>& paths);

@@ -13,6 +13,49 @@
 
 namespace udfkit::shell {
 
+// Several threads each fill a copy of an empty survey. The copies are merged in order.
+template <class Survey>
+class Surveyors {
+ public:
+  Surveyors(duckdb::ClientContext& context, const Survey& empty)
+      : threads_(static_cast<std::size_t>(
+            duckdb::TaskScheduler::GetScheduler(context).NumberOfThreads())),
+        empty_(empty),
+        whole_(empty) {}
+
+  // The first part needs no thread, which a small file would wait for.
+  template <class Fill>
+  void start(Fill fill) {
+    const bool is_here = !std::exchange(has_started_, true) || threads_ == 1;
+    parts_.push_back(std::async(is_here ? std::launch::deferred : std::launch::async | std::launch::deferred,
+                                [this, fill = std::move(fill)]() mutable {
+                                  Survey part = empty_;
+                                  fill(part);
+                                  return part;
+                                }));
+    merge_until(threads_ - 1);
+  }
+
+  // Of the parts that are done.
+  const Survey& so_far() const { return whole_; }
+
+  Survey finish() {
+    merge_until(0);
+    return std::move(whole_);
+  }
+
+ private:
+  void merge_until(std::size_t left) {
+    for (; parts_.size() > left; parts_.pop_front()) whole_.merge(parts_.front().get());
+  }
+
+  const std::size_t threads_;
+  const Survey empty_;
+  Survey whole_;
+  bool has_started_ = false;
+  std::deque<std::future<Survey>> parts_;
+};
+
 // It has the session's functions and its interrupt, but none of its tables that are not committed.
 class SideConnection {
  public:
@@ -22,37 +65,28 @@ class SideConnection {
   std::vector<std::string> stream(const std::string& sql,
                                   const std::function<void(duckdb::DataChunk&)>& take = nullptr);
 
-  // Several threads each `add` some chunks, with the number of rows before each, to a copy of
-  // `empty`. The copies are merged in the order of their rows.
+  // Surveyors `add` each chunk, with the number of rows before it, to a copy of `empty`.
   template <class Survey, class Add>
   Survey survey(const std::string& sql, const Survey& empty, const Add& add) {
     constexpr std::size_t chunks_of_a_part = 16;
-    const auto threads =
-        static_cast<std::size_t>(duckdb::TaskScheduler::GetScheduler(context_).NumberOfThreads());
-    Survey whole = empty;
-    std::deque<std::future<Survey>> parts;
+    Surveyors<Survey> surveyors(context_, empty);
     std::deque<duckdb::DataChunk> chunks;
     std::int64_t row_count = 0;
     std::int64_t rows_before = 0;
-    const auto start_part = [&](std::launch policy) {
-      parts.push_back(std::async(policy, [&, own = std::exchange(chunks, {}),
-                                          first = std::exchange(rows_before, row_count)]() mutable {
-        Survey part = empty;
+    const auto take_part = [&] {
+      return [&, own = std::exchange(chunks, {}),
+              first = std::exchange(rows_before, row_count)](Survey& part) mutable {
         for (duckdb::DataChunk& chunk : own)
           add(part, chunk, std::exchange(first, first + static_cast<std::int64_t>(chunk.size())));
-        return part;
-      }));
+      };
     };
     stream(sql, [&](duckdb::DataChunk& chunk) {
       row_count += static_cast<std::int64_t>(chunk.size());
       chunks.emplace_back().Move(chunk);
-      if (chunks.size() < chunks_of_a_part) return;
-      start_part(std::launch::async | std::launch::deferred);
-      for (; parts.size() >= threads; parts.pop_front()) whole.merge(parts.front().get());
+      if (chunks.size() == chunks_of_a_part) surveyors.start(take_part());
     });
-    start_part(std::launch::deferred);
-    for (std::future<Survey>& part : parts) whole.merge(part.get());
-    return whole;
+    surveyors.start(take_part());
+    return surveyors.finish();
   }
 
  private:

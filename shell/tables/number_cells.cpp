@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
-#include <functional>
 #include <utility>
 
 #include "udfkit/loader/text.hpp"
@@ -14,8 +13,9 @@ namespace {
 bool is_digit(char c) { return '0' <= c && c <= '9'; }
 
 std::string_view take_digits(std::string_view& cell) {
-  const std::string_view digits(cell.begin(),
-                                std::ranges::find_if_not(cell, [](char c) { return is_digit(c); }));
+  std::size_t count = 0;
+  while (count < cell.size() && is_digit(cell[count])) ++count;
+  const std::string_view digits(cell.data(), count);
   cell.remove_prefix(digits.size());
   return digits;
 }
@@ -78,12 +78,24 @@ std::optional<std::string> without_marks(std::string_view cell, const NumberSpel
   return cell.starts_with('.') ? std::nullopt : std::optional(bare + std::string(cell));
 }
 
-std::string significant_digits(std::string_view number) {
-  std::string digits(number.substr(0, number.find_first_of("eE")));
-  std::erase_if(digits, std::not_fn(is_digit));
-  digits.erase(digits.find_last_not_of('0') + 1);
-  return digits.erase(0, digits.find_first_not_of('0'));
-}
+// A number's digits without the zeros at their ends, as a whole number.
+struct SignificantDigits {
+  explicit SignificantDigits(std::string_view number) {
+    int zeros = 0;
+    for (const char c : number) {
+      if (c == 'e' || c == 'E') break;
+      if (!is_digit(c)) continue;
+      ++zeros;
+      if (c == '0') continue;
+      for (zeros = count == 0 ? 1 : zeros; zeros > 0; --zeros, ++count) value *= 10;
+      value += static_cast<unsigned>(c - '0');
+    }
+  }
+  bool operator==(const SignificantDigits&) const = default;
+
+  std::uint64_t value = 0;  // It wraps around only past more digits than a double has.
+  int count = 0;
+};
 
 }  // namespace
 
@@ -93,15 +105,15 @@ bool survives_double(std::string_view number) {
   const std::optional<double> value = loader::parse_number<double>(number);
   if (!value) return false;
   if (number.size() <= 15) return true;
-  const std::string digits = significant_digits(number);
+  const SignificantDigits digits(number);
   char printed[32];
-  if (digits.size() > 17) return false;
+  if (digits.count > 17) return false;
   const auto shortest =
       std::to_chars(printed, std::end(printed), *value, std::chars_format::scientific);
-  if (significant_digits({printed, shortest.ptr}) == digits) return true;
+  if (SignificantDigits({printed, shortest.ptr}) == digits) return true;
   const auto end = std::to_chars(printed, std::end(printed), *value, std::chars_format::scientific,
-                                 std::max(static_cast<int>(digits.size()) - 1, 0));
-  return significant_digits({printed, end.ptr}) == digits;
+                                 std::max(digits.count - 1, 0));
+  return SignificantDigits({printed, end.ptr}) == digits;
 }
 
 NumberKind NumberCells::add(std::string_view cell, const NumberSpelling& spelling) {

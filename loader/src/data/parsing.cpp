@@ -9,20 +9,27 @@
 #include <cstdlib>
 
 #include "udfkit/loader/text.hpp"
+#include "udfkit/sql_text/bytes.hpp"
 #include "udfkit/sql_text/reading.hpp"
 
 namespace udfkit::loader {
 namespace {
 
 // Whether the text has a digit wherever the shape has a 0, and else the shape's own character.
-bool has_shape(std::string_view text, std::string_view shape) {
-  return std::ranges::equal(text, shape, [](char c, char wanted) {
-    return wanted == '0' ? '0' <= c && c <= '9' : c == wanted;
-  });
+inline bool has_shape(std::string_view text, std::string_view shape) {
+  if (text.size() != shape.size()) return false;
+  bool fits = true;
+  for (std::size_t at = 0; at < shape.size(); ++at)
+    fits &= shape[at] == '0' ? static_cast<unsigned>(text[at] - '0') <= 9 : text[at] == shape[at];
+  return fits;
 }
 
-unsigned number_at(std::string_view text, std::size_t start, std::size_t length) {
-  return parse_number<unsigned>(text.substr(start, length)).value_or(0);
+// For digits.
+inline unsigned number_at(std::string_view text, std::size_t start, std::size_t length) {
+  unsigned number = 0;
+  for (std::size_t at = start; at < start + length; ++at)
+    number = number * 10 + static_cast<unsigned>(text[at] - '0');
+  return number;
 }
 
 }  // namespace
@@ -89,11 +96,14 @@ std::optional<std::int64_t> parse_timestamp(std::string_view text) {
   constexpr std::string_view midnight = " 00:00:00.000000";
   const auto days = parse_date(text.substr(0, date_length));
   if (!days) return std::nullopt;
-  std::string time(text.substr(date_length));
-  if (time.starts_with('T')) time[0] = ' ';
-  if (time.size() > midnight.size() || (!time.empty() && time.size() != 6 && time.size() < 9))
+  text.remove_prefix(date_length);
+  if (text.size() > midnight.size() || (!text.empty() && text.size() != 6 && text.size() < 9))
     return std::nullopt;
-  time += midnight.substr(time.size());
+  char completed[midnight.size()];
+  midnight.copy(completed, midnight.size());
+  sql_text::copy_short_text(completed, text);
+  if (completed[0] == 'T') completed[0] = ' ';
+  const std::string_view time(completed, midnight.size());
   const unsigned hour = number_at(time, 1, 2);
   const unsigned minute = number_at(time, 4, 2);
   const unsigned second = number_at(time, 7, 2);

@@ -1,4 +1,7 @@
 // A table function in DuckDB's own dialect: a scalar that gives each input row's rows as a list.
+#include "calls/list.hpp"
+
+#include <duckdb/planner/expression/bound_function_expression.hpp>
 #include <duckdb/common/exception/binder_exception.hpp>
 #include <duckdb/execution/expression_executor_state.hpp>
 #include <duckdb/function/scalar_function.hpp>
@@ -93,6 +96,12 @@ void evaluate_lists(duckdb::DataChunk& arguments, duckdb::ExpressionState& expre
 }
 
 }  // namespace
+
+const BoundCall* list_call_of(const duckdb::Expression& expression) {
+  const auto* call = dynamic_cast<const duckdb::BoundFunctionExpression*>(&expression);
+  const auto* data = call != nullptr ? dynamic_cast<const ListData*>(call->bind_info.get()) : nullptr;
+  return data != nullptr ? &data->call : nullptr;
+}
 
 duckdb::ScalarFunction make_list_dispatcher() {
   duckdb::ScalarFunction function = make_scalar_dispatcher();

@@ -11,6 +11,7 @@ namespace udfkit::duck {
 struct TableCall {
   BoundCall call;
   bool is_outer = false;
+  bool gives_struct = false;  // As an UNNEST of its list does, in place of its own columns.
 
   bool is_sequential() const { return call.info().is_sequential(); }
 };

@@ -1,4 +1,5 @@
 #include <duckdb/optimizer/optimizer.hpp>
+#include <duckdb/planner/expression/bound_unnest_expression.hpp>
 #include <duckdb/planner/operator/logical_comparison_join.hpp>
 #include <duckdb/planner/operator/logical_extension_operator.hpp>
 #include <duckdb/planner/operator/logical_top_n.hpp>
@@ -6,6 +7,7 @@
 
 #include "calls/aggregate.hpp"
 #include "calls/barrier.hpp"
+#include "calls/list.hpp"
 #include "plan/added_columns.hpp"
 #include "plan/operators.hpp"
 #include "plan/sorted_rows.hpp"
@@ -92,6 +94,18 @@ void stop_skipping_rows(LogicalOperator& node) {
   if (auto* top = dynamic_cast<duckdb::LogicalTopN*>(&node)) top->dynamic_filter.reset();
 }
 
+// DuckDB would make each row's list, and then copy the rows out of it.
+void stream_unnested_list(Plan& plan) {
+  if (plan->type != LogicalOperatorType::LOGICAL_UNNEST || plan->expressions.size() != 1) return;
+  auto* unnest = dynamic_cast<duckdb::BoundUnnestExpression*>(plan->expressions[0].get());
+  const BoundCall* call = unnest != nullptr ? list_call_of(*unnest->child) : nullptr;
+  if (call == nullptr) return;
+  const TableCall table_call{.call = *call, .gives_struct = true};
+  unnest->child->return_type = unnest->return_type;
+  plan->expressions[0] = duckdb::unique_ptr<duckdb::Expression>(std::move(unnest->child));
+  plan = duckdb::make_uniq<LogicalTableCall>(table_call, plan->Cast<duckdb::LogicalUnnest>());
+}
+
 // Returns whether a function in this plan depends on every row that reaches it.
 bool finish(Plan& plan) {
   while (is_barrier(*plan)) plan = Plan(std::move(plan->children[0]));
@@ -109,6 +123,7 @@ bool finish(Plan& plan) {
     plan->children[0] = duckdb::make_uniq<LogicalSequence>(std::move(plan->children[0]));
   if (call != nullptr)
     plan = duckdb::make_uniq<LogicalTableCall>(*call, plan->Cast<duckdb::LogicalUnnest>());
+  stream_unnested_list(plan);
   return finish_stateful_call(plan) || is_sequential || needs_every_row;
 }
 
@@ -119,6 +134,7 @@ duckdb::OptimizerExtension make_plan_finisher() {
   extension.pre_optimize_function = [](duckdb::OptimizerExtensionInput& input, Plan& plan) {
     find_distinct_calls(input.context, *plan);
     fill_empty_groups(*plan);
+    stream_lateral_calls(plan);
     run_conditions_before_stateful_calls(*plan);
     restore_sorted_order(input.optimizer.binder, *plan);
     separate_stateful_calls(input.optimizer.binder, *plan);

@@ -23,7 +23,10 @@ duckdb::PhysicalOperator& plan_sequence(duckdb::PhysicalPlanGenerator& planner,
 // In a correlated subquery, gives each of udfkit's aggregates its own answer for no rows.
 void fill_empty_groups(duckdb::LogicalOperator& plan);
 
-// Applies all three to each plan that needs them.
+// Calls a table function in DuckDB's own lateral join on each row, with no join.
+void stream_lateral_calls(duckdb::unique_ptr<duckdb::LogicalOperator>& plan);
+
+// Applies all of these to each plan that needs them.
 duckdb::OptimizerExtension make_plan_finisher();
 
 }  // namespace udfkit::duck

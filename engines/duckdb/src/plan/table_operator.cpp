@@ -85,13 +85,23 @@ class TableState final : public duckdb::OperatorState {
     columns_.clear();
     for (std::size_t index = 0; index < own_types_.size(); ++index) {
       duckdb::Vector& column = columns_.emplace_back(own_types_[index], count + 1);
-      write_vector(rows.columns[index], column, 0, arguments_.data);
+      if (call_.gives_struct) {
+        write_struct(rows.columns, column);
+      } else {
+        write_vector(rows.columns[index], column, 0, arguments_.data);
+      }
       if (is_outer) duckdb::FlatVector::SetNull(column, count, true);
     }
     const std::span<const std::int32_t> input_rows = is_outer ? outer.input_rows : rows.input_rows;
     input_rows_.assign(input_rows.begin(), input_rows.end());
     if (input_rows.empty()) input_rows_.resize(count);  // The rows of close have none.
     own_rows_.assign(outer.result_rows.begin(), outer.result_rows.end());
+  }
+
+  void write_struct(std::span<const loader::ColumnView> columns, duckdb::Vector& vector) {
+    auto& fields = duckdb::StructVector::GetEntries(vector);
+    for (std::size_t index = 0; index < fields.size(); ++index)
+      write_vector(columns[index], *fields[index], 0, arguments_.data);
   }
 
   void emit(DataChunk& input, DataChunk& output) {
