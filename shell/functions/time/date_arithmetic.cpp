@@ -58,24 +58,23 @@ struct AddMonths {
   DatePrinter print;
 };
 
-double months_between(Timestamp end, Timestamp start, bool rounds) {
-  const std::int64_t end_second = floor_divide(end.microseconds, microseconds_per_second);
-  const std::int64_t start_second = floor_divide(start.microseconds, microseconds_per_second);
-  const CivilDay last = civil_of(static_cast<int>(floor_divide(end_second, seconds_per_day)));
-  const CivilDay first = civil_of(static_cast<int>(floor_divide(start_second, seconds_per_day)));
+[[gnu::always_inline]] inline double months_between(Timestamp end, Timestamp start, bool rounds) {
+  const SplitDay end_time = split_days(split_seconds(end.microseconds).second);
+  const SplitDay start_time = split_days(split_seconds(start.microseconds).second);
+  const CivilDay last = civil_of(end_time.day);
+  const CivilDay first = civil_of(start_time.day);
   const int months = months_since_year_zero(last) - months_since_year_zero(first);
   if (last.day == first.day || (ends_month(last) && ends_month(first))) return months;
 
   // What is left counts as part of a month of 31 days.
   constexpr std::int64_t month = std::int64_t{31} * seconds_per_day;
-  const std::int64_t seconds = std::int64_t{last.day - first.day} * seconds_per_day +
-                               floor_remainder(end_second, seconds_per_day) -
-                               floor_remainder(start_second, seconds_per_day);
+  const std::int64_t seconds =
+      std::int64_t{last.day - first.day} * seconds_per_day + end_time.second - start_time.second;
   if (!rounds) return months + static_cast<double>(seconds) / month;
-  // Eight digits are kept. No number of seconds falls on a half.
+  // Eight digits are kept. No number of seconds falls on a half. The added month avoids a sign.
   constexpr std::int64_t unit = 100'000'000;
-  return static_cast<double>(months * unit + floor_divide(seconds * unit + month / 2, month)) /
-         unit;
+  const std::int64_t with_a_month = ((seconds + month) * unit + month / 2) / month;
+  return static_cast<double>((months - 1) * unit + with_a_month) / unit;
 }
 
 struct MonthsBetween {

@@ -147,8 +147,7 @@ Text DateFormatter::format(Timestamp wall_time) {
 }
 
 Text DateFormatter::write(std::int64_t wall_second, int millisecond, int offset) {
-  const auto day = static_cast<int>(floor_divide(wall_second, seconds_per_day));
-  const auto second_of_day = static_cast<int>(wall_second - std::int64_t{day} * seconds_per_day);
+  const auto [day, second_of_day] = split_days(wall_second);
   const Time time{day, civil_of(day), second_of_day, millisecond, offset};
   char* out = write_text(buffer_.data(), pattern_.text_before);
   for (const DateField& field : pattern_.fields)
