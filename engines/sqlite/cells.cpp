@@ -28,8 +28,9 @@ Cell cell_of(sqlite3_value* value) {
 }
 
 loader::Row read_row(int count, sqlite3_value** values, std::vector<Cell>& cells) {
-  cells.clear();
-  for (int index = 0; index < count; ++index) cells.push_back(cell_of(values[index]));
+  cells.resize(static_cast<std::size_t>(count));
+  // In place: a copy would be read back before its stores had landed.
+  for (Cell& cell : cells) new (&cell) Cell(cell_of(*values++));
   return cells;
 }
 

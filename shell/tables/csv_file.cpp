@@ -200,8 +200,7 @@ class CsvFiles {
                         const std::string& options) const {
     CsvSurvey survey = connection.survey(
         "FROM " + reader_sql(Strings(layout_.names.size(), "VARCHAR"), delimiter, options),
-        empty_survey(delimiter),
-        std::bind_front(&CsvFiles::add_rows, this));
+        empty_survey(delimiter), std::bind_front(&CsvFiles::add_rows, this));
     // DuckDB takes the first line break for the kind of all, and may then skip to the end.
     if (layout_.has_more_rows && survey.row_count == 0)
       throw loader::Error(call_.pattern +
@@ -222,11 +221,12 @@ class CsvFiles {
         if (call_.context.interrupted) throw duckdb::InterruptException();
         if (surveyors.so_far().is_incomplete) return std::nullopt;
         const std::int64_t count = std::ranges::count(lines, '\n') - (has_header ? 1 : 0);
-        surveyors.start([=, this, own = std::move(lines), end = blocks.line_end()](CsvSurvey& part) {
-          PlainRows rows(own, end, layout_);
-          if (has_header) rows.next();
-          add_plain_rows(part, rows, rows_before);
-        });
+        surveyors.start(
+            [=, this, own = std::move(lines), end = blocks.line_end()](CsvSurvey& part) {
+              PlainRows rows(own, end, layout_);
+              if (has_header) rows.next();
+              add_plain_rows(part, rows, rows_before);
+            });
         rows_before += count;
       }
     }
@@ -241,7 +241,8 @@ class CsvFiles {
       bool has_value = false;
       CsvColumn* column = survey.columns.data();
       for (const PlainRows::Cell& each : rows.cells()) {
-        if (each.has_quotes || each.text != null) has_value |= column->add(each.text, number, rules_);
+        if (each.has_quotes || each.text != null)
+          has_value |= column->add(each.text, number, rules_);
         ++column;
       }
       survey.has_empty_rows |= !has_value;
@@ -255,7 +256,8 @@ class CsvFiles {
 
   // As a spreadsheet shows it.
   std::int64_t number_of_row(std::int64_t rows_before) const {
-    return rows_before + static_cast<std::int64_t>(layout_.skipped_rows) + (layout_.has_header ? 2 : 1);
+    return rows_before + static_cast<std::int64_t>(layout_.skipped_rows) +
+           (layout_.has_header ? 2 : 1);
   }
 
   void add_rows(CsvSurvey& survey, duckdb::DataChunk& rows, std::int64_t rows_before) const {

@@ -27,12 +27,13 @@ class Surveyors {
   template <class Fill>
   void start(Fill fill) {
     const bool is_here = !std::exchange(has_started_, true) || threads_ == 1;
-    parts_.push_back(std::async(is_here ? std::launch::deferred : std::launch::async | std::launch::deferred,
-                                [this, fill = std::move(fill)]() mutable {
-                                  Survey part = empty_;
-                                  fill(part);
-                                  return part;
-                                }));
+    parts_.push_back(
+        std::async(is_here ? std::launch::deferred : std::launch::async | std::launch::deferred,
+                   [this, fill = std::move(fill)]() mutable {
+                     Survey part = empty_;
+                     fill(part);
+                     return part;
+                   }));
     merge_until(threads_ - 1);
   }
 

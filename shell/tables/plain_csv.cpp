@@ -15,7 +15,8 @@ std::string LineBlocks::next() {
   std::string block = std::exchange(rest_, {});
   std::size_t size = block.size();
   block.resize(block_size);
-  for (std::int64_t count = 1; count > 0 && size < block_size; size += static_cast<std::size_t>(count))
+  for (std::int64_t count = 1; count > 0 && size < block_size;
+       size += static_cast<std::size_t>(count))
     count = file_->Read(block.data() + size, block_size - size);
   block.resize(size);
   if (line_end_.empty()) {

@@ -32,7 +32,8 @@ bool may_be_time(std::string_view cell) {
 PlainTime plain_time_of(std::string_view text) {
   constexpr std::size_t date_length = 10;
   constexpr std::size_t length_with_seconds = 19;
-  if (text.size() < date_length || text[4] != '-' || text.starts_with("0000")) return PlainTime::None;
+  if (text.size() < date_length || text[4] != '-' || text.starts_with("0000"))
+    return PlainTime::None;
   if (text.size() == date_length)
     return loader::parse_date(text) ? PlainTime::Date : PlainTime::None;
   const bool is_as_printed = text.size() >= length_with_seconds && text[date_length] == ' ' &&

@@ -107,10 +107,13 @@ void FrameStates::add_level(const RowQueue& rows, Position end, std::span<Cell> 
 
 void FrameStates::extend_tail(const RowQueue& rows, std::span<Cell> cells) {
   while (tail_end_.row < rows.end().row) {
-    while (tail_end_.row < rows.end().row && caller_->row_count() < rows_in_batch) {
-      tail_end_ = rows.read(tail_end_, cells);
+    Position next = tail_end_;
+    for (const std::int64_t end = std::min(rows.end().row, next.row + rows_in_batch);
+         next.row < end;) {
+      next = rows.read(next, cells);
       caller_->add(cells);
     }
+    tail_end_ = next;
     caller_->aggregate->iterate(caller_->take_batch(), tail_.all());
   }
 }

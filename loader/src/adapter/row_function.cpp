@@ -9,16 +9,6 @@
 namespace udfkit::loader {
 namespace {
 
-bool is_large_integer(const Cell& cell) {
-  return cell.kind == Cell::Kind::Integer && !std::in_range<std::int32_t>(cell.bits);
-}
-
-// A large integer counts as a kind of its own, after the others.
-std::size_t kind_number(const Cell& cell) {
-  return is_large_integer(cell) ? static_cast<std::size_t>(Cell::Kind::Blob) + 1
-                                : static_cast<std::size_t>(cell.kind);
-}
-
 // For a part of a template's shape.
 bool has_variable(const Type& type) {
   return type.id() == TypeId::Null || std::ranges::any_of(type.children(), has_variable);
@@ -33,7 +23,7 @@ Type parse_declared(std::string_view spelling) try {
 Type natural_type(const Cell& cell) {
   switch (cell.kind) {
     case Cell::Kind::Null: return Type();
-    case Cell::Kind::Integer: return Type(is_large_integer(cell) ? TypeId::Bigint : TypeId::Int);
+    case Cell::Kind::Integer: return Type(cell.is_large_integer() ? TypeId::Bigint : TypeId::Int);
     case Cell::Kind::Real: return Type(TypeId::Double);
     case Cell::Kind::Blob: return Type(TypeId::Binary);
     default: return Type(TypeId::String);
@@ -178,6 +168,13 @@ std::span<const Type> RowFunction::types_for(Row row) {
     last_types_[index] = is_known ? *known : type_for(row, index);
   }
   return last_types_;
+}
+
+bool RowFunction::are_types_by_kind(Row row) {
+  const Cell* cell = row.data();
+  return std::ranges::all_of(positions_for(row.size()), [&](const Position& position) {
+    return position.known_types[kind_number(*cell++)].has_value();
+  });
 }
 
 std::shared_ptr<const RowBind> RowFunction::bind(std::span<const Type> types, Row row) {

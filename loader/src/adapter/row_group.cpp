@@ -21,6 +21,7 @@ class ArgumentType {
 
   // These two return whether the common type has changed.
   bool add(const Type& type) {
+    last_ = type;
     if (++values_ == 1) return change_to(type);
     if (counts_.empty() && type == common_) return false;
     if (counts_.empty()) counts_.push_back({common_, values_ - 1});
@@ -30,6 +31,12 @@ class ArgumentType {
     }
     counts_.push_back({type, 1});
     return update();
+  }
+
+  // The value that was added last must still be there.
+  void add_like_last() {
+    ++values_;
+    if (!counts_.empty()) std::ranges::find(counts_, last_, &Count::type)->values++;
   }
 
   bool remove(const Type& type) {
@@ -59,6 +66,7 @@ class ArgumentType {
   std::int64_t values_ = 0;
   std::vector<Count> counts_;  // Empty while all values have one type.
   Type common_ = untyped();
+  Type last_ = untyped();
 
   static const Type& untyped() {
     static const Type type;
@@ -114,6 +122,14 @@ class RowGroup::Implementation {
       : shared_(std::move(shared)), function_(shared_->site.function()) {}
 
   void add(Row row) {
+    if (!is_like_last(row)) return add_any(row);
+    rows_.push(row);
+    ++added_count_;
+    for (ArgumentType& argument : types_) argument.add_like_last();
+  }
+
+  [[gnu::noinline]] void add_any(Row row) {
+    last_kinds_.clear();
     if (added_count_ == 0) types_.resize(row.size());
     if (row.size() != types_.size())
       fail("{}: the engine passed {} arguments, after {} in an earlier row", function_.name(),
@@ -136,6 +152,8 @@ class RowGroup::Implementation {
     for (std::size_t index = 0; index < row.size(); ++index) {
       if (types_[index].add(types[index])) states_.reset();
     }
+    if (function_.are_types_by_kind(row) && std::ranges::all_of(row, &Cell::is_plain_number))
+      std::ranges::transform(row, std::back_inserter(last_kinds_), RowFunction::kind_number);
   }
 
   void remove_oldest() {
@@ -164,6 +182,17 @@ class RowGroup::Implementation {
   }
 
  private:
+  // Whether it has numbers of the same types as the last row, which is still in the frame.
+  bool is_like_last(Row row) const {
+    if (row.empty() || row.size() != last_kinds_.size() || rows_.size() == 0) return false;
+    for (std::size_t index = 0; index < row.size(); ++index) {
+      if (!row[index].is_plain_number() ||
+          RowFunction::kind_number(row[index]) != last_kinds_[index])
+        return false;
+    }
+    return true;
+  }
+
   std::span<Cell> cells() const {
     shared_->cells.resize(types_.size());
     return shared_->cells;
@@ -206,8 +235,9 @@ class RowGroup::Implementation {
   const std::shared_ptr<RowAggregate::Shared> shared_;
   RowFunction& function_;
   std::vector<ArgumentType> types_;
-  std::string example_;  // A row to take the constants from.
-  RowQueue rows_;        // Those that are not skipped.
+  std::vector<std::size_t> last_kinds_;  // Empty unless the last row had only plain numbers.
+  std::string example_;                  // A row to take the constants from.
+  RowQueue rows_;                        // Those that are not skipped.
   std::int64_t added_count_ = 0;
   std::int64_t removed_count_ = 0;
   bool has_had_values_ = false;  // Whether any row was not skipped.

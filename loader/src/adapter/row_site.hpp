@@ -18,7 +18,6 @@ class RowCaller {
 
   // The first row after a batch starts the next. A batch is valid until then.
   void add(Row row);
-  std::int64_t row_count() const { return row_count_; }
   Batch take_batch();
 
   bool is_retired = false;  // See RowSite::retire.

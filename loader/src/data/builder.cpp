@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "data/decimal.hpp"
 #include "data/json_tree.hpp"
 #include "support/fail.hpp"
-#include "udfkit/loader/buffer.hpp"
 #include "udfkit/loader/format.hpp"
 #include "udfkit/loader/parsing.hpp"
 #include "udfkit/loader/text.hpp"
@@ -16,20 +16,26 @@ namespace udfkit::loader {
 ColumnBuilder::ColumnBuilder(Type type) : type_(std::move(type)), node_(type_) {
   for (const Type& child : type_.children())
     children_.push_back(std::make_unique<ColumnBuilder>(child));
-  values_.reserve(sizeof(Int128));  // No buffer may be null.
 }
 
-void ColumnBuilder::start_row(bool is_valid) {
+inline void ColumnBuilder::start_row(bool is_valid) {
   if (size_ % 8 == 0) validity_.push_back(0xFF);
   if (!is_valid) set_bit(validity_.data(), size_, false);
   ++size_;
 }
 
+// There is room after them for the widest value.
+[[gnu::always_inline]] inline char* ColumnBuilder::add_value_bytes(std::size_t count) {
+  const auto needed = static_cast<std::int64_t>(byte_count_ + count + sizeof(Int128));
+  if (needed > values_.size()) [[unlikely]]
+    values_.grow<char>(std::max(needed, 2 * values_.size()));
+  return values_.as<char>() + std::exchange(byte_count_, byte_count_ + count);
+}
+
 template <class T>
-void ColumnBuilder::add_fixed(T value) {
+inline void ColumnBuilder::add_fixed(T value) {
+  std::memcpy(add_value_bytes(type_.width()), &value, sizeof value);
   start_row(true);
-  const auto* bytes = reinterpret_cast<const char*>(&value);
-  values_.insert(values_.end(), bytes, bytes + type_.width());
 }
 
 void ColumnBuilder::require_type(TypeId id, std::string_view given) const {
@@ -79,16 +85,16 @@ void ColumnBuilder::end_nested() {
 void ColumnBuilder::add_boolean(bool value) {
   require_type(TypeId::Boolean, "boolean");
   start_row(true);
-  values_.resize(validity_.size());
-  set_bit(values_.data(), size_ - 1, value);
+  add_value_bytes(validity_.size() - byte_count_);
+  set_bit(values_.as<char>(), size_ - 1, value);
 }
 
 void ColumnBuilder::add_bytes(std::string_view bytes) {
-  if (values_.size() + bytes.size() > max_offset)
+  if (byte_count_ + bytes.size() > max_offset)
     throw Error("has 2 GiB or more of data", UDFKIT_TOO_LARGE);
   start_row(true);
-  values_.insert(values_.end(), bytes.begin(), bytes.end());
-  offsets_.push_back(static_cast<std::int32_t>(values_.size()));
+  sql_text::copy_text(add_value_bytes(bytes.size()), bytes);
+  offsets_.push_back(static_cast<std::int32_t>(byte_count_));
 }
 
 void ColumnBuilder::end_list() {
@@ -111,8 +117,7 @@ void ColumnBuilder::add_null() {
   } else if (type_.has_bytes() || type_.is_nested()) {
     offsets_.push_back(offsets_.back());
   } else {
-    values_.resize(type_.id() == TypeId::Boolean ? validity_.size()
-                                                 : values_.size() + type_.width());
+    add_value_bytes(type_.id() == TypeId::Boolean ? validity_.size() - byte_count_ : type_.width());
   }
 }
 
@@ -220,15 +225,15 @@ const ArrowArray& ColumnBuilder::finish() {
   for (std::size_t index = 0; index < children_.size(); ++index)
     node_.set_child(index, children_[index]->finish());
   if (type_.has_bytes() || type_.is_nested())
-    return node_.set(size_, validity_.data(), offsets_.data(), values_.data());
-  return node_.set(size_, validity_.data(), values_.data());
+    return node_.set(size_, validity_.data(), offsets_.data(), values_.as<char>());
+  return node_.set(size_, validity_.data(), values_.as<char>());
 }
 
 void ColumnBuilder::clear() {
   for (const auto& child : children_) child->clear();
   size_ = 0;
   validity_.clear();
-  values_.clear();
+  byte_count_ = 0;
   offsets_.resize(1);
 }
 

@@ -110,10 +110,13 @@ struct CollectDifferent {
 // In 64 bits these take a third of the memory, and the time goes to waiting for memory.
 struct CollectDifferentShortDecimals : CollectDifferent<std::int64_t> {
   static bool accepts(const Call& call) {
-    return call.size() == 1 && call.type(0).id() == TypeId::Decimal && call.type(0).precision() <= 18;
+    return call.size() == 1 && call.type(0).id() == TypeId::Decimal &&
+           call.type(0).precision() <= 18;
   }
   static Type initialize(const Call& call) { return Type::array(call.type(0)); }
-  static void iterate(State& state, Int128 value) { state.insert(static_cast<std::int64_t>(value)); }
+  static void iterate(State& state, Int128 value) {
+    state.insert(static_cast<std::int64_t>(value));
+  }
   static void terminate(ArrayWriter<Int128> out, const State& state) { out.append(state); }
 };
 

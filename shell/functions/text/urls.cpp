@@ -1,8 +1,8 @@
 // The parts of a URL, as java.net.URL sees them.
 #include <udfkit/extras/time_text.hpp>
 #include "characters.hpp"
-#include "patterns/matcher.hpp"
 #include "number_text.hpp"
+#include "patterns/matcher.hpp"
 
 namespace hive {
 namespace {

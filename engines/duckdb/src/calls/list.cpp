@@ -1,10 +1,10 @@
 // A table function in DuckDB's own dialect: a scalar that gives each input row's rows as a list.
 #include "calls/list.hpp"
 
-#include <duckdb/planner/expression/bound_function_expression.hpp>
 #include <duckdb/common/exception/binder_exception.hpp>
 #include <duckdb/execution/expression_executor_state.hpp>
 #include <duckdb/function/scalar_function.hpp>
+#include <duckdb/planner/expression/bound_function_expression.hpp>
 
 #include "calls/call.hpp"
 #include "calls/dispatchers.hpp"
@@ -99,7 +99,8 @@ void evaluate_lists(duckdb::DataChunk& arguments, duckdb::ExpressionState& expre
 
 const BoundCall* list_call_of(const duckdb::Expression& expression) {
   const auto* call = dynamic_cast<const duckdb::BoundFunctionExpression*>(&expression);
-  const auto* data = call != nullptr ? dynamic_cast<const ListData*>(call->bind_info.get()) : nullptr;
+  const auto* data =
+      call != nullptr ? dynamic_cast<const ListData*>(call->bind_info.get()) : nullptr;
   return data != nullptr ? &data->call : nullptr;
 }
 

@@ -59,9 +59,10 @@ void call_on_each_row(Plan& plan, const LateralCall& call, Plan& root) {
   auto& join = plan->Cast<LogicalComparisonJoin>();
   duckdb::ColumnBindingReplacer inside;
   for (const ColumnBinding& value : call.unnest->children[0]->GetColumnBindings()) {
-    inside.replacement_bindings.emplace_back(value, join.duplicate_eliminated_columns[value.column_index]
-                                                        ->Cast<BoundColumnRefExpression>()
-                                                        .binding);
+    inside.replacement_bindings.emplace_back(value,
+                                             join.duplicate_eliminated_columns[value.column_index]
+                                                 ->Cast<BoundColumnRefExpression>()
+                                                 .binding);
   }
   inside.VisitOperator(*join.children[1]);
 

@@ -119,7 +119,8 @@ class TableState final : public duckdb::OperatorState {
       // As a named dictionary, a long list is passed to a function once, and not for each chunk.
       output.data[index].Dictionary(input.data[index], input.size(), parents, count);
       if (output.data[index].GetVectorType() == duckdb::VectorType::DICTIONARY_VECTOR)
-        duckdb::DictionaryVector::SetDictionaryId(output.data[index], input_name_ + std::to_string(index));
+        duckdb::DictionaryVector::SetDictionaryId(output.data[index],
+                                                  input_name_ + std::to_string(index));
     }
     for (std::size_t index = 0; index < columns_.size(); ++index) {
       duckdb::Vector& column = output.data[input.ColumnCount() + index];

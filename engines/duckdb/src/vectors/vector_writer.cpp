@@ -74,8 +74,8 @@ void write_fixed(const ColumnView& column, Vector& vector, idx_t offset) {
   constexpr std::size_t inside = string_t::INLINE_LENGTH;
   // From the place `inside - n` on, it keeps n bytes.
   static constexpr char masks[2 * inside + 1] = "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF";
-  const auto* mask = reinterpret_cast<duckdb::const_data_ptr_t>(masks) + inside -
-                     std::min(text.size(), inside);
+  const auto* mask =
+      reinterpret_cast<duckdb::const_data_ptr_t>(masks) + inside - std::min(text.size(), inside);
   const auto* bytes = reinterpret_cast<duckdb::const_data_ptr_t>(text.data());
   const std::uint64_t prefix =
       duckdb::Load<std::uint32_t>(bytes) & duckdb::Load<std::uint32_t>(mask);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "udfkit/loader/array_node.hpp"
+#include "udfkit/loader/buffer.hpp"
 
 namespace udfkit::loader {
 
@@ -46,6 +47,7 @@ class ColumnBuilder {
 
  private:
   void start_row(bool is_valid);
+  char* add_value_bytes(std::size_t count);
   template <class T>
   void add_fixed(T value);
   void require_type(TypeId id, std::string_view given) const;
@@ -59,7 +61,8 @@ class ColumnBuilder {
   std::vector<std::unique_ptr<ColumnBuilder>> children_;
   std::int64_t size_ = 0;
   std::vector<std::uint8_t> validity_;
-  std::vector<char> values_;
+  Buffer values_;
+  std::size_t byte_count_ = 0;  // Of the values.
   std::vector<std::int32_t> offsets_ = {0};
 };
 

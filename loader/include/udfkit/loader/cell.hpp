@@ -20,6 +20,14 @@ struct Cell {
   double real() const { return std::bit_cast<double>(bits); }
   bool has_bytes() const { return kind == Kind::Text || kind == Kind::Json || kind == Kind::Blob; }
 
+  bool is_large_integer() const {
+    return kind == Kind::Integer && bits != static_cast<std::int32_t>(bits);
+  }
+  // Most cells are, and the loader has quicker ways for them.
+  bool is_plain_number() const {
+    return (kind == Kind::Integer || kind == Kind::Real) && declared_type.empty();
+  }
+
   void add_to(ColumnBuilder& column) const;
 
   // Appends a form that holds its own bytes.

@@ -48,6 +48,14 @@ class RowFunction {
   const Type& type_for(Row row, std::size_t argument);
   std::span<const Type> types_for(Row row);
 
+  // After types_for: whether each row whose cells have the same kind_number has the same types.
+  bool are_types_by_kind(Row row);
+  // A large integer counts as a kind of its own, after the others.
+  static std::size_t kind_number(const Cell& cell) {
+    return cell.is_large_integer() ? static_cast<std::size_t>(Cell::Kind::Blob) + 1
+                                   : static_cast<std::size_t>(cell.kind);
+  }
+
   // The row gives the values of the arguments that must be constants.
   std::shared_ptr<const RowBind> bind(std::span<const Type> types, Row row);
   // Drops the binds that would keep shared data in use between statements.

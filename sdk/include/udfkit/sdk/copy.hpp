@@ -38,7 +38,8 @@ inline void copy_bytes(UdfkitColumn& column, std::int64_t to, Input input, std::
   const auto* offsets = static_cast<const std::int32_t*>(input.array->buffers[1]) + first;
   UdfkitSlice* const slices = &slice_of(column, to);
   for (std::int64_t row = 0; row < count; ++row)
-    slices[row] = {0, static_cast<std::int32_t>(offsets[row] + shift), offsets[row + 1] - offsets[row]};
+    slices[row] = {0, static_cast<std::int32_t>(offsets[row] + shift),
+                   offsets[row + 1] - offsets[row]};
 }
 
 inline void copy_children(UdfkitColumn& column, std::int64_t to, Input input, std::int64_t first,

@@ -44,7 +44,8 @@ inline std::uint64_t hash_bytes(std::string_view bytes) {
     return hash_pair(hash, word_at(std::uint32_t{}, 0) << 32 | word_at(std::uint32_t{}, size - 4));
   if (size == 0) return hash_pair(hash, 0);
   const std::uint8_t byte{};
-  const std::uint64_t three = word_at(byte, 0) << 16 | word_at(byte, size / 2) << 8 | word_at(byte, size - 1);
+  const std::uint64_t three =
+      word_at(byte, 0) << 16 | word_at(byte, size / 2) << 8 | word_at(byte, size - 1);
   return hash_pair(hash, three >> 8 * (3 - size));
 }
 

@@ -86,9 +86,8 @@ class Rows {
 
   // Adds a row for each element. It is for a function with one column, and copies in bulk.
   template <class T>
-  requires(sizeof...(Fields) == 1 &&
-           (detail::IsArrayOf<Array<T>, typename Fields::Type> && ...))
-  [[gnu::always_inline]] void forward_each(const Array<T>& elements) {
+  requires(sizeof...(Fields) == 1 && (detail::IsArrayOf<Array<T>, typename Fields::Type> && ...))
+      [[gnu::always_inline]] void forward_each(const Array<T>& elements) {
     const std::int64_t first = sink_->add_rows(std::ssize(elements));
     detail::ArrayCopier::copy(*sink_->columns()[0], first, elements);
   }
