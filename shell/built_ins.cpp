@@ -25,6 +25,10 @@ std::map<std::string, loader::EngineFunction> list_built_ins(duckdb::DatabaseIns
   // To DuckDB these are syntax.
   functions["if"] = {"_FUNC_(condition, a, b) - a if the condition is true, else b", ""};
   functions["coalesce"] = {"_FUNC_(a, ...) - the first argument that is not NULL", ""};
+  for (const std::string_view name : floor_functions) {
+    functions[std::string(name)] = {
+        "_FUNC_(timestamp) - the start of its " + std::string(name.substr(name.find('_') + 1)), ""};
+  }
   for (const HiveName& shared : hive_names()) {
     const std::string name(shared.name);
     if (shared.treatment == HiveName::Treatment::Refused) {

@@ -15,6 +15,7 @@
 #include "shell/databases.hpp"
 #include "shell/hive_tables.hpp"
 #include "shell/log_guard.hpp"
+#include "shell/macros.hpp"
 #include "shell/opening.hpp"
 #include "shell/results.hpp"
 #include "shell/sql/hive_names.hpp"
@@ -71,9 +72,11 @@ class Engine::Implementation {
   Implementation(const loader::Host& host, const std::filesystem::path& data_file)
       : database(open_database(host, data_file)),
         connection(database),
-        session(host.start_session({[this] { return built_ins(); }, explain_if_only_in_hive})),
+        session(
+            host.start_session({[this] { return engine_functions(); }, explain_if_only_in_hive})),
         databases_(connection, *session),
-        tables_(connection, databases_) {
+        tables_(connection, databases_),
+        macros_(connection, *session, databases_) {
     duck::attach_session(*connection.context, session);
     duck::SessionState::of(*connection.context).hint_for_refusal = point_to_duckdbs_own;
     duck::SessionState::of(*connection.context).is_typed_in_full = [this](const std::string& name) {
@@ -86,6 +89,7 @@ class Engine::Implementation {
 
   void run(std::string_view typed, ResultSink& sink) {
     const std::string text = loader::substitute_variables(typed, session->settings());
+    refuse_missing_statement(text);
     const std::optional<loader::Statement> statement = loader::parse_statement(text);
     try {
       if (statement) {
@@ -94,7 +98,7 @@ class Engine::Implementation {
       }
       running_text_ = text;
       const auto held_catalog = session->hold_catalog();
-      if (!tables_.run(text)) run_sql(text, sink);
+      if (!tables_.run(text) && !macros_.run_drop(text) && !create_macro(text)) run_sql(text, sink);
     } catch (const loader::Error&) {
       throw;
     } catch (const std::exception& exception) {
@@ -113,6 +117,9 @@ class Engine::Implementation {
       if (is_duckdb_setting(statement.key) && statement.value)
         return run_sql(duckdb_set(statement), sink);
       if (is_duckdb_setting(statement.key)) return show_duckdb_setting(statement.key, sink);
+    }
+    if constexpr (requires { macros_.run(statement, sink); }) {
+      if (macros_.run(statement, sink)) return;
     }
     if constexpr (requires { databases_.run(statement); }) {
       databases_.run(statement);
@@ -152,8 +159,37 @@ class Engine::Implementation {
     return "SET " + set.key + " = " + typed_text(*set.value);
   }
 
+  Translation translate_tokens(loader::TokenCursor tokens) const {
+    return translate(std::move(tokens), *session, [this](const std::string& name) {
+      return macros_.all().contains(loader::to_lower(name));
+    });
+  }
+
+  Callables callables() const {
+    return {*session, macros_.all(), std::bind_front(&Databases::has_function, &databases_)};
+  }
+
+  // Returns whether the statement is Hive's CREATE TEMPORARY MACRO.
+  bool create_macro(const std::string& text) {
+    loader::TokenCursor cursor(text);
+    auto header = Macros::take_header(cursor);
+    if (!header) return false;
+    const std::size_t name_start = cursor.tokens[3].position;
+    const std::string definition = text.substr(name_start, cursor.tokens.back().end() - name_start);
+    const Translation translation = translate_tokens(Macros::as_query(std::move(cursor)));
+    try {
+      duck::ExpressionPointer body = Macros::parse_body(translation.sql);
+      rewrite_body(body, translation, callables());
+      macros_.create(std::move(*header), std::move(body), definition);
+    } catch (const duckdb::Exception& exception) {
+      explain_unknown_function(duckdb::ErrorData(exception));
+      throw to_loader_error(exception, text, &translation);
+    }
+    return true;
+  }
+
   void run_sql(const std::string& text, ResultSink& sink) {
-    const Translation translation = translate(text, *session);
+    const Translation translation = translate_tokens(loader::TokenCursor(text));
     try {
       for (const std::string& qualifier : translation.qualifiers)
         databases_.provide_schema(qualifier);
@@ -164,8 +200,7 @@ class Engine::Implementation {
           databases_.qualify(schema, name);
         });
         tables_.adjust_drop(*statement);
-        rewrite_calls(*statement, translation, *session,
-                      std::bind_front(&Databases::has_function, &databases_));
+        rewrite_calls(*statement, translation, callables());
         execute(std::move(statement), sink);
       }
     } catch (const loader::Error&) {
@@ -219,13 +254,16 @@ class Engine::Implementation {
     return lines;
   }
 
-  const std::map<std::string, loader::EngineFunction>& built_ins() {
+  std::map<std::string, loader::EngineFunction> engine_functions() {
     if (built_ins_.empty()) built_ins_ = list_built_ins(*database.instance);
-    return built_ins_;
+    auto functions = built_ins_;
+    for (const auto& [name, macro] : macros_.all()) functions.try_emplace(name);
+    return functions;
   }
 
   Databases databases_;
   HiveTables tables_;
+  Macros macros_;
   LogGuard log_guard_{connection};
   std::string running_text_;
   std::vector<std::string> display_strings_;

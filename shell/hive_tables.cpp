@@ -153,7 +153,11 @@ void HiveTables::load(const LoadData& load) const {
 
 void HiveTables::adjust_drop(duckdb::SQLStatement& statement) const {
   auto* drop = dynamic_cast<duckdb::DropStatement*>(&statement);
-  if (drop == nullptr || drop->info->type != duckdb::CatalogType::TABLE_ENTRY) return;
+  if (drop == nullptr) return;
+  const duckdb::CatalogType kind = drop->info->type;
+  if (kind == duckdb::CatalogType::TABLE_ENTRY || kind == duckdb::CatalogType::VIEW_ENTRY)
+    drop->info->if_not_found = duckdb::OnEntryNotFound::RETURN_NULL;
+  if (kind != duckdb::CatalogType::TABLE_ENTRY) return;
   with_entry(*connection_.context, drop->info->catalog, drop->info->schema, drop->info->name,
              [&](const duckdb::CatalogEntry* entry) {
                if (entry != nullptr && entry->tags.contains(definition_tag))

@@ -14,7 +14,8 @@ class HiveTables {
   // Returns whether it is one of them.
   bool run(const std::string& statement);
 
-  // An external table is a view, which DROP TABLE must reach too.
+  // An external table is a view, which DROP TABLE must reach too. As in Hive, a table or a view
+  // that is missing need not be dropped.
   void adjust_drop(duckdb::SQLStatement& statement) const;
 
  private:

@@ -8,8 +8,11 @@
 #include "plan/operators.hpp"
 #include "shell/sql/tokens/spelling.hpp"
 #include "shell/sql/typed/casts.hpp"
+#include "shell/sql/typed/comparisons.hpp"
 #include "shell/sql/typed/evaluation.hpp"
 #include "shell/sql/typed/implicit_casts.hpp"
+#include "shell/sql/typed/macro_calls.hpp"
+#include "shell/sql/typed/padded_text.hpp"
 #include "shell/sql/typed/typed_functions.hpp"
 #include "shell/tables/copy_from.hpp"
 #include "shell/tables/csv_file.hpp"
@@ -42,6 +45,7 @@ duckdb::DuckDB open_as_it_is(const std::string& path) {
   instance.config.optimizer_extensions.push_back(make_implicit_cast_rules());
   instance.config.optimizer_extensions.push_back(make_evaluation_rules());
   instance.config.optimizer_extensions.push_back(duck::make_plan_finisher());
+  register_char_casts(instance.config.GetCastFunctions());
   check_gzip_files(instance.GetFileSystem());
   duckdb::ExtensionLoader functions(instance, "udfkit");
   functions.RegisterFunction(duck::make_scalar_dispatcher());
@@ -49,7 +53,9 @@ duckdb::DuckDB open_as_it_is(const std::string& path) {
   functions.RegisterFunction(duck::make_aggregate_dispatcher(true));
   functions.RegisterFunction(make_or_empty_function());
   functions.RegisterFunction(duck::make_table_dispatcher());
-  for (const auto& family : {make_typed_functions(), make_once_functions()}) {
+  for (const auto& family :
+       {make_typed_functions(), make_once_functions(), make_comparison_functions(),
+        make_macro_functions(), make_char_functions()}) {
     for (const duckdb::ScalarFunction& function : family) functions.RegisterFunction(function);
   }
   functions.RegisterFunction(make_csv_file_function());

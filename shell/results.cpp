@@ -5,6 +5,7 @@
 #include <duckdb/planner/expression/bound_cast_expression.hpp>
 #include <duckdb/planner/expression/bound_reference_expression.hpp>
 
+#include "shell/sql/typed/padded_text.hpp"
 #include "vectors/types.hpp"
 #include "vectors/vector_reader.hpp"
 
@@ -25,8 +26,8 @@ void send_rows(duckdb::ClientContext& context, duckdb::QueryResult& result, Resu
   std::vector<loader::Type> types;
   std::vector<std::unique_ptr<duck::VectorReader>> readers;
   for (const duckdb::LogicalType& type : result.types) {
-    auto column = duckdb::make_uniq<duckdb::BoundReferenceExpression>(type, casts.size());
-    printable_types.push_back(duck::printable_type_for(type));
+    Bound column = padded(duckdb::make_uniq<duckdb::BoundReferenceExpression>(type, casts.size()));
+    printable_types.push_back(duck::printable_type_for(column->return_type));
     casts.push_back(duckdb::BoundCastExpression::AddCastToType(context, std::move(column),
                                                                printable_types.back()));
     readers.push_back(std::make_unique<duck::VectorReader>(

@@ -1,4 +1,6 @@
 // From text to values: for CAST, and for the fields of a text table. Bad text gives NULL.
+#include <algorithm>
+#include <cmath>
 #include <set>
 
 #include <udfkit/extras/time_text.hpp>
@@ -86,6 +88,25 @@ struct CastText {
   }
 };
 
+// A number that compares with every bigint as the text's own number does. A double could not tell
+// long integers apart.
+struct Comparable {
+  static Type initialize(const Call&) { return Type::decimal(38, 1); }
+
+  static std::optional<Int128> evaluate(Text text) {
+    constexpr double past_any_integer = 1e36;
+    if (text.find('.') == Text::npos) {
+      if (const auto whole = parse_integer(text)) return Int128{*whole} * 10;
+    }
+    const auto number = parse_float<double>(text);
+    if (!number) return std::nullopt;
+    const double near = std::isnan(*number)
+                            ? past_any_integer
+                            : std::clamp(*number, -past_any_integer, past_any_integer);
+    return static_cast<Int128>(std::floor(near)) * 10 + (std::floor(near) == near ? 0 : 5);
+  }
+};
+
 // Each level of nesting has the next separator, and a map has two.
 class TextField {
  public:
@@ -167,6 +188,10 @@ using Cast = Overloads<CastBoolean, CastText>;
 HIVE_FUNCTION("hive_cast", Cast,
               "(x, like) - x as text, read as a value of the type of like; CAST calls it",
               "('2.7', 0)", "2", .handles_null = true);
+HIVE_FUNCTION(
+    "hive_comparable", Comparable,
+    "(text) - a number that compares with any bigint as that of the text does; = and < call it",
+    "('2.7')", "2.5");
 HIVE_FUNCTION("hive_field", TextField,
               "(text, like, null_text, separators) - a field of a text table, in the type of like",
               "('1|-', array(0), '-', '|')", "[1,null]", .handles_null = true);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "shell/sql/tokens/missing_clauses.hpp"
 #include "shell/sql/tokens/spelling.hpp"
 #include "udfkit/loader/text.hpp"
 
@@ -34,8 +35,8 @@ bool has_hive_clause(loader::TokenCursor cursor) {
       return false;
     if (cursor.sees("comment") && cursor.peek(1).kind == loader::TokenCursor::Kind::String)
       return true;
-    for (const char* words : {"partitioned by", "clustered by", "row format", "stored as",
-                              "stored by", "location", "tblproperties"}) {
+    for (const char* words : {"partitioned by", "clustered by", "skewed by", "row format",
+                              "stored as", "stored by", "location", "tblproperties"}) {
       if (depth == 0 && cursor.sees(words)) return true;
     }
   }
@@ -64,6 +65,8 @@ class DefinitionParser : loader::TokenCursor {
   void take_columns(bool are_partitions) {
     expect("(");
     do {
+      if (sees("primary key") || sees("foreign key") || (sees("constraint") && sees("key", 3)))
+        refuse(lacking("PRIMARY KEY or FOREIGN KEY", "leave it out"));
       const std::string name = take_name("a column's name");
       definition_.columns.push_back({name, take_type(*this), are_partitions});
       if (accept("comment")) take_string("a comment");
@@ -89,6 +92,8 @@ class DefinitionParser : loader::TokenCursor {
       take_properties();
     } else if (accept("location")) {
       definition_.location = take_local_path(*this);
+    } else if (sees("skewed by")) {
+      refuse(lacking("SKEWED BY", "leave it out"));
     } else {
       refuse("expected PARTITIONED BY, ROW FORMAT, STORED AS, LOCATION or TBLPROPERTIES");
     }
@@ -100,9 +105,8 @@ class DefinitionParser : loader::TokenCursor {
     const bool is_parquet = kind.find("parquet") != std::string::npos;
     if (!is_parquet && kind != "textfile" && kind != "textinputformat" &&
         kind != "lazysimpleserde") {
-      refuse((kind.starts_with("orc") ? "ORC" : name) +
-             " is not supported; the formats are TEXTFILE and PARQUET, and FROM 'file' reads CSV "
-             "and JSON");
+      refuse(lacking(kind.starts_with("orc") ? "ORC" : name,
+                     "the formats are TEXTFILE and PARQUET, and FROM 'file' reads CSV and JSON"));
     }
     definition_.format.is_parquet |= is_parquet;
     take();
@@ -148,7 +152,7 @@ class DefinitionParser : loader::TokenCursor {
       if (!count) refuse("expected a number of lines");
       format.header_lines = *count;
     }
-    if (key == "escape.delim") refuse("ESCAPED BY is not supported");
+    if (key == "escape.delim") refuse(lacking("ESCAPED BY", ""));
     if ((key == "line.delim" && separator_of(value) != '\n') ||
         (key == "skip.footer.line.count" && value != "0") ||
         (key == "serialization.encoding" && word != "utf-8" && word != "utf8") ||
@@ -184,7 +188,7 @@ std::optional<LoadData> parse_load_data(std::string_view statement) {
   loader::TokenCursor cursor(statement);
   if (!cursor.accept("load data")) return std::nullopt;
   if (!cursor.accept("local inpath"))
-    cursor.refuse("expected LOCAL INPATH; only local files can be loaded");
+    cursor.refuse(lacking("LOAD DATA without LOCAL INPATH", "only local files can be loaded"));
   LoadData load;
   load.path = take_local_path(cursor);
   load.overwrites = cursor.accept("overwrite");

@@ -106,15 +106,7 @@ TEST_CASE_FIXTURE(WithSql, "Hive's type spellings, and stored numbers") {
         "CAST(2.7 AS INTEGER) | length('a')");
 }
 
-TEST_CASE_FIXTURE(WithSql, "a clause that the shell lacks is refused by name") {
-  for (const auto& test : {std::pair{"select 1 from t distribute by a sort by a", "DISTRIBUTE BY"},
-                           {"insert overwrite table t select 1", "INSERT OVERWRITE"},
-                           {"select transform(a) using 'cat' from t", "TRANSFORM"},
-                           {"select a from t group by a with rollup", "WITH ROLLUP"},
-                           {"from t insert into u select a", "FROM ... INSERT"},
-                           {"select 1 limit 1, 2", "LIMIT offset, count"},
-                           {"create table t stored as orc as select 1", "STORED AS"}})
-    CHECK_FAILS(sql(test.first), std::string("Hive's ") + test.second + " is not supported");
+TEST_CASE_FIXTURE(WithSql, "a semi join works, and a syntax error quotes what was typed") {
   CHECK(sql("select i from range(3) a(i) left semi join range(1) b(j) on i = j") == "0");
   CHECK_FAILS(sql("select cast(1L as array<int>) frum t t"),
               "select cast(1L as array<int>) frum t t\n");
@@ -164,9 +156,8 @@ TEST_CASE_FIXTURE(WithSql, "collect_list and collect_set keep any type, on all t
       "|| i % 3), "
       "'d', cast(i % 2 as decimal(20,1))) v from range(300000) r(i)");
   CHECK(difference(
-            "select g, sort_array(collect_list(v)), sort_array(collect_set(v)) from t group by g",
-            "select g, sort_array(list(v)), sort_array(list(distinct v)) from t group by g") ==
-        "0");
+            "select g, list_sort(collect_list(v)), list_sort(collect_set(v)) from t group by g",
+            "select g, list_sort(list(v)), list_sort(list(distinct v)) from t group by g") == "0");
 }
 
 TEST_CASE_FIXTURE(WithSql, "statistics agree with DuckDB's when partial states merge") {

@@ -85,10 +85,10 @@ TEST_CASE_FIXTURE(WithSql, "DuckDB's functions are listed and described") {
 }
 
 TEST_CASE_FIXTURE(WithSql, "a missing function's error says what would make it exist") {
-  CHECK_FAILS(sql("describe function pmod"), "the shell lacks Hive's function 'pmod'");
-  CHECK_FAILS(sql("select PMOD(7, 2)"), "the shell lacks Hive's function 'pmod'");
-  CHECK_FAILS(sql("select 1 from (select 1) lateral view json_tuple('{}', 'a') v as a"),
-              "the shell lacks Hive's function 'json_tuple'");
+  CHECK_FAILS(sql("describe function ngrams"), "the shell lacks Hive's function 'ngrams'");
+  CHECK_FAILS(sql("select SENTENCES('a')"), "the shell lacks Hive's function 'sentences'");
+  CHECK_FAILS(sql("select 1 from (select 1) lateral view sentences('a') v as a"),
+              "the shell lacks Hive's function 'sentences'");
   CHECK(error_of([&] { sql("select v(1)"); }) == "there is no function 'v'");
   sql("add jar " + plugin("dictionary"));
   CHECK_FAILS(sql("select dict_lookup('a', 'b')"),

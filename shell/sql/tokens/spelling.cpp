@@ -2,6 +2,7 @@
 
 #include <duckdb/common/string_util.hpp>
 
+#include "shell/sql/tokens/missing_clauses.hpp"
 #include "udfkit/loader/limits.hpp"
 #include "udfkit/loader/text.hpp"
 
@@ -26,7 +27,7 @@ std::string take_type_at(loader::TokenCursor& cursor, int depth) {
     } while (cursor.accept(","));
     type += ")";
   } else {
-    if (cursor.peek().is("uniontype")) cursor.refuse("UNIONTYPE is not supported");
+    if (cursor.peek().is("uniontype")) cursor.refuse(lacking("UNIONTYPE", ""));
     if (cursor.peek().kind != loader::TokenCursor::Kind::Word) cursor.refuse("expected a type");
     type = loader::to_lower(cursor.take().text);
     if (type == "double") cursor.accept("precision");

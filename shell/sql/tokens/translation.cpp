@@ -1,18 +1,16 @@
 #include "shell/sql/tokens/translation.hpp"
 
 #include <algorithm>
-#include <duckdb/parser/keyword_helper.hpp>
 #include <duckdb/parser/parsed_expression.hpp>
-#include <duckdb/parser/simplified_token.hpp>
 #include <map>
 
+#include "shell/sql/tokens/short_forms.hpp"
 #include "shell/sql/tokens/spelling.hpp"
+#include "shell/sql/tokens/token_roles.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::shell {
 namespace {
-
-using duckdb::KeywordHelper;
 
 // DuckDB's parser turns a call by one of these names into something else.
 constexpr std::string_view special_calls[] = {
@@ -26,16 +24,11 @@ constexpr std::string_view special_calls[] = {
 constexpr std::pair<std::string_view, std::string_view> number_suffixes[] = {
     {"bd", ""}, {"y", "TINYINT"}, {"s", "SMALLINT"}, {"l", "BIGINT"}, {"d", "DOUBLE"}};
 
-bool is_reserved(const loader::Token& token) {
-  return token.kind == loader::TokenCursor::Kind::Word &&
-         KeywordHelper::KeywordCategoryType(std::string(token.text)) ==
-             duckdb::KeywordCategory::KEYWORD_RESERVED;
-}
-
 class Translator : loader::TokenCursor {
  public:
-  Translator(std::string_view statement, const loader::Session& session)
-      : loader::TokenCursor(statement), session_(session) {
+  Translator(loader::TokenCursor statement, const loader::Session& session, const IsMacro& is_macro)
+      : loader::TokenCursor(std::move(statement)), session_(session), is_macro_(is_macro) {
+    spell_out_short_forms(*this, [&](const std::string& name) { return has_function(name); });
     std::vector<std::size_t> open;
     for (std::size_t index = 0; index < tokens.size(); ++index) {
       if (tokens[index].is("(")) open.push_back(index);
@@ -54,12 +47,14 @@ class Translator : loader::TokenCursor {
  private:
   // Tokens that touch stay together, since operators such as <= are several.
   void emit(const Token& origin, std::string_view sql) {
+    const bool joins_words = origin.kind != Kind::Symbol && emitted_kind_ != Kind::Symbol;
     if (origin.position != emitted_end_ || origin.kind == Kind::String ||
-        origin.kind == Kind::QuotedName)
+        origin.kind == Kind::QuotedName || joins_words)
       result_.sql += ' ';
     result_.origins.emplace_back(result_.sql.size(), origin.position);
     result_.sql += sql;
     emitted_end_ = origin.end();
+    emitted_kind_ = origin.kind;
   }
 
   void copy(const Token& token) {
@@ -92,16 +87,14 @@ class Translator : loader::TokenCursor {
       if (is_there) emit(token, " " + std::string(sql) + " ");
       return is_there;
     };
-    const Token& before = behind(behind(1).is("not") ? 2 : 1);
-    const bool follows_value = before.kind == Kind::Symbol
-                                   ? before.is(")") || before.is("]")
-                                   : !is_reserved(before) || before.is("null") || before.is("end");
-    const bool precedes_value =
-        peek(1).kind == Kind::Symbol
-            ? peek(1).is("(")
-            : !is_reserved(peek(1)) || peek(1).is("cast") || peek(1).is("case");
-    if (follows_value && precedes_value && !before.is("function") && !before.is("by") &&
-        (swap("rlike", rlike_operator) || swap("regexp", rlike_operator)))
+    if (ends_value(behind(behind(1).is("not") ? 2 : 1)) && starts_value(peek(1)) &&
+        (swap("rlike", rlike_operator) || swap("regexp", rlike_operator) ||
+         swap("div", div_operator)))
+      return true;
+    // DuckDB also has ~ between two values, and the operators !~ and ~~.
+    const bool is_part_of_operator =
+        (behind(1).is("!") || behind(1).is("~")) && behind(1).end() == token.position;
+    if (!ends_value(behind(1)) && !is_part_of_operator && swap("~", complement_operator))
       return true;
     if (!sees("! =") && !sees("! ~") && swap("!", "NOT")) return true;
     return swap("< = >", "IS NOT DISTINCT FROM") || swap("left semi join", "SEMI JOIN") ||
@@ -110,13 +103,10 @@ class Translator : loader::TokenCursor {
 
   // `map < 3` compares a column, and `x AS decimal,` names one.
   bool starts_hive_type() const {
-    const bool defines_column = (tokens[0].is("create") || tokens[0].is("alter")) &&
-                                behind(1).is_name() && !is_reserved(behind(1)) &&
-                                (behind(2).is("(") || behind(2).is(",") || behind(2).is("column") ||
-                                 behind(2).is("add") || behind(1).is("type"));
     const bool ends_cast =
         behind(1).is("as") && (peek(1).is(")") || peek(1).is("<") || peek(1).is("["));
-    if (!defines_column && !ends_cast && !(behind(1).is(":") && behind(2).is(":"))) return false;
+    if (!is_type_of_column(*this) && !ends_cast && !(behind(1).is(":") && behind(2).is(":")))
+      return false;
     return sees("array <") || sees("map <") || sees("struct <") || sees("uniontype <") ||
            ((sees("decimal") || sees("numeric")) && !peek(1).is("("));
   }
@@ -163,14 +153,14 @@ class Translator : loader::TokenCursor {
   }
 
   void translate_call() {
-    if ((sees("cast") || sees("try_cast")) && translate_cast_to_varchar()) return;
+    if ((sees("cast") || sees("try_cast")) && translate_cast_to_length()) return;
     if ((sees("first_value") || sees("last_value")) && translate_null_flag()) return;
-    const bool is_special = starts_expression() &&
+    const bool is_special = starts_expression(*this) &&
                             std::ranges::count(special_calls, loader::to_lower(peek().value())) > 0;
     const std::string qualifier =
         behind(1).is(".") && behind(2).is_name() ? behind(2).value() + "." : "";
     const Token& name = take();
-    if (is_special && !has_keyword_syntax() && session_.find_function(name.value())) {
+    if (is_special && !has_keyword_syntax() && has_function(name.value())) {
       emit(name, quoted_name(std::string(mark) + name.value()));
     } else {
       copy(name);
@@ -197,18 +187,17 @@ class Translator : loader::TokenCursor {
     return true;
   }
 
-  // DuckDB ignores the length, and Hive cuts the text to it.
-  bool translate_cast_to_varchar() {
+  // DuckDB ignores the length of a varchar or a char, and Hive cuts the text to it.
+  bool translate_cast_to_length() {
     constexpr std::size_t type_tokens = 6;
     const Token& cast = take();
     const std::size_t type = std::max(after_parentheses(), type_tokens) - type_tokens;
-    if (sees("as char (", type))
-      refuse("a cast to char(n) is not supported; use varchar(n) or rpad");
-    if (!sees("as varchar (", type)) {
+    if (!sees("as varchar (", type) && !sees("as char (", type)) {
       --next;
       return false;
     }
-    emit(cast, "main.left(CAST");
+    emit(cast, sees("as char", type) ? "udfkit_char(" : "main.left(");
+    emit(cast, "CAST");
     translate_tokens(type + 2);
     emit(peek(1), "), " + std::string(peek(1).text) + ")");
     next += type_tokens - 2;
@@ -226,14 +215,8 @@ class Translator : loader::TokenCursor {
     return false;
   }
 
-  // As against a type or an alias, which may also be a name and a parenthesis.
-  bool starts_expression() const {
-    const Token& before = behind(1);
-    if (before.kind == Kind::Symbol)
-      return !before.is(".") && !(before.is(":") && behind(2).is(":")) && !before.is(")");
-    return before.kind == Kind::Word && !before.is("as") &&
-           (KeywordHelper::IsKeyword(std::string(before.text)) || before.is("rlike") ||
-            before.is("regexp"));
+  bool has_function(const std::string& name) const {
+    return is_macro_(name) || session_.find_function(name);
   }
 
   bool is_table_function(const std::string& name) const {
@@ -296,8 +279,10 @@ class Translator : loader::TokenCursor {
   }
 
   const loader::Session& session_;
+  const IsMacro& is_macro_;
   std::map<std::size_t, std::size_t> closings_;
   std::size_t emitted_end_ = 0;
+  Kind emitted_kind_ = Kind::Symbol;
   int depth_ = 0;
   Translation result_;
 };
@@ -318,8 +303,9 @@ bool Translation::has_at(const duckdb::ParsedExpression& expression, std::string
   return loader::equals_ignoring_case(rest.substr(0, start.size()), start);
 }
 
-Translation translate(std::string_view statement, const loader::Session& session) {
-  return Translator(statement, session).run();
+Translation translate(loader::TokenCursor statement, const loader::Session& session,
+                      const IsMacro& is_macro) {
+  return Translator(std::move(statement), session, is_macro).run();
 }
 
 }  // namespace udfkit::shell

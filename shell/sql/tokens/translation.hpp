@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "udfkit/loader/host.hpp"
+#include "udfkit/loader/tokens.hpp"
 
 namespace duckdb {
 class ParsedExpression;
@@ -26,6 +28,9 @@ inline constexpr char alias_separator = '\x1F';
 
 // RLIKE becomes this, which binds as tightly. The comment tells it from one that the user typed.
 inline constexpr std::string_view rlike_operator = "SIMILAR /**/ TO";
+// The same for DIV, and for ~, which to DuckDB binds more loosely than arithmetic.
+inline constexpr std::string_view div_operator = "// /**/";
+inline constexpr std::string_view complement_operator = "+ /**/";
 
 struct Translation {
   std::string sql;
@@ -40,6 +45,10 @@ struct Translation {
   bool has_at(const duckdb::ParsedExpression& expression, std::string_view start) const;
 };
 
-Translation translate(std::string_view statement, const loader::Session& session);
+using IsMacro = std::function<bool(const std::string& name)>;
+
+// Of all the cursor's tokens.
+Translation translate(loader::TokenCursor statement, const loader::Session& session,
+                      const IsMacro& is_macro);
 
 }  // namespace udfkit::shell

@@ -3,11 +3,13 @@
 #include <duckdb/common/exception/binder_exception.hpp>
 #include <duckdb/parser/expression/list.hpp>
 #include <duckdb/parser/parsed_data/alter_table_info.hpp>
-#include <duckdb/parser/parsed_expression_iterator.hpp>
-#include <duckdb/parser/parser.hpp>
 #include <duckdb/parser/statement/alter_statement.hpp>
 
+#include <span>
+
+#include "calls/dispatchers.hpp"
 #include "shell/sql/hive_names.hpp"
+#include "shell/sql/tree/patterns.hpp"
 #include "udfkit/loader/text.hpp"
 
 namespace udfkit::shell {
@@ -18,84 +20,8 @@ using duckdb::ConstantExpression;
 using duckdb::ExpressionType;
 using duckdb::FunctionExpression;
 using duckdb::make_uniq;
-using Parts = duckdb::vector<duck::ExpressionPointer>;
-
-// Puts the parts in the places of $1, $2 and so on, and of $0.
-void replace(duck::ExpressionPointer& expression, std::string_view pattern, Parts parts) {
-  const bool wraps = pattern.find("$0") != std::string_view::npos;
-  const std::string alias = expression->GetAlias();
-  const duckdb::optional_idx location = expression->GetQueryLocation();
-  if (wraps) {
-    expression->ClearAlias();
-    parts.push_back(std::move(expression));
-  }
-  const std::function<void(duck::ExpressionPointer&)> fill = [&](duck::ExpressionPointer& node) {
-    node->SetQueryLocation(location);
-    if (const auto* place = dynamic_cast<duckdb::ParameterExpression*>(node.get())) {
-      node = std::move(parts[std::stoul(place->identifier) - 1]);
-    } else {
-      duckdb::ParsedExpressionIterator::EnumerateChildren(*node, fill);
-    }
-  };
-  expression = std::move(duckdb::Parser::ParseExpressionList(
-      duckdb::StringUtil::Replace(std::string(pattern), "$0", "$1"))[0]);
-  fill(expression);
-  expression->SetAlias(alias);
-}
-
-void wrap(duck::ExpressionPointer& expression, std::string_view pattern) {
-  replace(expression, pattern, {});
-}
 
 constexpr std::string_view as_text = "udfkit_cast($0, NULL::VARCHAR)";
-
-bool is_text_literal(const duck::ExpressionPointer* expression) {
-  const auto* literal = dynamic_cast<const ConstantExpression*>(expression->get());
-  return literal != nullptr && literal->value.type() == duckdb::LogicalType::VARCHAR;
-}
-
-// DuckDB would read the '007' of coalesce(n, '007') as a number. Hive makes n text.
-bool apply_to_choice(duckdb::ParsedExpression& choice) {
-  std::vector<duck::ExpressionPointer*> branches;
-  if (auto* cases = dynamic_cast<duckdb::CaseExpression*>(&choice)) {
-    for (duckdb::CaseCheck& check : cases->case_checks) branches.push_back(&check.then_expr);
-    branches.push_back(&cases->else_expr);
-  } else {
-    for (duck::ExpressionPointer& child : choice.Cast<duckdb::OperatorExpression>().children)
-      branches.push_back(&child);
-  }
-  if (std::erase_if(branches, is_text_literal) == 0) return false;
-  for (duck::ExpressionPointer* branch : branches) wrap(*branch, as_text);
-  return true;
-}
-
-bool is_plain_value(const duckdb::ParsedExpression& expression) {
-  return expression.GetExpressionType() == ExpressionType::COLUMN_REF ||
-         expression.GetExpressionType() == ExpressionType::VALUE_CONSTANT ||
-         expression.GetExpressionType() == ExpressionType::VALUE_PARAMETER;
-}
-
-void evaluate_once(duck::ExpressionPointer& expression,
-                   const std::vector<duck::ExpressionPointer*>& copies) {
-  for (duck::ExpressionPointer* copy : copies) wrap(*copy, "udfkit_operand($0)");
-  wrap(expression, "udfkit_once($0)");
-}
-
-// DuckDB's parser has copied the x of CASE x WHEN into each test. Such a test has no place in the
-// text.
-bool apply_to_case(duck::ExpressionPointer& expression) {
-  const bool has_changed = apply_to_choice(*expression);
-  std::vector<duck::ExpressionPointer*> copies;
-  for (duckdb::CaseCheck& check : expression->Cast<duckdb::CaseExpression>().case_checks) {
-    auto* test = dynamic_cast<duckdb::ComparisonExpression*>(check.when_expr.get());
-    if (test == nullptr || test->GetQueryLocation().IsValid()) return has_changed;
-    copies.push_back(&test->left);
-  }
-  if (copies.size() < 2 || is_plain_value(**copies[0]) || !(*copies[0])->Equals(**copies[1]))
-    return has_changed;
-  evaluate_once(expression, copies);
-  return true;
-}
 
 bool apply_to_cast(duck::ExpressionPointer& expression, const Translation& translation) {
   auto& cast = expression->Cast<duckdb::CastExpression>();
@@ -159,7 +85,8 @@ bool apply_to_operator(duck::ExpressionPointer& expression, const Translation& t
   const std::string& name = call.function_name;
   if (call.children.size() != 2) return false;
   if (name == "nullif" && !is_plain_value(*call.children[0])) {
-    evaluate_once(expression, {call.children.data()});
+    wrap(call.children[0], "udfkit_operand($0)");
+    wrap(expression, "udfkit_once($0)");
     return true;
   }
   if (name == "&") return regroup_bit_operators(expression, translation);
@@ -167,9 +94,9 @@ bool apply_to_operator(duck::ExpressionPointer& expression, const Translation& t
   const std::string like =
       R"(like_escape($1, replace(replace(replace($2, '\', '\\'), '\\%', '\%'), '\\_', '\_'), '\'))";
   std::string pattern;
-  if (name == "date_part" && translation.has_at(call, "extract") &&
-      loader::equals_ignoring_case(call.children[0]->ToString(), "'dayofweek'"))
-    pattern = "date_part($1, $2) + 1";
+  if (name == "date_part" && translation.has_at(call, "extract"))
+    pattern = "udfkit_extract($1, $2)";
+  if (name == "DIV") pattern = "udfkit_quotient($1, $2)";
   if (name == "/") pattern = "udfkit_divide($1, $2)";
   if (name == "^") pattern = "xor($1, $2)";
   if (name == "||") pattern = "udfkit_text($1) || udfkit_text($2)";
@@ -182,15 +109,43 @@ bool apply_to_operator(duck::ExpressionPointer& expression, const Translation& t
   return !pattern.empty();
 }
 
+constexpr std::string_view functions_of_numbers[] = {
+    "abs",   "atan",    "cos",        "covar_pop", "covar_samp", "degrees",  "exp", "mod", "pow",
+    "power", "radians", "regr_count", "regr_sxx",  "regr_sxy",   "regr_syy", "sin", "sum", "tan"};
+
+// For a FunctionExpression or a WindowExpression.
+template <class Call>
+bool apply_to_aggregate(Call& call, const std::string& name) {
+  Parts& arguments = call.children;
+  if (name == "count" && arguments.size() > 1) {
+    arguments = parts_of(make_uniq<FunctionExpression>("udfkit_row", std::move(arguments)));
+    return true;
+  }
+  if ((name != "regr_avgx" && name != "regr_avgy") || arguments.size() != 2) return false;
+  // These are avg, so that decimals stay decimals.
+  duck::ExpressionPointer averaged = make_uniq<ConstantExpression>(duckdb::Value());
+  replace(averaged, name == "regr_avgx" ? "if($1 IS NULL, NULL, $2)" : "if($2 IS NULL, NULL, $1)",
+          std::move(arguments));
+  arguments = parts_of(make_uniq<ConstantExpression>(std::string(loader::built_in_prefix) + "avg"),
+                       std::move(averaged));
+  call.function_name = duck::aggregate_dispatcher;
+  return true;
+}
+
 }  // namespace
+
+void restore_operator(duckdb::ParsedExpression& expression, const Translation& translation) {
+  auto* call = dynamic_cast<FunctionExpression*>(&expression);
+  if (call == nullptr || !call->is_operator) return;
+  if (translation.has_at(*call, div_operator)) call->function_name = "DIV";
+  if (translation.has_at(*call, complement_operator)) call->function_name = "~";
+}
 
 bool apply_hive_syntax(duck::ExpressionPointer& expression, const Translation& translation) {
   if (apply_to_rlike(expression, translation)) return true;
   switch (expression->GetExpressionType()) {
     case ExpressionType::OPERATOR_CAST: return apply_to_cast(expression, translation);
     case ExpressionType::FUNCTION: return apply_to_operator(expression, translation);
-    case ExpressionType::CASE_EXPR: return apply_to_case(expression);
-    case ExpressionType::OPERATOR_COALESCE: return apply_to_choice(*expression);
     case ExpressionType::ARRAY_EXTRACT:
       replace(expression, "udfkit_subscript($1, $2)",
               std::move(expression->Cast<duckdb::OperatorExpression>().children));
@@ -213,12 +168,20 @@ void apply_hive_conversion(duckdb::SQLStatement& statement) {
 
 bool apply_hive_printing(duck::ExpressionPointer& output) {
   const auto* call = dynamic_cast<const FunctionExpression*>(output.get());
-  const bool may_be_computed = call != nullptr
-                                   ? call->function_name != "unnest"
-                                   : output->GetExpressionType() == ExpressionType::CASE_EXPR;
-  if (!may_be_computed || !output->IsScalar() || output->HasParameter()) return false;
+  if (call == nullptr || call->function_name == "unnest" || !output->IsScalar() ||
+      output->HasParameter())
+    return false;
   wrap(output, "udfkit_shortest($0)");
   return true;
+}
+
+void apply_to_chars(duck::ExpressionPointer& call, const std::string& name) {
+  constexpr std::string_view char_makers[] = {"concat", "lcase", "lower", "ucase", "upper"};
+  if (name == "hash") {
+    const auto arguments = std::span(call->Cast<FunctionExpression>().children).subspan(1);
+    for (duck::ExpressionPointer& argument : arguments) wrap(argument, "udfkit_no_char($0)");
+  }
+  if (std::ranges::count(char_makers, name) > 0) wrap(call, "udfkit_of_chars($0)");
 }
 
 bool apply_hive_name(duck::ExpressionPointer& call) {
@@ -232,8 +195,15 @@ bool apply_hive_name(duck::ExpressionPointer& call) {
         *call, "Hive's %s %s, and is not available; duckdb.%s(...) is DuckDB's, which differs",
         name, std::string(shared->text), name);
   }
-  const bool takes_text_as_number =
-      name == "sum" || name == "abs" || name == "pow" || name == "power" || name == "exp";
+  if (window != nullptr ? apply_to_aggregate(*window, name) : apply_to_aggregate(*plain, name))
+    return true;
+  if (std::ranges::count(floor_functions, name) > 0 && plain != nullptr &&
+      plain->children.size() == 1) {
+    replace(call, "CAST(date_trunc('" + name.substr(6) + "', $1) AS TIMESTAMP)",
+            std::move(plain->children));
+    return true;
+  }
+  const bool takes_text_as_number = std::ranges::count(functions_of_numbers, name) > 0;
   for (duck::ExpressionPointer& argument : window != nullptr ? window->children : plain->children) {
     if (takes_text_as_number) wrap(argument, "udfkit_number($0)");
   }

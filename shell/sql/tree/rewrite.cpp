@@ -4,12 +4,16 @@
 #include <duckdb/parser/expression/star_expression.hpp>
 #include <duckdb/parser/expression/window_expression.hpp>
 #include <duckdb/parser/parsed_expression_iterator.hpp>
+#include <duckdb/parser/statement/call_statement.hpp>
 #include <duckdb/parser/statement/create_statement.hpp>
 #include <duckdb/parser/tableref/emptytableref.hpp>
 #include <duckdb/parser/tableref/joinref.hpp>
+#include <set>
 
 #include "calls/dispatchers.hpp"
+#include "shell/sql/tree/conversions.hpp"
 #include "shell/sql/tree/hive_meaning.hpp"
+#include "shell/sql/tree/patterns.hpp"
 #include "shell/sql/tree/table_calls.hpp"
 #include "udfkit/loader/error.hpp"
 #include "udfkit/loader/text.hpp"
@@ -24,20 +28,44 @@ using loader::FunctionKind;
 
 constexpr std::string_view engine_schema = "duckdb";
 
+std::string unmarked(const std::string& name) {
+  return name.substr(name.starts_with(mark) ? mark.size() : 0);
+}
+
 JoinRef* as_cross_join(duckdb::TableRef& table) {
   auto* join = dynamic_cast<JoinRef*>(&table);
   return join != nullptr && join->ref_type == duckdb::JoinRefType::CROSS ? join : nullptr;
 }
 
+class OperatorRestorer final : public duck::Walker {
+ public:
+  explicit OperatorRestorer(const Translation& translation) : translation_(translation) {}
+
+  void walk_body(duck::ExpressionPointer& body) { walk(body); }
+
+ private:
+  void visit_expression(duck::ExpressionPointer& expression) override {
+    restore_operator(*expression, translation_);
+    Walker::visit_expression(expression);
+  }
+
+  const Translation& translation_;
+};
+
 class CallRewriter final : public duck::Walker {
  public:
   // In any statement but a plain query, a SELECT may end up inside another.
-  CallRewriter(const Translation& translation, const loader::Session& session,
-               const HasFunction& has_function, bool is_query)
+  CallRewriter(const Translation& translation, const Callables& callables, bool is_query)
       : translation_(translation),
-        session_(session),
-        has_function_(has_function),
+        session_(callables.session),
+        macros_(callables.macros),
+        has_function_(callables.has_function),
         select_depth_(is_query ? 0 : 1) {}
+
+  void walk_body(duck::ExpressionPointer& body) {
+    is_in_macro_ = true;
+    walk(body);
+  }
 
  private:
   void visit_output(duck::ExpressionPointer& expression) override {
@@ -59,21 +87,43 @@ class CallRewriter final : public duck::Walker {
   }
 
   void visit_expression(duck::ExpressionPointer& expression) override {
+    const bool is_option = options_.erase(expression.get()) > 0;
     Walker::visit_expression(expression);
-    if (apply_hive_syntax(expression, translation_)) {
+    if (const Macro* macro = find_macro(*expression)) {
+      if (const auto* call = dynamic_cast<FunctionExpression*>(expression.get()))
+        rewritten_names_.emplace_back(call->function_name, unmarked(call->function_name));
+      macro->expand(expression);
+    } else if (apply_hive_syntax(expression, translation_) || convert_in_choice(expression) ||
+               (!is_option && !is_in_definition_ && convert_in_operator(expression))) {
       ++changes_;
     } else if (auto* call = dynamic_cast<FunctionExpression*>(expression.get())) {
-      // Without a seed it needs no order, and so can run on all threads.
-      if (const auto rand = call->children.empty() ? find(*call) : std::nullopt;
-          rand && rand->is_built_in && rand->name == "rand") {
-        call->function_name = "random";
-        return void(++changes_);
-      }
-      const bool is_like_aggregate =
-          call->distinct || call->filter || !call->order_bys->orders.empty();
-      if (!dispatch(*call, is_like_aggregate)) apply_name(expression, *call);
+      visit_call(expression, *call);
     } else if (auto* window = dynamic_cast<duckdb::WindowExpression*>(expression.get())) {
       if (!dispatch(*window, true)) apply_name(expression, *window);
+    }
+  }
+
+  void visit_call(duck::ExpressionPointer& expression, FunctionExpression& call) {
+    const auto function = find(call);
+    const std::string built_in = function && function->is_built_in ? function->name : "";
+    // Without a seed it needs no order, and so can run on all threads.
+    if (built_in == "rand" && call.children.empty()) {
+      call.function_name = "random";
+      return void(++changes_);
+    }
+    if (built_in == "unix_timestamp" && call.children.empty())
+      call.children.push_back(
+          duckdb::make_uniq<FunctionExpression>("get_current_timestamp", Parts()));
+    const bool is_like_aggregate = call.distinct || call.filter || !call.order_bys->orders.empty();
+    if (!dispatch(call, is_like_aggregate)) return apply_name(expression, call);
+    apply_to_chars(expression, built_in);
+  }
+
+  // In a call of one of DuckDB's table functions, `name = value` is no comparison.
+  void note_options(const duckdb::ParsedExpression& table_call) {
+    for (const auto& argument : table_call.Cast<FunctionExpression>().children) {
+      if (argument->GetExpressionType() == duckdb::ExpressionType::COMPARE_EQUAL)
+        options_.insert(argument.get());
     }
   }
 
@@ -94,6 +144,11 @@ class CallRewriter final : public duck::Walker {
   void visit_statement(duckdb::SQLStatement& statement) override {
     const auto* create = dynamic_cast<duckdb::CreateStatement*>(&statement);
     is_in_index_ = create != nullptr && create->info->type == duckdb::CatalogType::INDEX_ENTRY;
+    is_in_definition_ =
+        statement.type == duckdb::StatementType::ALTER_STATEMENT ||
+        (create != nullptr && create->info->type != duckdb::CatalogType::MACRO_ENTRY);
+    if (const auto* call = dynamic_cast<duckdb::CallStatement*>(&statement))
+      note_options(*call->function);
     Walker::visit_statement(statement);
   }
 
@@ -105,6 +160,7 @@ class CallRewriter final : public duck::Walker {
     if (select.aggregate_handling == duckdb::AggregateHandling::FORCE_AGGREGATES) {
       for (const duck::ExpressionPointer& output : select.select_list) refuse_dropped_key(*output);
     }
+    is_in_definition_ = false;
     ++select_depth_;
     Walker::visit_select(select);
     --select_depth_;
@@ -112,7 +168,9 @@ class CallRewriter final : public duck::Walker {
 
   bool changes_by_row(const duckdb::ParsedExpression& expression) const {
     bool changes = false;
-    if (const auto* call = dynamic_cast<const FunctionExpression*>(&expression)) {
+    if (const Macro* macro = find_macro(expression)) {
+      changes = macro->is_volatile;
+    } else if (const auto* call = dynamic_cast<const FunctionExpression*>(&expression)) {
       const auto function = find(*call);
       changes = call->function_name == "random" ||
                 (function && (function->info->is_stateful || !function->info->is_deterministic));
@@ -139,6 +197,8 @@ class CallRewriter final : public duck::Walker {
     } else if (is_view(*table)) {
       table = dispatch_view(duckdb::make_uniq<duckdb::EmptyTableRef>(), table);
     } else {
+      if (const auto* call = dynamic_cast<duckdb::TableFunctionRef*>(table.get()))
+        note_options(*call->function);
       Walker::visit_table(table);
     }
   }
@@ -180,7 +240,7 @@ class CallRewriter final : public duck::Walker {
 
   std::optional<std::string> table_function_name(const duckdb::ParsedExpression& expression) const {
     const auto* call = dynamic_cast<const FunctionExpression*>(&expression);
-    const auto function = call != nullptr ? find(*call) : std::nullopt;
+    const auto function = call != nullptr && !find_macro(*call) ? find(*call) : std::nullopt;
     return function && function->info->kind == FunctionKind::Table
                ? std::optional(function->full_name)
                : std::nullopt;
@@ -220,15 +280,30 @@ class CallRewriter final : public duck::Walker {
     call.function_name = kind == FunctionKind::Scalar ? duck::scalar_dispatcher
                          : call.distinct              ? duck::distinct_dispatcher
                                                       : duck::aggregate_dispatcher;
-    call.children.insert(call.children.begin(),
-                         duckdb::make_uniq<duckdb::ConstantExpression>(function->full_name));
+    const std::string_view prefix =
+        is_in_macro_ && function->is_built_in ? loader::built_in_prefix : "";
+    call.children.insert(call.children.begin(), duckdb::make_uniq<duckdb::ConstantExpression>(
+                                                    std::string(prefix) + function->full_name));
     return true;
+  }
+
+  const Macro* find_macro(const duckdb::ParsedExpression& expression) const {
+    const auto named = [&](const auto* call) -> const Macro* {
+      if (call == nullptr || !call->schema.empty() ||
+          !translation_.has_at(*call, call->function_name))
+        return nullptr;
+      const auto macro = macros_.find(loader::to_lower(unmarked(call->function_name)));
+      return macro != macros_.end() ? &macro->second : nullptr;
+    };
+    const auto* window = dynamic_cast<const duckdb::WindowExpression*>(&expression);
+    return window != nullptr ? named(window)
+                             : named(dynamic_cast<const FunctionExpression*>(&expression));
   }
 
   template <class Call>
   std::optional<loader::Function> find(const Call& call) const {
     if (call.function_name.starts_with(mark))
-      return session_.find_function(call.function_name.substr(mark.size()));
+      return session_.find_function(unmarked(call.function_name));
     if (!call.catalog.empty() ||
         !translation_.has_at(call, call.schema.empty() ? call.function_name : call.schema))
       return std::nullopt;
@@ -252,21 +327,32 @@ class CallRewriter final : public duck::Walker {
 
   const Translation& translation_;
   const loader::Session& session_;
+  const MacroMap& macros_;
   const HasFunction& has_function_;
   int select_depth_;
   std::size_t changes_ = 0;
   bool is_in_index_ = false;
+  bool is_in_macro_ = false;
+  // Hive has no defaults, checks or indexes on expressions, so their operators stay DuckDB's.
+  bool is_in_definition_ = false;
+  std::set<const duckdb::ParsedExpression*> options_;
   std::vector<std::pair<std::string, std::string>> rewritten_names_;  // As parsed, and as typed.
 };
 
 }  // namespace
 
 void rewrite_calls(duckdb::SQLStatement& statement, const Translation& translation,
-                   const loader::Session& session, const HasFunction& has_function) {
-  CallRewriter(translation, session, has_function,
-               statement.type == duckdb::StatementType::SELECT_STATEMENT)
+                   const Callables& callables) {
+  OperatorRestorer(translation).walk(statement);
+  CallRewriter(translation, callables, statement.type == duckdb::StatementType::SELECT_STATEMENT)
       .walk(statement);
   apply_hive_conversion(statement);
+}
+
+void rewrite_body(duck::ExpressionPointer& body, const Translation& translation,
+                  const Callables& callables) {
+  OperatorRestorer(translation).walk_body(body);
+  CallRewriter(translation, callables, false).walk_body(body);
 }
 
 }  // namespace udfkit::shell

@@ -3,10 +3,7 @@
 #include <functional>
 
 #include "shell/sql/tokens/translation.hpp"
-
-namespace duckdb {
-class SQLStatement;
-}
+#include "shell/sql/tree/macro.hpp"
 
 namespace udfkit::shell {
 
@@ -14,9 +11,21 @@ namespace udfkit::shell {
 using HasFunction = std::function<bool(const std::string& catalog, const std::string& schema,
                                        const std::string& name)>;
 
-// Points each call of one of the session's functions at its dispatcher, and gives the rest Hive's
-// meaning. Result columns keep the names that they have as typed.
+// All that the name of a call may mean.
+struct Callables {
+  const loader::Session& session;
+  const MacroMap& macros;
+  HasFunction has_function;
+};
+
+// Points each call of one of the session's functions at its dispatcher, writes macros out, and
+// gives the rest Hive's meaning. Result columns keep the names that they have as typed.
 void rewrite_calls(duckdb::SQLStatement& statement, const Translation& translation,
-                   const loader::Session& session, const HasFunction& has_function);
+                   const Callables& callables);
+
+// The same for a macro's body. As in Hive, it keeps the built-ins that it calls, whatever takes
+// their names later.
+void rewrite_body(duck::ExpressionPointer& body, const Translation& translation,
+                  const Callables& callables);
 
 }  // namespace udfkit::shell

@@ -11,8 +11,6 @@
 namespace udfkit::shell {
 namespace {
 
-constexpr idx_t operand_index = duckdb::DConstants::INVALID_INDEX;
-
 struct ClosureData final : duckdb::FunctionData {
   explicit ClosureData(Bound expression,
                        std::shared_ptr<const void> its_origin = std::make_shared<char>())

@@ -8,6 +8,14 @@ namespace udfkit::shell {
 
 using Bound = duckdb::unique_ptr<duckdb::Expression>;
 
+// A reference with this index stands for the operand.
+inline constexpr duckdb::idx_t operand_index = duckdb::DConstants::INVALID_INDEX;
+
+// Whether two copies of it give one value, so that it needs no closure.
+inline bool can_be_copied(const duckdb::Expression& operand) {
+  return !operand.IsVolatile() && !operand.HasSubquery();
+}
+
 // Stands for the operand, any number of times, in the body of a closure.
 Bound make_operand_reference(const duckdb::LogicalType& type);
 

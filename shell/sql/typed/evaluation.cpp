@@ -30,10 +30,10 @@ Bound bind_once(duckdb::FunctionBindExpressionInput& input) {
   find_operands(body, copies);
   if (copies.empty()) return body;
   Bound operand = std::move((*copies[0])->Cast<duckdb::BoundFunctionExpression>().children[0]);
-  const bool can_be_copied = !operand->IsVolatile() && !operand->HasSubquery();
+  const bool is_copied = can_be_copied(*operand);
   for (Bound* copy : copies)
-    *copy = can_be_copied ? operand->Copy() : make_operand_reference(operand->return_type);
-  return can_be_copied ? std::move(body) : make_closure(std::move(body), std::move(operand));
+    *copy = is_copied ? operand->Copy() : make_operand_reference(operand->return_type);
+  return is_copied ? std::move(body) : make_closure(std::move(body), std::move(operand));
 }
 
 // Hiding a built-in from the optimizer can cost a join its keys, and few of them can fail.
