@@ -57,6 +57,7 @@ class Bound:
             "bind", found, len(arguments), schemas, _lend(constants), False, free="free_bound"
         )
         self.is_constant = [constant is not None for constant in constants]
+        self.has_failed = False  # A fenced one may then have lost its workers.
         schema = _ArrowSchema()
         call("result_type", self.handle, schema)
         self.result_type = pa.DataType._import_from_c(ctypes.addressof(schema))
@@ -81,8 +82,10 @@ class Instance:
     def _call(self, first_row: int, name: str, *arguments: object) -> None:
         try:
             call(name, self._handle, *arguments)
-        except Error as error:
-            error.row = None if error.row is None else error.row + first_row
+        except BaseException as error:
+            self.bound.has_failed = True
+            if isinstance(error, Error) and error.row is not None:
+                error.row += first_row
             raise
 
     def evaluate(self, columns: Sequence[Any], rows: int) -> pa.ChunkedArray:

@@ -36,6 +36,7 @@ class Function:
         found = Found.from_address(handle.address)
         self._handle = handle
         self._version: object = None  # It keeps the plugin's other functions at this one's.
+        self._last_bind: tuple[list[object], Bound] | None = None
         self.name: str = found.name.decode()
         self.class_name: str = found.class_name.decode()
         self.digest: str = found.digest.decode()
@@ -75,18 +76,25 @@ class Function:
         return takes_instants(self._handle, arguments)
 
     def _bind(self, arguments: Sequence[pa.DataType | pa.Scalar]) -> Bound:
-        return Bound(self._handle, arguments)
+        """The last bind is kept, since a caller usually comes again with the next batch."""
+        key, last = [_identity(each) for each in arguments], self._last_bind
+        if last is None or last[0] != key or last[1].has_failed:
+            last = self._last_bind = key, Bound(self._handle, arguments)
+        return last[1]
+
+    def _instance_of(self, bound: Bound) -> Instance:
+        return Instance(bound)
 
     def _start(self, given: Sequence[Any], to_bind: list[Any], columns: list[Any]) -> Instance:
         """If the function refuses what was prepared, this may change the two lists."""
         try:
-            return Instance(self._bind(to_bind))
+            return self._instance_of(self._bind(to_bind))
         except Error:
             narrow = [narrowed(each) for each in given]
             if all(new is old for new, old in zip(narrow, given, strict=True)):
                 raise
         to_bind[:], columns[:] = self._prepare(narrow)
-        return Instance(self._bind(to_bind))
+        return self._instance_of(self._bind(to_bind))
 
 
 class Scalar(Function):
@@ -94,21 +102,18 @@ class Scalar(Function):
 
     def __init__(self, handle: Handle) -> None:
         super().__init__(handle)
-        self._idle: dict[None, tuple[list[object], Instance]] = {}
+        self._idle: dict[None, Instance] = {}
+
+    def _instance_of(self, bound: Bound) -> Instance:
+        idle = self._idle.pop(None, None)
+        return idle if idle is not None and idle.bound is bound else Instance(bound)
 
     def __call__(self, *arguments: Any) -> pa.ChunkedArray:
         to_bind, columns = self._prepare(arguments)
-        # The last instance is kept, since a caller usually comes again with the next batch.
-        key = [_identity(each) for each in to_bind]
-        idle = self._idle.pop(None, None)
-        if idle and idle[0] == key:
-            instance = idle[1]
-        else:
-            instance = self._start(arguments, to_bind, columns)
-            key = [_identity(each) for each in to_bind]
+        instance = self._start(arguments, to_bind, columns)
         result = instance.evaluate(columns, 1)
         if not self.is_stateful:
-            self._idle[None] = key, instance
+            self._idle[None] = instance
         return result
 
 
@@ -127,7 +132,9 @@ class Table(Function):
         schema = schema.set(0, schema.field(0).with_type(pa.int64()))
 
         def counted_from(first_row: int, part: pa.RecordBatch) -> pa.RecordBatch:
-            input_rows = pc.add(part.column(0).cast(pa.int64()), first_row)
+            input_rows = part.column(0).cast(pa.int64())
+            if first_row > 0:
+                input_rows = pc.add(input_rows, first_row)
             return part.set_column(0, schema.field(0), input_rows)
 
         def parts() -> Iterator[pa.RecordBatch]:

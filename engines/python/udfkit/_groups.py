@@ -47,14 +47,20 @@ def number_groups(keys: pa.Table) -> tuple[pa.Array, pa.Table]:
     for column in columns:
         parts = [list(_comparable_parts(chunk)) for chunk in column.chunks or [pa.nulls(0)]]
         for chunks in zip(*parts, strict=True):
-            own = pa.concat_arrays(chunks).dictionary_encode(null_encoding="encode")
+            whole = chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
+            own = whole.dictionary_encode(null_encoding="encode")
             if groups is not None:
                 earlier = pc.multiply(groups.indices.cast(pa.int64()), len(own.dictionary))
                 own = pc.add(earlier, own.indices).dictionary_encode()
             groups = own
     if groups is None:
         raise Error("there is no column to group by")
-    first_rows = pc.index_in(groups.indices.unique(), groups.indices)
-    return groups.indices, pa.Table.from_arrays(
-        [column.take(first_rows) for column in columns], names=keys.column_names
-    )
+    if len(columns) == 1 and groups.dictionary.type == columns[0].type:
+        group_keys = [groups.dictionary]
+    else:
+        # No group starts after the last one does.
+        last_start = pc.index(groups.indices, len(groups.dictionary) - 1).as_py()
+        starts = groups.indices[: last_start + 1]
+        first_rows = pc.index_in(starts.unique(), starts)
+        group_keys = [column.take(first_rows) for column in columns]
+    return groups.indices, pa.Table.from_arrays(group_keys, names=keys.column_names)

@@ -4,6 +4,7 @@
 #include <bit>
 #include <numeric>
 
+#include "data/batch_slicer.hpp"
 #include "support/fail.hpp"
 #include "udfkit/loader/buffer.hpp"
 
@@ -15,7 +16,21 @@ Groups::Groups(const BoundFunction& function)
 Groups::~Groups() { instance_->destroy_states(states_); }
 
 void Groups::iterate(const Batch& batch, std::span<const std::int32_t> groups) {
-  if (batch.row_count > 0) instance_->iterate(batch, states_of(groups));
+  if (batch.row_count == 0) return;
+  // A list of states for all rows of a large batch would not fit into the cache.
+  constexpr std::size_t most_rows = 1 << 14;
+  if (groups.size() <= most_rows) return instance_->iterate(batch, states_of(groups));
+  BatchSlicer slicer;
+  for (std::size_t first = 0; first < groups.size(); first += most_rows) {
+    const auto part = groups.subspan(first, std::min(most_rows, groups.size() - first));
+    const auto first_row = static_cast<std::int64_t>(first);
+    try {
+      instance_->iterate(slicer.slice(batch.arguments, first_row, std::ssize(part)), states_of(part));
+    } catch (const Error& error) {
+      if (!error.row()) throw;
+      throw Error(error.what(), error.status(), *error.row() + first_row);
+    }
+  }
 }
 
 void Groups::merge(Input partials, std::int64_t row_count, std::span<const std::int32_t> groups) {

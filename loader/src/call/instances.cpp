@@ -213,6 +213,9 @@ class Aggregate final : public AggregateInstance, Caller {
   // more.
   static constexpr std::int64_t full_answer = 4 << 20;
 
+  // Converted arguments then need no new memory.
+  static constexpr std::int64_t rows_in_cache = 1 << 14;
+
   enum class Rows : std::uint8_t { Arguments, Partials };
 
   void update(Rows kind, const Batch& batch, States states) {
@@ -225,7 +228,7 @@ class Aggregate final : public AggregateInstance, Caller {
       if (!is_one_state && std::ssize(states) != batch.row_count)
         fail("the engine passed {} states for {} rows", states.size(), batch.row_count);
       while (first_row < batch.row_count) {
-        const UdfkitBatch& rows = arguments.prepare(batch, first_row);
+        const UdfkitBatch& rows = arguments.prepare(batch, first_row, rows_in_cache);
         const auto add_rows = [&] {
           return call(callback, &rows, states.data() + (is_one_state ? 0 : first_row),
                       is_one_state ? 1 : rows.row_count);

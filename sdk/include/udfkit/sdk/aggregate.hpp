@@ -195,6 +195,7 @@ class Aggregate final : public InstanceOf<V, AggregateCalls> {
       } else if constexpr (sizeof(State) <= 64) {
         // A local stays in registers, which blocks of rows would run out of.
         State state = Storage::get(states[0]);
+        if constexpr (sizeof(State) <= 16) iterate_in_parts(batch, state, row);
         iterate_into(std::false_type(), [&]() -> State& { return state; });
         std::memcpy(states[0], &state, sizeof state);
       } else {
@@ -242,6 +243,24 @@ class Aggregate final : public InstanceOf<V, AggregateCalls> {
   }
 
  private:
+  // Each step on one state waits for the one before, but steps on several states overlap. A small
+  // batch stays whole, so that its sums have the same last digits as an engine's own.
+  [[gnu::always_inline]] void iterate_in_parts(const UdfkitBatch& batch, State& state,
+                                               std::int64_t& row) {
+    constexpr std::int64_t least_rows = 4096;
+    if (batch.row_count < least_rows) return;
+    auto& function = this->function();
+    State parts[] = {state, State{}, State{}, State{}};
+    List::template for_each_row_of_parts<std::size(parts)>(
+        this->template arguments_of<List>(batch),
+        row, [&](std::size_t part, const auto&... values) __attribute__((always_inline)) {
+          Iterate<V>::call(function, parts[part], values...);
+        });
+    if (row == 0) return;
+    for (const State& later : std::span(parts).subspan(1)) merge_states<V>(function, parts[0], later);
+    std::memcpy(static_cast<void*>(&state), parts, sizeof state);
+  }
+
   static UdfkitStatus write_each(States states, UdfkitResult& result, auto write) {
     result.row_count = 0;
     for (void* state : states) {

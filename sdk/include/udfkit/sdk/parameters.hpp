@@ -126,7 +126,44 @@ struct Parameters {
     for_each_row<MayUseBlocks && takes_only_numbers()>(arguments, row, on_row, on_gap, indexes);
   }
 
+  // Cuts a batch of numbers without NULLs into equal parts, and visits their rows in turn, as
+  // on_row(part, values...). Leaves `row` after the last part, or at the row that threw. Does
+  // nothing for any other batch.
+  template <std::size_t Parts, class OnRow>
+  [[gnu::always_inline]] static void for_each_row_of_parts(Arguments arguments, std::int64_t& row,
+                                                           OnRow on_row) {
+    if constexpr (takes_only_numbers())
+      for_each_row_of_parts<Parts>(arguments, row, on_row, std::index_sequence_for<P...>());
+  }
+
  private:
+  template <std::size_t Parts, class OnRow, std::size_t... Index>
+  [[gnu::always_inline]] static void for_each_row_of_parts(Arguments arguments, std::int64_t& row,
+                                                           OnRow& on_row,
+                                                           std::index_sequence<Index...>) {
+    const std::tuple<typename Parameter<P>::Source...> sources{
+        typename Parameter<P>::Source(arguments, Index)...};
+    if (!are_plain_columns(arguments, std::get<Index>(sources)...)) return;
+    const std::int64_t length = arguments.batch->row_count / std::int64_t{Parts};
+    for (std::int64_t first = 0; first < length; ++first) {
+      std::size_t part = 0;
+      const auto step = [&]() __attribute__((always_inline)) {
+        row = first + static_cast<std::int64_t>(part) * length;
+        on_row(part++, std::get<Index>(sources).at_in_column(row)...);
+        return true;
+      };
+      repeat(step, std::make_index_sequence<Parts>());
+    }
+    row = length * std::int64_t{Parts};
+  }
+
+  template <class... Source>
+  [[gnu::always_inline]] static bool are_plain_columns(Arguments arguments,
+                                                       const Source&... sources) {
+    return arguments.batch->active_rows == nullptr && !(sources.shows_nulls() || ...) &&
+           (arguments.batch->row_count == 1 || (sources.is_column() && ...));
+  }
+
   static constexpr bool takes_only_numbers() {
     return (FixedWidth<typename Unwrapped<P>::type> || ...) &&
            ((FixedWidth<typename Unwrapped<P>::type> || Parameter<P>::is_constant ||
@@ -141,9 +178,7 @@ struct Parameters {
     [[maybe_unused]] const std::tuple<typename Parameter<P>::Source...> sources{
         typename Parameter<P>::Source(arguments, Index)...};
     const std::int64_t end = arguments.batch->row_count;
-    if (arguments.batch->active_rows == nullptr &&
-        !(std::get<Index>(sources).shows_nulls() || ...) &&
-        (end == 1 || (std::get<Index>(sources).is_column() && ...))) [[likely]] {
+    if (are_plain_columns(arguments, std::get<Index>(sources)...)) [[likely]] {
       const auto step = [&]() __attribute__((always_inline)) {
         const bool goes_on = on_row(std::get<Index>(sources).at_in_column(row)...);
         ++row;
