@@ -1,0 +1,230 @@
+SET threads = 1;
+create table t as select cast(duckdb.hash(r) % 1000000 as int) i,
+    cast(duckdb.hash(r + 7) % 100000000000 as bigint) b,
+    cast(duckdb.hash(r + 1) % 100000000 as double) / 97 x, cast(r % 100 as int) g,
+    cast(duckdb.hash(r + 3) % 50000 as int) h, cast(duckdb.hash(r + 5) % 4 + 1 as int) k,
+    duckdb.concat('User ', cast(duckdb.hash(r) % 100000 as string), ' of the.Town,',
+                  duckdb.substr('abcdefghijklmnop', 1, cast(duckdb.hash(r + 2) % 16 as int))) s,
+    duckdb.concat('用户 ', cast(duckdb.hash(r) % 100000 as string), '的.城市,',
+                  duckdb.substr('北京上海广州深圳', 1, cast(duckdb.hash(r + 2) % 8 as int))) z from
+    range(2000000) q(r);
+create table u as select *,
+    duckdb.encode(s) y, duckdb.encode(z) zy, duckdb.base64(duckdb.encode(s)) e,
+    duckdb.concat('a:', cast(i as string), ',bb:', cast(g as string), ',c:x') m,
+    duckdb.concat('<a><b id="1">', cast(i as string), '</b><c>', s, '</c></a>') xm,
+    array(i, g, k) ar,
+    array(named_struct('a', i, 'b', s), named_struct('a', h, 'b', z),
+          named_struct('a', g, 'b', s)) st from t;
+select '@@';
+select sum(duckdb.octet_length(encode(z, 'UTF-8'))) from u;
+select '@@';
+select sum(duckdb.octet_length(encode(z, 'UTF-8'))) from u;
+select '@@';
+select sum(duckdb.octet_length(duckdb.encode(z))) from u;
+select '@@';
+select sum(duckdb.octet_length(duckdb.encode(z))) from u;
+select '@@';
+select sum(duckdb.strlen(decode(zy, 'UTF-8'))) from u;
+select '@@';
+select sum(duckdb.strlen(decode(zy, 'UTF-8'))) from u;
+select '@@';
+select sum(duckdb.strlen(duckdb.decode(zy))) from u;
+select '@@';
+select sum(duckdb.strlen(duckdb.decode(zy))) from u;
+select '@@';
+select sum(duckdb.strlen(decode(y, 'UTF-8'))) from u;
+select '@@';
+select sum(duckdb.strlen(decode(y, 'UTF-8'))) from u;
+select '@@';
+select sum(duckdb.strlen(duckdb.decode(y))) from u;
+select '@@';
+select sum(duckdb.strlen(duckdb.decode(y))) from u;
+select '@@';
+select sum(duckdb.octet_length(encode(z, 'GBK'))) from u;
+select '@@';
+select sum(duckdb.octet_length(encode(z, 'GBK'))) from u;
+select '@@';
+select max(hash(s)) from u;
+select '@@';
+select max(hash(s)) from u;
+select '@@';
+select max(duckdb.hash(s)) from u;
+select '@@';
+select max(duckdb.hash(s)) from u;
+select '@@';
+select max(hash(z)) from u;
+select '@@';
+select max(hash(z)) from u;
+select '@@';
+select max(duckdb.hash(z)) from u;
+select '@@';
+select max(duckdb.hash(z)) from u;
+select '@@';
+select max(hash(i)) from u;
+select '@@';
+select max(hash(i)) from u;
+select '@@';
+select max(duckdb.hash(i)) from u;
+select '@@';
+select max(duckdb.hash(i)) from u;
+select '@@';
+select max(hash(i, s)) from u;
+select '@@';
+select max(hash(i, s)) from u;
+select '@@';
+select max(duckdb.hash(i, s)) from u;
+select '@@';
+select max(duckdb.hash(i, s)) from u;
+select '@@';
+select max(hash(ar)) from u;
+select '@@';
+select max(hash(ar)) from u;
+select '@@';
+select max(duckdb.hash(ar)) from u;
+select '@@';
+select max(duckdb.hash(ar)) from u;
+select '@@';
+select max(pmod(i, k)) from u;
+select '@@';
+select max(pmod(i, k)) from u;
+select '@@';
+select max((i % k + k) % k) from u;
+select '@@';
+select max((i % k + k) % k) from u;
+select '@@';
+select max(pmod(x, 7)) from u;
+select '@@';
+select max(pmod(x, 7)) from u;
+select '@@';
+select max(duckdb.fmod(x, 7)) from u;
+select '@@';
+select max(duckdb.fmod(x, 7)) from u;
+select '@@';
+select sum(duckdb.strlen(conv(i, 10, 16))) from u;
+select '@@';
+select sum(duckdb.strlen(conv(i, 10, 16))) from u;
+select '@@';
+select sum(duckdb.strlen(duckdb.to_base(i, 16))) from u;
+select '@@';
+select sum(duckdb.strlen(duckdb.to_base(i, 16))) from u;
+select '@@';
+select max(locate('Town', s)) from u;
+select '@@';
+select max(locate('Town', s)) from u;
+select '@@';
+select max(duckdb.instr(s, 'Town')) from u;
+select '@@';
+select max(duckdb.instr(s, 'Town')) from u;
+select '@@';
+select max(locate('城市', z)) from u;
+select '@@';
+select max(locate('城市', z)) from u;
+select '@@';
+select max(duckdb.instr(z, '城市')) from u;
+select '@@';
+select max(duckdb.instr(z, '城市')) from u;
+select '@@';
+select sum(duckdb.strlen(elt(k, s, z, e))) from u;
+select '@@';
+select sum(duckdb.strlen(elt(k, s, z, e))) from u;
+select '@@';
+select sum(duckdb.strlen(case k when 1 then s when 2 then z when 3 then e end)) from u;
+select '@@';
+select sum(duckdb.strlen(case k when 1 then s when 2 then z when 3 then e end)) from u;
+select '@@';
+select max(field(s, 'a', z, s)) from u;
+select '@@';
+select max(field(s, 'a', z, s)) from u;
+select '@@';
+select max(case s when 'a' then 1 when z then 2 when s then 3 else 0 end) from u;
+select '@@';
+select max(case s when 'a' then 1 when z then 2 when s then 3 else 0 end) from u;
+select '@@';
+select max(field(k, 1, 2, 3)) from u;
+select '@@';
+select max(field(k, 1, 2, 3)) from u;
+select '@@';
+select max(case k when 1 then 1 when 2 then 2 when 3 then 3 else 0 end) from u;
+select '@@';
+select max(case k when 1 then 1 when 2 then 2 when 3 then 3 else 0 end) from u;
+select '@@';
+select count(struct(i, s)) from u;
+select '@@';
+select count(struct(i, s)) from u;
+select '@@';
+select count(duckdb.row(i, s)) from u;
+select '@@';
+select count(duckdb.row(i, s)) from u;
+select '@@';
+select sum(a)
+from u lateral view inline(st) v as a, bb;
+select '@@';
+select sum(a)
+from u lateral view inline(st) v as a, bb;
+select '@@';
+select sum(w.a) from(select duckdb.unnest(st) w from u) v;
+select '@@';
+select sum(w.a) from(select duckdb.unnest(st) w from u) v;
+select '@@';
+select sum(a)
+from u lateral view stack(2, i, s, g, z)
+v as a, bb;
+select '@@';
+select sum(a)
+from u lateral view stack(2, i, s, g, z)
+v as a, bb;
+select '@@';
+select sum(a) from(select duckdb.unnest(duckdb.list_value(i, g)) a,
+                   duckdb.unnest(duckdb.list_value(s, z)) from u) v;
+select '@@';
+select sum(a) from(select duckdb.unnest(duckdb.list_value(i, g)) a,
+                   duckdb.unnest(duckdb.list_value(s, z)) from u) v;
+select '@@';
+select percentile(i, 0.5) from u;
+select '@@';
+select percentile(i, 0.5) from u;
+select '@@';
+select duckdb.quantile_cont(i, 0.5) from u;
+select '@@';
+select duckdb.quantile_cont(i, 0.5) from u;
+select '@@';
+select percentile(b, array(0.5, 0.9, 0.99)) from u;
+select '@@';
+select percentile(b, array(0.5, 0.9, 0.99)) from u;
+select '@@';
+select duckdb.quantile_cont(b, [ 0.5, 0.9, 0.99 ]) from u;
+select '@@';
+select duckdb.quantile_cont(b, [ 0.5, 0.9, 0.99 ]) from u;
+select '@@';
+select max(p) from(select percentile(i, 0.5) p from u group by g) w;
+select '@@';
+select max(p) from(select percentile(i, 0.5) p from u group by g) w;
+select '@@';
+select max(p) from(select duckdb.quantile_cont(i, 0.5) p from u group by g) w;
+select '@@';
+select max(p) from(select duckdb.quantile_cont(i, 0.5) p from u group by g) w;
+select '@@';
+select max(p) from(select percentile(b, array(0.5, 0.9, 0.99)) p from u group by g) w;
+select '@@';
+select max(p) from(select percentile(b, array(0.5, 0.9, 0.99)) p from u group by g) w;
+select '@@';
+select max(p) from(select duckdb.quantile_cont(b, [ 0.5, 0.9, 0.99 ]) p from u group by g) w;
+select '@@';
+select max(p) from(select duckdb.quantile_cont(b, [ 0.5, 0.9, 0.99 ]) p from u group by g) w;
+select '@@';
+select max(p) from(select percentile(i, 0.5) p from u group by h) w;
+select '@@';
+select max(p) from(select percentile(i, 0.5) p from u group by h) w;
+select '@@';
+select max(p) from(select duckdb.quantile_cont(i, 0.5) p from u group by h) w;
+select '@@';
+select max(p) from(select duckdb.quantile_cont(i, 0.5) p from u group by h) w;
+select '@@';
+select max(p) from(select percentile(b, array(0.5, 0.9, 0.99)) p from u group by h) w;
+select '@@';
+select max(p) from(select percentile(b, array(0.5, 0.9, 0.99)) p from u group by h) w;
+select '@@';
+select max(p) from(select duckdb.quantile_cont(b, [ 0.5, 0.9, 0.99 ]) p from u group by h) w;
+select '@@';
+select max(p) from(select duckdb.quantile_cont(b, [ 0.5, 0.9, 0.99 ]) p from u group by h) w;
+select '@@';
