@@ -2,6 +2,7 @@ package udfkit.bridge.spark
 
 import java.net.URI
 import java.time.ZoneId
+import java.util.TimeZone
 
 import org.apache.hadoop.fs.Path
 import org.apache.spark.{SparkFiles, TaskContext}
@@ -15,6 +16,7 @@ final case class Environment(settings: Map[String, String], fileNames: Set[Strin
   def contextFor(definition: Definition): Context = {
     val context = new Context
     context.name = definition.name
+    context.settings.put("hive.local.time.zone", TimeZone.getTimeZone(zone.normalized).getID)
     settings.foreach { case (key, value) => context.settings.put(key, value) }
     fileNames.foreach(name => context.files.put(name, SparkFiles.get(name)))
     context.isFenced = context.choice("udfkit.fenced", "false", "true") == 1

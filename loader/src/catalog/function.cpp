@@ -49,6 +49,14 @@ std::vector<Type> Function::types_in_zone(std::span<const Type> given) const {
   return loader::types_in_zone(*info, given);
 }
 
+Function Function::in_zone(const std::string& zone) const {
+  const auto changed = std::make_shared<Environment>(*environment);
+  changed->settings["hive.local.time.zone"] = zone;
+  Function function = *this;
+  function.environment = changed;
+  return function;
+}
+
 std::shared_ptr<const BoundFunction> Function::bind(std::span<const Argument> arguments,
                                                     BindOptions options) const {
   if (environment->hooks.on_bind) environment->hooks.on_bind(name, arguments);

@@ -3,6 +3,7 @@
 #include <duckdb/common/type_visitor.hpp>
 #include <duckdb/execution/expression_executor.hpp>
 #include <duckdb/main/client_context.hpp>
+#include <duckdb/main/database.hpp>
 #include <duckdb/optimizer/optimizer.hpp>
 #include <duckdb/planner/expression/bound_cast_expression.hpp>
 #include <duckdb/planner/expression/bound_constant_expression.hpp>
@@ -54,6 +55,17 @@ std::vector<loader::Type> cast_arguments(duckdb::ClientContext& context, const s
   return wanted;
 }
 
+// Nothing while it is that of the process.
+std::optional<std::string> chosen_zone(duckdb::ClientContext& context) {
+  const auto& options = context.db->config.extension_parameters;
+  const auto option = options.find("TimeZone");
+  duckdb::Value zone;
+  if (option == options.end() || !context.TryGetCurrentSetting("TimeZone", zone) ||
+      duckdb::Value::NotDistinctFrom(zone, option->second.default_value))
+    return std::nullopt;
+  return zone.ToString();
+}
+
 loader::Argument fold_argument(duckdb::ClientContext& context, const loader::Type& type,
                                duckdb::unique_ptr<duckdb::Expression>& expression,
                                std::list<Constant>& constants) {
@@ -90,6 +102,7 @@ BoundCall bind_call(duckdb::ClientContext& context, const std::string& name,
   loader::Function function = loader::require_function(*state.session, name, kind);
   if (function.is_hidden_build && state.is_typed_in_full && !state.is_typed_in_full(name))
     function = loader::require_function(*state.session, function.name, kind);
+  if (const auto zone = chosen_zone(context)) function = function.in_zone(*zone);
   if (function.info->is_stateful) require_optimizer(context, name);
   BoundCall call{
       function.name, nullptr, {}, is_distinct, std::make_shared<const loader::Function>(function)};

@@ -103,6 +103,9 @@ struct Function {
   // them. They differ only where an instant must become a local time, or the reverse.
   std::vector<Type> types_in_zone(std::span<const Type> given) const;
 
+  // For such an engine: the same function, whose setting hive.local.time.zone names that zone.
+  Function in_zone(const std::string& zone) const;
+
   // Picks an overload, plans the conversions and runs the function's `initialize`.
   std::shared_ptr<const BoundFunction> bind(std::span<const Argument> arguments,
                                             BindOptions options = {}) const;
