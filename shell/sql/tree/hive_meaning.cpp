@@ -177,9 +177,10 @@ bool apply_hive_printing(duck::ExpressionPointer& output) {
 
 void apply_to_chars(duck::ExpressionPointer& call, const std::string& name) {
   constexpr std::string_view char_makers[] = {"concat", "lcase", "lower", "ucase", "upper"};
-  if (name == "hash") {
+  if (name == "hash" || name.starts_with("mask") || name == "printf") {
     const auto arguments = std::span(call->Cast<FunctionExpression>().children).subspan(1);
-    for (duck::ExpressionPointer& argument : arguments) wrap(argument, "udfkit_no_char($0)");
+    for (duck::ExpressionPointer& argument : arguments)
+      wrap(argument, name == "printf" ? "udfkit_padded($0)" : "udfkit_no_char($0)");
   }
   if (std::ranges::count(char_makers, name) > 0) wrap(call, "udfkit_of_chars($0)");
 }
@@ -205,7 +206,8 @@ bool apply_hive_name(duck::ExpressionPointer& call) {
   }
   const bool takes_text_as_number = std::ranges::count(functions_of_numbers, name) > 0;
   for (duck::ExpressionPointer& argument : window != nullptr ? window->children : plain->children) {
-    if (takes_text_as_number) wrap(argument, "udfkit_number($0)");
+    if (takes_text_as_number)
+      wrap(argument, name == "sum" ? "udfkit_summand($0)" : "udfkit_number($0)");
   }
   if (shared == nullptr || shared->treatment != HiveName::Treatment::Expression)
     return takes_text_as_number;

@@ -4,6 +4,7 @@
 #include <duckdb/function/function_binder.hpp>
 #include <duckdb/planner/expression/bound_constant_expression.hpp>
 #include <duckdb/planner/expression/bound_function_expression.hpp>
+#include <duckdb/planner/expression/bound_operator_expression.hpp>
 
 #include "calls/dispatchers.hpp"
 
@@ -59,6 +60,13 @@ std::optional<duckdb::Value> constant_value(duckdb::ClientContext& context,
       !duckdb::ExpressionExecutor::TryEvaluateScalar(context, expression, value))
     return std::nullopt;
   return value;
+}
+
+Bound make_operator(duckdb::ExpressionType type, const duckdb::LogicalType& result,
+                    duck::Expressions operands) {
+  auto expression = duckdb::make_uniq<duckdb::BoundOperatorExpression>(type, result);
+  expression->children = std::move(operands);
+  return expression;
 }
 
 Bound bind_duckdb_call(duckdb::ClientContext& context, const std::string& name,

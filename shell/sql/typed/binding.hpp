@@ -27,6 +27,9 @@ Bound constant(duckdb::Value value);
 std::optional<duckdb::Value> constant_value(duckdb::ClientContext& context,
                                             const duckdb::Expression& expression);
 
+Bound make_operator(duckdb::ExpressionType type, const duckdb::LogicalType& result,
+                    duck::Expressions operands);
+
 Bound bind_duckdb_call(duckdb::ClientContext& context, const std::string& name,
                        duck::Expressions arguments);
 Bound bind_hive_call(duckdb::ClientContext& context, const std::string& name,

@@ -93,12 +93,6 @@ Operands all_of(duck::Expressions& expressions) {
   return operands;
 }
 
-Bound make_operator(ExpressionType type, const LogicalType& result, duck::Expressions operands) {
-  auto expression = make_uniq<duckdb::BoundOperatorExpression>(type, result);
-  expression->children = std::move(operands);
-  return expression;
-}
-
 template <bool IsNegated>
 Bound bind_in(BindInput& input) {
   using enum ExpressionType;

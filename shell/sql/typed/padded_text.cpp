@@ -50,10 +50,11 @@ Bound bind_of_chars(BindInput& input) {
 }
 
 Bound bind_no_char(BindInput& input) {
-  if (char_length_of(input.children[0]->return_type))
+  if (char_length_of(input.children[0]->return_type)) {
     throw duckdb::BinderException(
-        "hash takes no char(n) here; cast it to string, which gives another hash than Hive's of "
-        "the char");
+        "hash and the masks take no char(n) here, which in Hive they treat otherwise than a "
+        "string; cast it to string");
+  }
   return std::move(input.children[0]);
 }
 
@@ -72,9 +73,12 @@ void pad_column(duckdb::DataChunk& input, duckdb::ExpressionState&, duckdb::Vect
 }  // namespace
 
 std::vector<duckdb::ScalarFunction> make_char_functions() {
-  return {make_typed_function("udfkit_char", 2, bind_char),
-          make_typed_function("udfkit_of_chars", 1, bind_of_chars),
-          make_typed_function("udfkit_no_char", 1, bind_no_char)};
+  return {
+      make_typed_function("udfkit_char", 2, bind_char),
+      make_typed_function("udfkit_of_chars", 1, bind_of_chars),
+      make_typed_function("udfkit_padded", 1,
+                          [](BindInput& input) { return padded(std::move(input.children[0])); }),
+      make_typed_function("udfkit_no_char", 1, bind_no_char)};
 }
 
 std::optional<std::int32_t> char_length_of(const duckdb::LogicalType& type) {

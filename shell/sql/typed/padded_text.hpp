@@ -10,7 +10,8 @@ namespace udfkit::shell {
 
 // udfkit_char(text, n)
 // udfkit_of_chars(call)    a call of upper, lower or concat, which makes a char of chars
-// udfkit_no_char(x)        an argument of hash, which in Hive treats a char otherwise than text
+// udfkit_padded(x)         an argument of printf, which gets a char with its spaces
+// udfkit_no_char(x)        an argument of hash or a mask, which Hive treats apart if a char
 std::vector<duckdb::ScalarFunction> make_char_functions();
 
 // Lets a char go wherever DuckDB takes text.

@@ -132,12 +132,18 @@ void convert_listed_text(ClientContext& context, duck::Expressions& operands) {
 }
 
 void convert_to_text_beside_text(ClientContext& context, const Operands& operands) {
-  const auto is_plain_text = [](const Bound* each) {
-    return is_text((*each)->return_type) && !char_length_of((*each)->return_type);
+  const auto is_text_operand = [](const Bound* each) { return is_text((*each)->return_type); };
+  const auto text = std::ranges::find_if(operands, is_text_operand);
+  if (text == operands.end()) return;
+  // Chars of one length stay chars.
+  const auto is_alike = [&](const Bound* each) {
+    return (*each)->return_type == (**text)->return_type ||
+           (*each)->return_type.id() == Id::SQLNULL;
   };
-  if (std::ranges::none_of(operands, is_plain_text)) return;
+  if (std::ranges::all_of(operands, is_alike)) return;
   for (Bound* operand : operands) {
-    if (!(*operand)->return_type.IsNested() && !is_plain_text(operand))
+    const LogicalType type = (*operand)->return_type;
+    if (!type.IsNested() && type != LogicalType::VARCHAR)
       *operand = cast_as_hive(context, std::move(*operand), LogicalType::VARCHAR, false);
   }
 }

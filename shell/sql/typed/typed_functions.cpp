@@ -2,6 +2,7 @@
 
 #include <duckdb/common/type_visitor.hpp>
 #include <duckdb/common/vector_operations/vector_operations.hpp>
+#include <duckdb/planner/expression/bound_case_expression.hpp>
 #include <duckdb/planner/expression/bound_cast_expression.hpp>
 
 #include "shell/sql/typed/binding.hpp"
@@ -42,6 +43,21 @@ Bound bind_number(BindInput& input) {
   Bound& value = input.children[0];
   if (!is_text(value->return_type)) return std::move(value);
   return cast_as_hive(input.context, std::move(value), LogicalType::DOUBLE, false);
+}
+
+// Hive's sum takes text that is no number for 0, so a sum of only such text is not NULL.
+Bound bind_summand(BindInput& input) {
+  Bound& text = input.children[0];
+  if (!is_text(text->return_type)) return std::move(text);
+  const auto operand = [&] { return make_operand_reference(text->return_type); };
+  Bound is_null = make_operator(duckdb::ExpressionType::OPERATOR_IS_NULL, LogicalType::BOOLEAN,
+                                list_of(operand()));
+  Bound fallback = duckdb::make_uniq<duckdb::BoundCaseExpression>(
+      std::move(is_null), constant(duckdb::Value(LogicalType::DOUBLE)), constant(0.0));
+  Bound number = cast_as_hive(input.context, operand(), LogicalType::DOUBLE, false);
+  return make_closure(make_operator(duckdb::ExpressionType::OPERATOR_COALESCE, LogicalType::DOUBLE,
+                                    list_of(std::move(number), std::move(fallback))),
+                      std::move(text));
 }
 
 // DuckDB would narrow the literal instead, and 127Y + 1 would overflow.
@@ -218,6 +234,7 @@ std::vector<duckdb::ScalarFunction> make_typed_functions() {
           make_typed_function("udfkit_text", 1, bind_text),
           make_typed_function("udfkit_number", 1, bind_number),
           make_typed_function("udfkit_beside_int", 1, bind_beside_int),
+          make_typed_function("udfkit_summand", 1, bind_summand),
           make_typed_function("udfkit_divide", 2, bind_division),
           make_typed_function("udfkit_shortest", 1, bind_shortest),
           make_typed_function("udfkit_narrow", 1, bind_narrow),

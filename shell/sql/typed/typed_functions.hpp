@@ -12,6 +12,7 @@ namespace udfkit::shell {
 // udfkit_text(x)                                   an operand of ||
 // udfkit_number(x)                                 an argument of arithmetic, which may be text
 // udfkit_beside_int(x)                             the same where the other is an int literal
+// udfkit_summand(x)                                the same for the argument of sum
 // udfkit_divide(a, b)                              a / b, where decimals stay decimals
 // udfkit_shortest(x)                               a constant decimal without the zeros at its end
 // udfkit_narrow(x)                                 a HUGEINT as a BIGINT
