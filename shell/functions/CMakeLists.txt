@@ -1,16 +1,17 @@
-find_package(absl REQUIRED)
+find_package(Boost REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(pugixml REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(absl_time REQUIRED IMPORTED_TARGET absl_time)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/plugins)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 udfkit_add_plugin(hive ${sources})
 target_include_directories(hive PRIVATE .)
-target_link_libraries(hive PRIVATE absl::time ICU::uc OpenSSL::Crypto PkgConfig::pcre2
+target_link_libraries(hive PRIVATE PkgConfig::absl_time Boost::headers ICU::uc OpenSSL::Crypto PkgConfig::pcre2
   pugixml::pugixml simdjson::simdjson ZLIB::ZLIB)
 udfkit_unity_by_folder(hive)

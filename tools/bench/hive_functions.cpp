@@ -39,6 +39,8 @@ constexpr std::string_view ordinary_columns = R"(
   'item-' || n AS code, 'items-' || pick(r, 14, 1000000000) AS code2, hex(s) AS digits,
   'https://example.com/' || word || '/page?id=' || i || '&q=' || word(r, 2) AS url,
   to_json({id: i, tags: [word(r, 2), word(r, 3)], user: {name: word, score: k}, text: s})::varchar AS json,
+  encode(s) AS bytes, base64(bytes) AS base64_text, n::varchar AS number_text, epoch(ts)::bigint AS seconds,
+  list_transform(words, each -> {word: each, size: length(each)}) AS pairs,
   if(k > 2, i, NULL) AS some_i, if(k > 2, s, NULL) AS some_s)";
 
 std::string summary_of(Gives gives, std::string_view result) {
@@ -50,16 +52,19 @@ std::string summary_of(Gives gives, std::string_view result) {
     case Time: return with("duckdb.max({})");
     case Array: return with("duckdb.sum(duckdb.len({}))");
     case Map: return with("duckdb.sum(duckdb.cardinality({}))");
-    case Struct: return with("duckdb.sum(duckdb.struct_extract({}, 'a'))");
+    case Struct: return with("duckdb.sum(duckdb.struct_extract({}, 'col1'))");
+    case Hash: return with("duckdb.max({}) != 0");
+    case Estimate: return with("duckdb.count({})");
     default: return with("duckdb.sum(duckdb.strlen({}))");
   }
 }
 
 std::string query_of(Gives gives, std::string_view call, bool is_aggregate) {
-  if (gives != Rows && !is_aggregate)
+  if (gives != Rows && gives != Positions && !is_aggregate)
     return fmt::format("SELECT {} FROM t", summary_of(gives, call));
-  return fmt::format("SELECT {} FROM (SELECT {} FROM t{}) results(result)",
-                     summary_of(gives, "result"), call, is_aggregate ? " GROUP BY g" : "");
+  return fmt::format("SELECT {} FROM (SELECT {} FROM t{}) results({}result)",
+                     summary_of(gives, "result"), call, is_aggregate ? " GROUP BY g" : "",
+                     gives == Positions ? "place, " : "");
 }
 
 // Sums of doubles differ in their last digits.
@@ -74,7 +79,8 @@ std::string name_of(const Twin& twin) {
 }
 
 void require_all_functions(loader::Session& session) {
-  std::set<std::string> listed(std::begin(without_twin), std::end(without_twin));
+  const auto others = duckdb::StringUtil::Split(std::string(without_twin), ' ');
+  std::set<std::string> listed(others.begin(), others.end());
   for (const Twin& twin : row_twins) listed.insert(name_of(twin));
   for (const Twin& twin : aggregate_twins) listed.insert(name_of(twin));
   std::vector<std::string> missing;
@@ -113,6 +119,7 @@ void compare_twins(Report& report, shell::Engine& engine, const std::string& var
   };
   for (const Twin& twin : row_twins) compare(twin, false);
   for (const Twin& twin : aggregate_twins) compare(twin, true);
+  if (ratios.empty()) return;
   std::vector<double> means;
   for (const auto& [name, own] : ratios) means.push_back(geometric_mean(own));
   report.add(fmt::format("hive.so, {}: the geometric mean of {} functions, with a target of {}",
@@ -125,6 +132,7 @@ void compare_twins(Report& report, shell::Engine& engine, const std::string& var
 void time_hive_functions(Report& report) {
   const loader::Host host(host_options());
   shell::Engine engine(host);
+  run(engine, "SET TimeZone=UTC");
   for (const Language& language : std::span(languages, report.has_variants ? 2 : 1)) {
     fill_table(engine.connection(), language, report.large_rows());
     compare_twins(report, engine, language.name);

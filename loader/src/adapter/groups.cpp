@@ -25,7 +25,8 @@ void Groups::iterate(const Batch& batch, std::span<const std::int32_t> groups) {
     const auto part = groups.subspan(first, std::min(most_rows, groups.size() - first));
     const auto first_row = static_cast<std::int64_t>(first);
     try {
-      instance_->iterate(slicer.slice(batch.arguments, first_row, std::ssize(part)), states_of(part));
+      instance_->iterate(slicer.slice(batch.arguments, first_row, std::ssize(part)),
+                         states_of(part));
     } catch (const Error& error) {
       if (!error.row()) throw;
       throw Error(error.what(), error.status(), *error.row() + first_row);

@@ -4,7 +4,8 @@
 #include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 #include <cstdint>
-#include <random>
+
+#include "java_random.hpp"
 
 namespace hive {
 namespace {
@@ -18,14 +19,10 @@ void join_bins(Bin& left, const Bin& right) {
 // Hive draws among equal gaps with a java.util.Random of a fixed seed.
 class TieBreaker {
  public:
-  bool picks_last_of(int count) {
-    const std::uint64_t high = engine_() >> 22;
-    return static_cast<double>(high << 27 | engine_() >> 21) * 0x1p-53 <= 1.0 / count;
-  }
+  bool picks_last_of(int count) { return random_.next_double() <= 1.0 / count; }
 
  private:
-  using Engine = std::linear_congruential_engine<std::uint64_t, 0x5DEECE66D, 11, 1ULL << 48>;
-  Engine engine_{31183 ^ Engine::multiplier};
+  JavaRandom random_{31183};
 };
 
 void join_nearest_pair(std::vector<Bin>& bins, TieBreaker& tie_breaker) {

@@ -44,16 +44,7 @@ struct MakeNumberedStruct {
 struct InlineStructs {
   static Type initialize(const Call& call) { return require_array_of_structs(call); }
 
-  static void process(AnyRows& rows, Array<Value> elements) {
-    for (const Value element : elements) {
-      if (element.is_null()) {
-        rows.add();
-      } else {
-        forward_row(rows, element.type().child_count(),
-                    [&](std::size_t index) { return element.field(index); });
-      }
-    }
-  }
+  static void process(AnyRows& rows, Array<Value> elements) { rows.forward_each(elements); }
 };
 
 class Stack {

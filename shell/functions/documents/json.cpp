@@ -1,6 +1,7 @@
 // Picking values out of JSON text.
 #include "characters.hpp"
 #include "json_document.hpp"
+#include "last_compiled.hpp"
 #include "number_text.hpp"
 
 namespace hive {
@@ -38,16 +39,13 @@ std::optional<std::vector<JsonStep>> parse_json_path(Text path) {
 class GetJsonObject {
  public:
   std::optional<Text> evaluate(Text text, Text path) {
-    if (path != path_) {
-      steps_ = parse_json_path(path);
-      path_ = path;
-    }
-    const std::optional<Json> root = steps_ ? document_.parse(text) : std::nullopt;
-    if (!root || (!steps_->empty() && root->is_array() != steps_->front().key.empty()))
+    const auto& steps = path_.of(path).steps;
+    const std::optional<Json> root = steps ? document_.parse(text) : std::nullopt;
+    if (!root || (!steps->empty() && root->is_array() != steps->front().key.empty()))
       return std::nullopt;
     found_.assign(1, *root);
     is_list_ = false;
-    for (const JsonStep& step : *steps_) {
+    for (const JsonStep& step : *steps) {
       if (!step.key.empty()) take_members(step.key);
       for (const std::int64_t subscript : step.subscripts) take_elements(subscript);
       if (found_.empty()) return std::nullopt;
@@ -95,8 +93,12 @@ class GetJsonObject {
     }
   }
 
-  std::string path_;
-  std::optional<std::vector<JsonStep>> steps_;
+  struct Path {
+    explicit Path(Text text) : steps(parse_json_path(text)) {}
+    std::optional<std::vector<JsonStep>> steps;
+  };
+
+  LastCompiled<Path> path_;
   JsonDocument document_;
   std::vector<Json> found_;
   std::vector<Json> before_;

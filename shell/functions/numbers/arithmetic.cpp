@@ -2,6 +2,7 @@
 #include <random>
 
 #include "java_math.hpp"
+#include "java_random.hpp"
 #include "rounding.hpp"
 
 namespace hive {
@@ -84,21 +85,13 @@ struct Random {
   std::mt19937_64 engine{std::random_device()()};
 };
 
-// The sequence of java.util.Random, from the first row's seed.
+// It takes the first row's seed.
 struct SeededRandom {
   double evaluate(std::optional<std::int64_t> seed) {
-    if (!state) state = static_cast<std::uint64_t>(seed.value_or(0)) ^ multiplier;
-    const std::uint64_t high = next_bits(26);
-    return static_cast<double>((high << 27) + next_bits(27)) * 0x1p-53;
+    if (!random) random.emplace(seed.value_or(0));
+    return random->next_double();
   }
-
-  std::uint64_t next_bits(int count) {
-    state = (*state * multiplier + 11) % (std::uint64_t{1} << 48);
-    return *state >> (48 - count);
-  }
-
-  static constexpr std::uint64_t multiplier = 0x5DEECE66D;
-  std::optional<std::uint64_t> state;
+  std::optional<JavaRandom> random;
 };
 
 template <Rounding How>

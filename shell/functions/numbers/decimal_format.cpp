@@ -51,7 +51,7 @@ Text take_run_of(Text& pattern, Text marks) {
   return run;
 }
 
-int count_marks(Text text, char mark) { return static_cast<int>(std::ranges::count(text, mark)); }
+int count_of_mark(Text text, char mark) { return static_cast<int>(std::ranges::count(text, mark)); }
 
 }  // namespace
 
@@ -81,9 +81,9 @@ void DecimalFormat::take_digit_pattern(Text& pattern) {
   const Text whole = take_run_of(pattern, "#0,");
   const bool has_point = take_mark(pattern, ".");
   const Text fraction = take_run_of(pattern, "#0");
-  least_whole_ = count_marks(whole, '0');
-  most_whole_ = least_whole_ + count_marks(whole, '#');
-  least_fraction_ = count_marks(fraction, '0');
+  least_whole_ = count_of_mark(whole, '0');
+  most_whole_ = least_whole_ + count_of_mark(whole, '#');
+  least_fraction_ = count_of_mark(fraction, '0');
   most_fraction_ = static_cast<int>(fraction.size());
   if (most_whole_ + most_fraction_ == 0) refuse_number_pattern("has no digit, which is 0 or #");
   if (whole.find('#', whole.find('0')) != Text::npos || fraction.find("#0") != Text::npos)

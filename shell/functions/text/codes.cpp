@@ -1,12 +1,11 @@
 // Letter case, character codes, and digits in other bases.
-#include <unicode/bytestream.h>
-#include <unicode/casemap.h>
 #include <unicode/uchar.h>
 
 #include <cmath>
 
 #include <udfkit/extras/url_coding.hpp>
 #include "characters.hpp"
+#include "letter_case.hpp"
 
 namespace hive {
 namespace {
@@ -17,23 +16,25 @@ constexpr Word marks_of_possible_letters(Word word) {
   return word & (word << 1) & ~marks_between(word, 0xE3 - 0x80, 0xE9 - 0x80) & all_marks;
 }
 
-template <bool IsUpper>
+template <LetterCase Wanted>
 struct ChangeCase {
   void evaluate(StringWriter out, Text text) {
     Word possible_letters = 0;
     change_words(text, out.extend(text.size()).data(), [&](Word word) {
-      constexpr char first = IsUpper ? 'a' : 'A';
+      constexpr char first = Wanted == LetterCase::Upper ? 'a' : 'A';
       possible_letters |= marks_of_possible_letters(word);
       return word ^ (marks_between(word, first, first + 25) & ~word) >> 2;
     });
     if (possible_letters == 0 || !changes_outside_ascii(text)) return;
     out.remove_suffix(text.size());
-    out.append(with_icu(text));
+    changed.clear();
+    append_in_case(changed, text, Wanted);
+    out.append(changed);
   }
 
   static bool changes_outside_ascii(Text text) {
     constexpr UProperty changes =
-        IsUpper ? UCHAR_CHANGES_WHEN_UPPERCASED : UCHAR_CHANGES_WHEN_LOWERCASED;
+        Wanted == LetterCase::Upper ? UCHAR_CHANGES_WHEN_UPPERCASED : UCHAR_CHANGES_WHEN_LOWERCASED;
     for (std::size_t at = 0; at < text.size(); at += 8) {
       for (Word marks = marks_of_possible_letters(word_at(text, at)); marks != 0;
            marks &= marks - 1) {
@@ -43,20 +44,6 @@ struct ChangeCase {
       }
     }
     return false;
-  }
-
-  Text with_icu(Text text) {
-    changed.clear();
-    icu::StringByteSink sink(&changed);
-    UErrorCode status = U_ZERO_ERROR;
-    const icu::StringPiece piece(text.data(), static_cast<std::int32_t>(text.size()));
-    if constexpr (IsUpper) {
-      icu::CaseMap::utf8ToUpper("", 0, piece, sink, nullptr, status);
-    } else {
-      icu::CaseMap::utf8ToLower("", 0, piece, sink, nullptr, status);
-    }
-    if (status > U_ZERO_ERROR) throw Error("the text is too long to change its case");
-    return changed;
   }
 
   std::string changed;
@@ -160,10 +147,11 @@ using Hex = Overloads<HexOfNumber, HexOfText, HexOfBinary>;
 
 }  // namespace
 
-HIVE_FUNCTION("upper", ChangeCase<true>, "(s) - s in upper case", "('straße')", "STRASSE");
-HIVE_FUNCTION("ucase", ChangeCase<true>, "(s) - the same as upper", "('a')", "A");
-HIVE_FUNCTION("lower", ChangeCase<false>, "(s) - s in lower case", "('É')", "é");
-HIVE_FUNCTION("lcase", ChangeCase<false>, "(s) - the same as lower", "('A')", "a");
+HIVE_FUNCTION("upper", ChangeCase<LetterCase::Upper>, "(s) - s in upper case", "('straße')",
+              "STRASSE");
+HIVE_FUNCTION("ucase", ChangeCase<LetterCase::Upper>, "(s) - the same as upper", "('a')", "A");
+HIVE_FUNCTION("lower", ChangeCase<LetterCase::Lower>, "(s) - s in lower case", "('É')", "é");
+HIVE_FUNCTION("lcase", ChangeCase<LetterCase::Lower>, "(s) - the same as lower", "('A')", "a");
 HIVE_FUNCTION("ascii", Ascii, "(s) - the first byte of s, from -128 to 127", "('A')", "65");
 HIVE_FUNCTION("chr", CharacterOfNumber, "(n) - the character with the code n modulo 256", "(65)",
               "A");

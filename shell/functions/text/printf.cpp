@@ -1,13 +1,11 @@
 // printf, as java.util.Formatter does it in the US locale.
-#include <unicode/bytestream.h>
-#include <unicode/casemap.h>
-
 #include <cmath>
 #include <udfkit/sql_text/writing.hpp>
 
 #include "characters.hpp"
 #include "format_specifier.hpp"
 #include "last_compiled.hpp"
+#include "letter_case.hpp"
 #include "number_text.hpp"
 #include "numbers/decimal_digits.hpp"
 
@@ -249,10 +247,7 @@ class Printf {
   void raise_from(std::size_t start) {
     lower_.assign(out_, start);
     out_.resize(start);
-    icu::StringByteSink sink(&out_);
-    UErrorCode status = U_ZERO_ERROR;
-    icu::CaseMap::utf8ToUpper("", 0, lower_, sink, nullptr, status);
-    if (U_FAILURE(status) != 0) throw Error(u_errorName(status));
+    append_in_case(out_, lower_, LetterCase::Upper);
   }
 
   LastCompiled<FormatString> format_;

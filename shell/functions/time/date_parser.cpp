@@ -1,7 +1,7 @@
 #include "date_parser.hpp"
 
-#include <absl/time/clock.h>
 #include <unicode/uchar.h>
+#include <ctime>
 
 #include <span>
 
@@ -150,7 +150,7 @@ DateParser::DateParser(const DatePattern& pattern, const Zone& zone)
     steps_.push_back({field, field.is_number(), false, target_of(field.letter)});
     has_offset_ |= steps_.back().target == &ParsedTime::offset;
   }
-  const absl::CivilSecond now = zone.rules().At(absl::Now()).cs;
+  const absl::CivilSecond now = zone.rules().At(absl::FromTimeT(std::time(nullptr))).cs;
   const absl::CivilSecond start(now.year() - 80, now.month(), now.day(), now.hour(), now.minute(),
                                 now.second());
   century_start_year_ = static_cast<int>(start.year());

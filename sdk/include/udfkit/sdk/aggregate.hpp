@@ -257,7 +257,8 @@ class Aggregate final : public InstanceOf<V, AggregateCalls> {
           Iterate<V>::call(function, parts[part], values...);
         });
     if (row == 0) return;
-    for (const State& later : std::span(parts).subspan(1)) merge_states<V>(function, parts[0], later);
+    for (const State& later : std::span(parts).subspan(1))
+      merge_states<V>(function, parts[0], later);
     std::memcpy(static_cast<void*>(&state), parts, sizeof state);
   }
 

@@ -123,6 +123,13 @@ class AnyRows {
     return row;
   }
 
+  // Adds a row for each struct, whose fields must be the columns, and copies in bulk. A NULL gives
+  // a row of NULLs.
+  void forward_each(const Array<Value>& structs) {
+    const std::int64_t first = sink_->add_rows(std::ssize(structs));
+    detail::ArrayCopier::copy(sink_->column(), first, structs);
+  }
+
  private:
   template <detail::SqlType T>
   [[gnu::always_inline]] void write(UdfkitColumn& column, std::int64_t row, const T& value) const {
