@@ -3,6 +3,7 @@
 #include <duckdb/common/exception/binder_exception.hpp>
 #include <duckdb/parser/expression/list.hpp>
 #include <duckdb/parser/parsed_expression_iterator.hpp>
+#include <span>
 
 #include "shell/sql/tree/patterns.hpp"
 #include "udfkit/loader/text.hpp"

@@ -1,8 +1,10 @@
 // What the functions that are settled at bind have in common.
 #pragma once
 
+#include <duckdb/common/exception/binder_exception.hpp>
 #include <duckdb/function/scalar_function.hpp>
 #include <optional>
+#include <span>
 
 #include "calls/call.hpp"
 #include "shell/sql/typed/closure.hpp"
