@@ -114,6 +114,12 @@ class Engine::Implementation {
   template <class Statement>
   void run_statement(const Statement& statement, ResultSink& sink) {
     if constexpr (std::is_same_v<Statement, loader::Set>) {
+      // One zone serves Hive's functions and DuckDB's types.
+      if (statement.key == "hive.local.time.zone") {
+        if (statement.value && loader::equals_ignoring_case(*statement.value, "local"))
+          return run_sql("RESET TimeZone", sink);
+        return run_statement(loader::Set{"TimeZone", statement.value}, sink);
+      }
       if (is_duckdb_setting(statement.key) && statement.value)
         return run_sql(duckdb_set(statement), sink);
       if (is_duckdb_setting(statement.key)) return show_duckdb_setting(statement.key, sink);

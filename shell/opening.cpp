@@ -9,6 +9,7 @@
 #include "shell/sql/tokens/spelling.hpp"
 #include "shell/sql/typed/casts.hpp"
 #include "shell/sql/typed/comparisons.hpp"
+#include "shell/sql/typed/equivalents.hpp"
 #include "shell/sql/typed/evaluation.hpp"
 #include "shell/sql/typed/implicit_casts.hpp"
 #include "shell/sql/typed/macro_calls.hpp"
@@ -43,6 +44,7 @@ duckdb::DuckDB open_as_it_is(const std::string& path) {
   duckdb::DuckDB database(path, &config);
   duckdb::DatabaseInstance& instance = *database.instance;
   instance.config.optimizer_extensions.push_back(make_implicit_cast_rules());
+  instance.config.optimizer_extensions.push_back(make_equivalent_rules());
   instance.config.optimizer_extensions.push_back(make_evaluation_rules());
   instance.config.optimizer_extensions.push_back(duck::make_plan_finisher());
   register_char_casts(instance.config.GetCastFunctions());

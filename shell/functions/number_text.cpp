@@ -48,6 +48,11 @@ std::ptrdiff_t magnitude_of(const Notation& number) {
 
 template <class Float>
 std::optional<Float> parse_float(Text text) {
+  // Where the library reads a whole text that ends in a digit, Java agrees.
+  if (Float value = 0; !text.empty() && '0' <= text.back() && text.back() <= '9') {
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    if (end == text.end() && error == std::errc()) return value;
+  }
   text = extras::trimmed(text);
   Text size = text;
   const Float sign = take_sign(size) ? -1 : 1;

@@ -52,7 +52,7 @@ TEST_CASE_FIXTURE(WithSession, "a plugin built on the frozen header runs all thr
 }
 
 TEST_CASE("a plugin says revision 1 unless it has instants, and then runs in such a loader") {
-  for (const char* name : {"generic", "collections", "hive", "conditional", "sharing"})
+  for (const char* name : {"generic", "collections", "conditional", "sharing"})
     CHECK(loader::inspect_plugin(plugin(name)).manifest.abi_revision == 1);
   CHECK(loader::inspect_plugin(plugin("instants")).manifest.abi_revision == 2);
 

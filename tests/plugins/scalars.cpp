@@ -133,13 +133,19 @@ struct Ticket {
 };
 
 // Declared deterministic, so that it shows which calls an engine saves.
-struct CallNumber {
+struct CallNumberOfInt {
   static std::string evaluate(int value, int length) {
     std::string text = std::to_string(Ticket::evaluate(value));
     text.resize(static_cast<std::size_t>(length), ' ');
     return text;
   }
 };
+
+struct CallNumberOfArray {
+  static std::string evaluate(Array<std::int64_t>) { return CallNumberOfInt::evaluate(0, 20); }
+};
+
+using CallNumber = Overloads<CallNumberOfInt, CallNumberOfArray>;
 
 struct Throw {
   static int evaluate(string_view what) {

@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <udfkit/test.hpp>
 
 namespace helped {
@@ -26,6 +27,35 @@ struct Scaled {
     out.set<"d">(Decimal<5, 2>{x});
   }
   int factor = 0;
+};
+
+struct Unspaced {
+  static void evaluate(ArrayWriter<std::string_view> out, std::string_view text) {
+    out.push_back("first");
+    StringWriter word = out.add();
+    word.push_back('<');
+    const std::span<char> room = word.extend(text.size());
+    word.remove_suffix(static_cast<std::size_t>(
+        room.end() - std::ranges::remove_copy(text, room.begin(), ' ').out));
+    if (word.size() > 3) word.remove_suffix(100);
+  }
+};
+
+// The digits of its rows in order, modulo a prime.
+struct InOrder {
+  struct State {
+    std::int64_t value = 0;
+    std::int64_t power = 1;
+  };
+  static void iterate(State& state, int x) {
+    if (x < 0) throw ArgumentError(0, "must not be negative");
+    merge(state, {x, 10});
+  }
+  static void merge(State& state, const State& later) {
+    state = {(state.value * later.power + later.value) % 1'000'003,
+             state.power * later.power % 1'000'003};
+  }
+  static std::int64_t terminate(const State& state) { return state.value; }
 };
 
 struct Total {
@@ -148,6 +178,24 @@ TEST_CASE("the test helper closes a table function, and sends an aggregate throu
         std::vector<std::tuple<int>>{{1}, {3}, {-3}});
   CHECK(Function<Lossy>().aggregate<std::string>(Column{"a", "b"}, ";") == "a;|b;");
   CHECK(Function<Lossy>().aggregate<std::string>(Column<std::string>{}, ";") == "|");
+}
+
+TEST_CASE("a string is written in place, and cut back no further than its start") {
+  using Words = std::vector<std::string>;
+  CHECK(Function<Unspaced>().evaluate<Words>(" a b ") == Words{"first", "<ab"});
+  CHECK(Function<Unspaced>().evaluate<Words>("abc") == Words{"first", ""});
+}
+
+TEST_CASE("a large batch that is aggregated in parts keeps the order of its rows") {
+  test::Column<int> digits{};
+  std::int64_t wanted = 0;
+  for (int row = 0; row < 10'003; ++row) {
+    digits.emplace_back(row * row % 7);
+    wanted = (wanted * 10 + row * row % 7) % 1'000'003;
+  }
+  CHECK(Function<InOrder>().aggregate<std::int64_t>(digits) == wanted);
+  digits[6'000] = -1;
+  CHECK_THROWS(Function<InOrder>().aggregate<std::int64_t>(digits));
 }
 
 }  // namespace helped

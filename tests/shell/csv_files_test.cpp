@@ -18,6 +18,24 @@ struct WithFiles : WithSql {
 
 }  // namespace
 
+// A title above the header makes DuckDB's reader survey the file.
+TEST_CASE_FIXTURE(WithFiles, "a plain file gets the types that DuckDB's reader would find") {
+  for (const std::string end : {"\n", "\r\n"}) {
+    std::string rows = "n,x,s,d" + end;
+    for (int row = 0; row < 60'000; ++row)
+      rows += std::to_string(row) + R"(,"7","a, ""b""",2020-01-02)" + end;
+    for (const std::string last : {"", "1,2.5,,2020-01-02 03:04:05", "3000000000,1,x,\n\n", ",,,",
+                                   "1,2.5,\"two\nlines\",", "1,2.5,5\" nail,", "1, 2.5 ,\"\","}) {
+      INFO(end.size() << last);
+      const std::string outputs = "count(*), sum(n), sum(x), count(s), max(d), typeof(max(n))";
+      const std::string text = rows + boost::replace_all_copy(last, "\n", end);
+      CHECK(select(outputs, text) == select(outputs, "Title" + end + text, "titled.csv"));
+    }
+    CHECK_FAILS(select("sum(x)", rows + "1,N/A,a,"), "'N/A' in row 60002");
+    CHECK_FAILS(select("sum(x)", rows + "1,2,a"), "row 60002 does not have the 4 cell(s)");
+  }
+}
+
 TEST_CASE_FIXTURE(WithFiles, "no row is lost to a guessed header") {
   CHECK_FAILS(select("*", "a\0011\nb\0012\n"), "CREATE EXTERNAL TABLE");
   CHECK_FAILS(select("count(*)", "a\tb\nc\td\n", "f.tsv"),

@@ -52,7 +52,7 @@ struct WithSql {
               .built_ins = {plugin("hive")},
               .worker = binary_dir / "bin/udfkit-worker",
               .fences_everything = is_fenced}) {
-    sql("set threads=4");
+    sql("set threads=4; set TimeZone=UTC");
   }
 
   Collector collect(const std::string& script) {

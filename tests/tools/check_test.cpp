@@ -78,8 +78,10 @@ TEST_CASE_FIXTURE(WithTool, "check finds a data race even on one core") {
 }
 
 TEST_CASE_FIXTURE(WithTool, "every sample plugin passes its check") {
-  for (const char* name : {"tutorial", "collections", "conditional", "hive", "plain_c"})
+  for (const char* name : {"tutorial", "collections", "conditional", "plain_c"})
     CHECK(output_of({"check", plugin(name), "--seed", "1"}).ends_with(" passed, 0 failed\n"));
+  // assert_true gives only NULL, and in_file needs a file's name.
+  CHECK_HAS(output_of({"check", plugin("hive"), "--seed", "1"}), " passed, 0 failed, 2 untried");
   const std::string init =
       folder.write("init.sql", "add file " + (source_dir / "demo/genres.tsv").string());
   CHECK(output_of({"check", plugin("dictionary"), "-i", init}).ends_with("1 passed, 0 failed\n"));

@@ -39,7 +39,8 @@ constexpr std::string_view ordinary_columns = R"(
   'item-' || n AS code, 'items-' || pick(r, 14, 1000000000) AS code2, hex(s) AS digits,
   'https://example.com/' || word || '/page?id=' || i || '&q=' || word(r, 2) AS url,
   to_json({id: i, tags: [word(r, 2), word(r, 3)], user: {name: word, score: k}, text: s})::varchar AS json,
-  encode(s) AS bytes, base64(bytes) AS base64_text, n::varchar AS number_text, epoch(ts)::bigint AS seconds,
+  encode(s) AS bytes, base64(bytes) AS base64_text, n::varchar AS number_text,
+  money::varchar AS money_text, epoch(ts)::bigint AS seconds,
   list_transform(words, each -> {word: each, size: length(each)}) AS pairs,
   if(k > 2, i, NULL) AS some_i, if(k > 2, s, NULL) AS some_s)";
 

@@ -87,6 +87,13 @@ inline constexpr Twin row_twins[] = {
     {Hash, "hash(i, n)"},
     {Text, "hex(s)"},
     {Text, "hex(n)"},
+    {Number, "hive_cast(number_text, 0L)", "number_text::bigint"},
+    {Number, "hive_cast(money_text, 0D)", "money_text::double"},
+    {Number, "hive_cast(money_text, 123456789.123)", "money_text::decimal(12,3)"},
+    {Time, "hive_cast(d_text, date '2020-01-01')", "d_text::date"},
+    {Time, "hive_cast(ts_text, timestamp '2020-01-01')", "ts_text::timestamp"},
+    {Text, "hive_cast(x, '')", "x::varchar"},
+    {Number, "hive_divide(money, k)", "(money / k)::decimal(23,14)"},
     {Number, "hour(ts)"},
     {Text, "index(words, 0)", "words[1]"},
     {Rows, "inline(pairs)", "unnest(pairs, recursive := true)"},
@@ -196,7 +203,7 @@ inline constexpr Twin aggregate_twins[] = {
 
 // The benchmark fails for a function of hive.so that is neither above nor here.
 inline constexpr std::string_view without_twin =
-    "aes_decrypt aes_encrypt assert_true crc32 e hive_cast hive_comparable hive_divide hive_field "
+    "aes_decrypt aes_encrypt assert_true crc32 e hive_comparable hive_field "
     "in_file initcap mask mask_first_n mask_hash mask_last_n mask_show_first_n mask_show_last_n "
     "months_between next_day parse_url parse_url_tuple replicate_rows soundex str_to_map xpath "
     "xpath_boolean xpath_double xpath_float xpath_int xpath_long xpath_number xpath_short "

@@ -250,13 +250,14 @@ void* ResultColumn::resolve_slices(std::int64_t rows, std::string_view own,
   return pointers;
 }
 
-// A converted argument or a constant is the loader's memory, which the engine cannot keep. But it
-// copies a string that fits into a view.
+// A converted argument or a constant is the loader's memory, which the engine cannot keep. But an
+// engine in this process copies a string that fits into a view.
 void ResultColumn::copy_short_lived_slices(std::int64_t rows, const SliceSources& sources) {
-  const auto is_short_lived = [](const SliceSource& source) {
+  const auto is_short_lived = [&](const SliceSource& source) {
     const ColumnView& column = source.column;
     return column.type().has_bytes() && !source.outlives_call &&
-           (column.size() > 1 || ArgumentStrings(column)[0].size() > UDFKIT_VIEW_INLINE_LENGTH);
+           (sources.are_left_to_host || column.size() > 1 ||
+            ArgumentStrings(column)[0].size() > UDFKIT_VIEW_INLINE_LENGTH);
   };
   if (std::ranges::none_of(sources.arguments, is_short_lived)) return;
   const std::vector<ArgumentStrings> strings = strings_of(sources);

@@ -112,17 +112,18 @@ struct JsonTuple {
     std::vector<std::pair<std::string, Type>> columns;
     for (const std::size_t argument : call.arguments_from(1)) {
       // Hive would take the first row's keys for all rows.
-      call.constant<Text>(argument);
+      call.constant<std::optional<Text>>(argument);
       columns.emplace_back("c" + std::to_string(argument - 1), Type::of<Text>());
     }
     return Type::structure(columns);
   }
 
-  void process(AnyRows& rows, std::optional<Text> text, Variadic<Text> keys) {
+  void process(AnyRows& rows, std::optional<Text> text, Variadic<std::optional<Text>> keys) {
     Writer row = rows.add();
     const std::optional<Json> root = text ? document.parse(*text) : std::nullopt;
     for (std::size_t index = 0; root && index < keys.size(); ++index) {
-      if (const std::optional<Json> member = member_of(*root, keys[index]))
+      const std::optional<Text> key = keys[index];
+      if (const std::optional<Json> member = key ? member_of(*root, *key) : std::nullopt)
         row.field(index).set(document.text_of(*member));
     }
   }

@@ -1,6 +1,10 @@
 #include "json_document.hpp"
 
-#include "words.hpp"
+#include <charconv>
+#include <cmath>
+
+#include "characters.hpp"
+#include "number_text.hpp"
 
 namespace hive {
 namespace {
@@ -8,31 +12,75 @@ namespace {
 // An integer of more than 18 digits becomes a string that starts with this.
 constexpr Text long_integer_mark = "\uFDD0";
 
-// Hive allows control characters in strings and text after the end, and keeps every digit of an
-// integer.
+// Of an escape such as \uD83D at the start of the text: 0xD8 for the first half of a pair, 0xDC for
+// the second, and otherwise something else.
+unsigned surrogate_kind(Text text) {
+  unsigned unit = 0;
+  if (text.starts_with("\\u") && text.size() >= 6)
+    std::from_chars(&text[2], &text[2] + 4, unit, 16);
+  return unit >> 8 & 0xFC;
+}
+
+// Takes a character or an escape. Hive allows control characters and a backslash before anything,
+// and gives a ? for half of an emoji.
+void take_from_string(Text& text, std::string& strict) {
+  const auto take = [&](std::size_t count) {
+    const Text taken = text.substr(0, count);
+    text.remove_prefix(taken.size());
+    return taken;
+  };
+  if (const unsigned kind = surrogate_kind(text); kind == 0xD8 || kind == 0xDC) {
+    const bool is_pair = kind == 0xD8 && surrogate_kind(text.substr(6)) == 0xDC;
+    const Text taken = take(is_pair ? 12 : 6);
+    strict += is_pair ? taken : "?";
+  } else if (text[0] == '\\') {
+    const bool is_known = text.size() > 1 && Text("\"\\/bfnrtu").find(text[1]) != Text::npos;
+    const Text taken = take(is_known ? 2 : 1);
+    strict += is_known ? taken : "";
+  } else if (const char c = take(1)[0]; 0 <= c && c < ' ') {
+    strict += {'\\', 'u', '0', '0', c < 16 ? '0' : '1', "0123456789abcdef"[c % 16]};
+  } else {
+    strict += c;
+  }
+}
+
+// Hive keeps every digit of an integer, and has a word for what is too large for a double.
+std::string strict_number(Text number) {
+  if (number.find_first_of(".eE") == Text::npos && number.size() > 18)
+    return '"' + std::string(long_integer_mark) + std::string(number) + '"';
+  const double value = parse_float<double>(number).value_or(0);
+  return std::isinf(value) ? '"' + udfkit::text_of(value) + '"' : std::string(number);
+}
+
+// From JSON that Hive takes to JSON that any parser does. Hive ignores text after the end.
 std::string made_strict(Text text) {
   std::string strict;
-  bool is_in_string = false;
-  int depth = 0;
-  for (std::size_t length = 1; !text.empty(); text.remove_prefix(length)) {
-    const char c = text[0];
-    length = is_in_string ? (c == '\\' ? std::min<std::size_t>(2, text.size()) : 1)
-                          : std::clamp<std::size_t>(text.find_first_not_of("+-.0123456789eE"), 1,
-                                                    text.size());
-    const Text piece = text.substr(0, length);
-    if (is_in_string && 0 <= c && c < ' ') {
-      strict += {'\\', 'u', '0', '0', c < 16 ? '0' : '1', "0123456789abcdef"[c % 16]};
-    } else if (length > 18 && piece.find_first_of(".eE") == Text::npos) {
-      strict.append("\"").append(long_integer_mark).append(piece).append("\"");
-    } else {
-      strict += piece;
+  for (int depth = 0; !text.empty();) {
+    const Text number = text.substr(0, text.find_first_not_of("+-.0123456789eE"));
+    if (!number.empty()) {
+      strict += strict_number(number);
+      text.remove_prefix(number.size());
+      continue;
     }
-    if (c == '"') is_in_string = !is_in_string;
-    if (is_in_string) continue;
+    const char c = text[0];
+    strict += c;
+    text.remove_prefix(1);
     if (c == '[' || c == '{') ++depth;
     if ((c == ']' || c == '}') && --depth == 0) break;
+    if (c != '"') continue;
+    while (!text.empty() && text[0] != '"') take_from_string(text, strict);
+    strict += take_characters(text);
   }
   return strict;
+}
+
+// Hive writes the digits of an escape in upper case.
+void append_string(std::string& out, Text string) {
+  const std::size_t start = out.size();
+  append_json_string(out, string);
+  for (std::size_t at = start; (at = out.find('\\', at)) != std::string::npos; at += 2) {
+    if (out[at + 1] == 'u' && out[at + 5] >= 'a') out[at + 5] ^= 0x20;
+  }
 }
 
 }  // namespace
@@ -77,7 +125,7 @@ void JsonDocument::append_object(simdjson::dom::object object) {
   written_ += '{';
   for (std::size_t position = 0; position < keys.size(); ++position) {
     if (position > 0) written_ += ',';
-    append_json_string(written_, keys[position]);
+    append_string(written_, keys[position]);
     written_ += ':';
     append_json(values[position]);
   }
@@ -97,7 +145,7 @@ void JsonDocument::append_json(Json value) {
     case STRING: break;
   }
   const Text string = value;
-  if (!is_long_integer(string)) return append_json_string(written_, string);
+  if (!is_long_integer(string)) return append_string(written_, string);
   written_ += string.substr(long_integer_mark.size());
 }
 

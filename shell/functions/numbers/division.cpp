@@ -12,14 +12,17 @@ class Divide {
     const int whole = dividend.precision - dividend.scale + divisor.scale;
     const int scale = std::max(6, std::min(dividend.scale + divisor.precision + 1, 38 - whole));
     shift_ = scale - call.type(0).scale() + call.type(1).scale();
+    short_limit_ = shift_ >= 0 ? INT64_MAX / power_of_ten(shift_) : 0;
     return Type::decimal(std::min(whole + scale, 38), scale);
   }
 
   std::optional<Int128> evaluate(Value dividend, Value divisor) const {
     const Int128 by = unscaled(divisor);
     if (by == 0) return std::nullopt;
-    Int128 quotient = unscaled(dividend) / by;
-    Int128 rest = unscaled(dividend) % by;
+    const Int128 whole = unscaled(dividend);
+    if (const auto quotient = divide_short(whole, by)) return *quotient;
+    Int128 quotient = whole / by;
+    Int128 rest = whole % by;
     // Long division, in steps as large as fit, to one digit past the last.
     for (int left = shift_ + 1, step = 0; left > 0; left -= step) {
       step = std::min(left, -INT64_MAX < rest && rest < INT64_MAX ? 18 : 1);
@@ -38,7 +41,20 @@ class Divide {
     int scale;
   };
 
-  static Int128 unscaled(Value value) {
+  // Nothing unless 63 bits hold it all.
+  std::optional<std::int64_t> divide_short(Int128 dividend, Int128 divisor) const {
+    const Int128 by = divisor < 0 ? -divisor : divisor;
+    const Int128 size = dividend < 0 ? -dividend : dividend;
+    if (size >= short_limit_ || by > INT64_MAX) return std::nullopt;
+    const auto unit = static_cast<std::uint64_t>(by);
+    const auto quotient = static_cast<std::int64_t>(
+        (static_cast<std::uint64_t>(size * power_of_ten(shift_)) + unit / 2) / unit);
+    return (dividend < 0) != (divisor < 0) ? -quotient : quotient;
+  }
+
+  [[gnu::always_inline]] static Int128 unscaled(const Value& value) {
+    if (value.type().id() == TypeId::Decimal) return value.as<Int128>();
+    if (value.type().id() == TypeId::Int) return value.as<int>();
     return visit_type(value.type(), [&]<class T>(std::type_identity<T>) -> Int128 {
       if constexpr (std::is_integral_v<T> || std::is_same_v<T, Int128>) return value.as<T>();
       return 0;
@@ -59,6 +75,7 @@ class Divide {
   }
 
   int shift_ = 0;
+  Int128 short_limit_ = 0;
 };
 
 }  // namespace

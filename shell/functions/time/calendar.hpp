@@ -2,6 +2,7 @@
 // as slow. The formulas for months and centuries are Neri and Schneider's.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -99,6 +100,17 @@ constexpr int days_of(CivilDay date) {
   const std::uint32_t month = static_cast<std::uint32_t>(date.month) + 12 * is_early;
   const std::uint32_t before_year = days_per_4_years * year / 4 - year / 100 + year / 400;
   return static_cast<int>(before_year + days_before_month(month) - epoch) + date.day - 1;
+}
+
+// As Java's calendar reads a date that does not exist: 30 February is in March, and month 13 in the
+// next year. Nothing past the farthest year.
+constexpr std::optional<int> rolled_days_of(std::int64_t year, std::int64_t month,
+                                            std::int64_t day) {
+  const std::int64_t added_years = floor_divide(month - 1, 12);
+  year += added_years;
+  if (std::max(year, -year) + std::max(day, -day) / 365 + 1 >= farthest_year) return std::nullopt;
+  return days_of({static_cast<int>(year), static_cast<int>(month - 12 * added_years), 1}) +
+         static_cast<int>(day) - 1;
 }
 
 constexpr int days_in_month(int year, int month) {

@@ -44,7 +44,7 @@ struct AddMonths {
 
   template <Moment T>
   std::optional<Text> evaluate(T moment, int count) {
-    const auto day = day_of(moment);
+    const auto day = rolled_day_of(moment);
     if (!day) return std::nullopt;
     const CivilDay start = civil_of(*day);
     const std::int64_t months = std::int64_t{months_since_year_zero(start)} + count;
@@ -113,10 +113,10 @@ struct NextDay {
 
   template <Moment T>
   std::optional<Text> evaluate(T moment, Text name) {
-    const auto day = day_of(moment);
+    const auto day = rolled_day_of(moment);
     const auto& wanted = weekday.of(name).since_sunday;
     if (!day || !wanted) return std::nullopt;
-    return print(civil_of(*day + 7 - days_since_sunday(*day - *wanted)));
+    return print(civil_of(checked_day(*day + 7 - days_since_sunday(*day - *wanted))));
   }
 
   LastCompiled<NamedWeekday> weekday;

@@ -1,8 +1,8 @@
 #include "date_parser.hpp"
 
 #include <unicode/uchar.h>
-#include <ctime>
 
+#include <ctime>
 #include <span>
 
 #include "characters.hpp"
@@ -58,9 +58,10 @@ struct TakenDigits {
   std::size_t count = 0;
 };
 
+constexpr int beyond_any_field = 1'000'000'000;
+
 // A longer number than any field can hold stops growing.
 [[gnu::always_inline]] inline TakenDigits take_digits(Text& text, std::size_t most) {
-  constexpr int beyond_any_field = 100'000'000;
   TakenDigits digits;
   for (; digits.count < most && !text.empty(); ++digits.count) {
     int digit = static_cast<unsigned char>(text[0]) - '0';
@@ -70,7 +71,7 @@ struct TakenDigits {
       if (static_cast<unsigned char>(text[0]) < 0x80 || (digit = foreign_digit_of(text)) < 0) break;
       take_characters(text);
     }
-    digits.value = std::min(digits.value, beyond_any_field) * 10 + digit;
+    digits.value = std::min(digits.value, beyond_any_field / 10) * 10 + digit;
   }
   return digits;
 }
@@ -174,15 +175,17 @@ DateParser::DateParser(const DatePattern& pattern, const Zone& zone)
     return word.has_value();
   }
 
-  const TakenDigits digits = take_digits(text, width);
-  value = digits.value;
+  const bool is_negative = width > 0 && take_plain_text(text, "-");
+  const TakenDigits digits = take_digits(text, is_negative ? width - 1 : width);
+  value = is_negative ? -digits.value : digits.value;
   if ((field.letter == 'h' && value == 12) || (field.letter == 'k' && value == 24)) value = 0;
-  if ((field.letter == 'y' || field.letter == 'Y') && field.count <= 2 && digits.count == 2) {
+  if ((field.letter == 'y' || field.letter == 'Y') && field.count <= 2 && digits.count == 2 &&
+      !is_negative) {
     value =
         century_start_year_ + static_cast<int>(floor_remainder(value - century_start_year_, 100));
     time.has_ambiguous_year = value == century_start_year_;
   }
-  return digits.count > 0;
+  return digits.count > 0 && digits.value < beyond_any_field;
 }
 
 std::optional<std::int64_t> DateParser::instant_of(const ParsedTime& time) const {

@@ -114,26 +114,51 @@ inline std::optional<Timestamp> timestamp_of(Timestamp time) {
   return Timestamp{checked_time(time)};
 }
 
+// The same, but a date that does not exist rolls over.
+template <Moment T>
+std::optional<int> rolled_day_of(T moment) {
+  const std::optional<int> day = day_of(moment);
+  if constexpr (std::same_as<T, Text>) {
+    if (const auto numbers = day ? std::nullopt : sql_text::take_three_numbers(moment, '-'))
+      return rolled_days_of((*numbers)[0], (*numbers)[1], (*numbers)[2]);
+  }
+  return day;
+}
+
+// As java.sql.Timestamp reads it. A day up to 31 rolls over, and so does any time of day.
+inline std::optional<Timestamp> rolled_timestamp_of(Text text) {
+  text = extras::trimmed(text);
+  const auto date = text.find('-') == 4 ? sql_text::take_three_numbers(text, '-') : std::nullopt;
+  if (!date || (*date)[1] - 1 >= 12 || (*date)[2] - 1 >= 31) return std::nullopt;
+  std::int64_t second =
+      std::int64_t{rolled_days_of((*date)[0], (*date)[1], (*date)[2]).value_or(0)} *
+      seconds_per_day;
+  if (text.empty()) return Timestamp{second * microseconds_per_second};
+  const auto time = text.starts_with(' ') ? sql_text::take_three_numbers(text, ':') : std::nullopt;
+  const auto fraction = extras::parse_timestamp("1970-01-01 00:00:00" + std::string(text));
+  if (!time || !fraction || (*time)[0] > 1'000'000) return std::nullopt;
+  second += (std::int64_t{(*time)[0]} * 60 + (*time)[1]) * 60 + (*time)[2];
+  return Timestamp{second * microseconds_per_second + fraction->microseconds};
+}
+
 // As a cast reads it.
-inline std::optional<Timestamp> timestamp_of(Text text) {
+[[gnu::always_inline]] inline std::optional<Timestamp> exact_timestamp_of(Text text) {
   const auto day = usual_day_of(text);
   const auto time = text.size() == usual_date_size ? 0 : usual_time_of(text);
   if (!day || !time) return extras::parse_timestamp(text);
   return Timestamp{*day * microseconds_per_day + *time * microseconds_per_second};
 }
 
+inline std::optional<Timestamp> timestamp_of(Text text) {
+  if (const auto exact = exact_timestamp_of(text)) return *exact;
+  return rolled_timestamp_of(text);
+}
+
 // Text that is no timestamp but starts with a date is that date's midnight.
 template <Moment T>
 std::optional<Timestamp> timestamp_or_midnight_of(T moment) {
   if (const auto time = timestamp_of(moment)) return *time;
-  if constexpr (std::same_as<T, Text>) {
-    const auto date = extras::take_date(moment);
-    // Hive would roll a time such as 25:00:00 over into the next day.
-    Text rest = moment;
-    const bool has_bad_time =
-        sql_text::take_three_numbers(rest, ':') && !extras::take_time_of_day(moment);
-    if (date && !has_bad_time) return timestamp_of(*date);
-  }
+  if (const auto day = rolled_day_of(moment)) return timestamp_of(Date{*day});
   return std::nullopt;
 }
 

@@ -18,16 +18,6 @@ std::size_t place_of_both(std::size_t one, std::size_t other) {
   return one == 0 || other == 0 ? 0 : std::max(one, other);
 }
 
-bool is_within(int value, int least, int most) { return least <= value && value <= most; }
-
-// Week 1 is the one from Sunday to Saturday that has `first_day`, and the last has `last_day`.
-std::optional<int> day_in_week(int first_day, int last_day, int week, int weekday) {
-  const int first_sunday = first_day - days_since_sunday(first_day);
-  if (!is_within(week, 1, (last_day - first_sunday) / 7 + 1) || !is_within(weekday, 1, 7))
-    return std::nullopt;
-  return first_sunday + (week - 1) * 7 + weekday % 7;
-}
-
 }  // namespace
 
 TimeResolver::TimeResolver(const std::vector<DateField>& fields) : day_from_(choose_day(fields)) {
@@ -55,48 +45,34 @@ TimeResolver::DayFrom TimeResolver::choose_day(const std::vector<DateField>& fie
   return week == week_of_month ? DayFrom::WeekOfMonth : DayFrom::WeekdayInMonth;
 }
 
-std::optional<int> TimeResolver::resolve_day(const ParsedTime& time) const {
-  const bool is_week_date = day_from_ == DayFrom::WeekOfWeekYear;
-  const int year_in_era = is_week_date ? time.week_year : time.year;
-  if (!is_within(year_in_era, 1, farthest_year - 1) || !is_within(time.month, 1, 12))
-    return std::nullopt;
+std::optional<std::int64_t> TimeResolver::resolve_day(const ParsedTime& time) const {
+  const int year_in_era = day_from_ == DayFrom::WeekOfWeekYear ? time.week_year : time.year;
   const int year = time.era == 0 ? 1 - year_in_era : year_in_era;
-  if (day_from_ == DayFrom::DayOfMonth) {
-    const CivilDay date{year, time.month, time.day_of_month};
-    if (!exists(date)) return std::nullopt;
-    return days_of(date);
-  }
+  if (day_from_ == DayFrom::DayOfMonth) return rolled_days_of(year, time.month, time.day_of_month);
+  if (day_from_ == DayFrom::DayOfYear) return rolled_days_of(year, 1, time.day_of_year);
 
-  const int new_year = days_of({year, 1, 1});
-  const int next_new_year = days_of({year + 1, 1, 1});
-  const int first_of_month = days_of({year, time.month, 1});
-  const int last_of_month = first_of_month + days_in_month(year, time.month) - 1;
-  switch (day_from_) {
-    case DayFrom::DayOfYear:
-      if (!is_within(time.day_of_year, 1, next_new_year - new_year)) return std::nullopt;
-      return new_year + time.day_of_year - 1;
-    case DayFrom::WeekOfMonth:
-      return day_in_week(first_of_month, last_of_month, time.week_of_month, time.weekday);
-    case DayFrom::WeekdayInMonth: {
-      if (!is_within(time.weekday, 1, 7)) return std::nullopt;
-      const int first = first_of_month + (time.weekday + 7 - days_since_sunday(first_of_month)) % 7;
-      if (!is_within(time.weekday_in_month, 1, (last_of_month - first) / 7 + 1))
-        return std::nullopt;
-      return first + (time.weekday_in_month - 1) * 7;
-    }
-    default: return day_in_week(new_year, next_new_year - 1, time.week_of_year, time.weekday);
+  const bool is_in_month =
+      day_from_ == DayFrom::WeekOfMonth || day_from_ == DayFrom::WeekdayInMonth;
+  const std::optional<int> first = rolled_days_of(year, is_in_month ? time.month : 1, 1);
+  if (!first) return std::nullopt;
+  // Java takes a weekday that is out of range for one that counts from 1 for Sunday.
+  const bool is_known = 1 <= time.weekday && time.weekday <= 7;
+  const std::int64_t since_sunday = floor_remainder(time.weekday - (is_known ? 0 : 1), 7);
+  if (day_from_ == DayFrom::WeekdayInMonth) {
+    if (time.weekday_in_month < 0) return std::nullopt;
+    return *first + (since_sunday + 7 - days_since_sunday(*first)) % 7 +
+           (time.weekday_in_month - std::int64_t{1}) * 7;
   }
+  // Week 1 is the one from Sunday to Saturday that has the first day.
+  const std::int64_t week = is_in_month ? time.week_of_month : time.week_of_year;
+  return *first - days_since_sunday(*first) + (week - 1) * 7 + since_sunday;
 }
 
 std::optional<std::int64_t> TimeResolver::wall_time_of(const ParsedTime& time) const {
-  // Queries often have hh where HH was meant, and Hive then reads 15 as 3 in the afternoon.
-  const int hour = uses_half_days_ ? time.hour_of_half_day : time.hour_of_day;
-  const int hours_before = uses_half_days_ ? 12 * time.half_day : 0;
-  const std::optional<int> day = resolve_day(time);
-  if (!day || !is_within(hour, 0, 23 - hours_before) || !is_within(time.minute, 0, 59) ||
-      !is_within(time.second, 0, 59) || !is_within(time.millisecond, 0, 999))
-    return std::nullopt;
-  return ((std::int64_t{*day} * 24 + hours_before + hour) * 60 + time.minute) * 60 + time.second;
+  const std::optional<std::int64_t> day = resolve_day(time);
+  if (!day) return std::nullopt;
+  const int hour = uses_half_days_ ? 12 * time.half_day + time.hour_of_half_day : time.hour_of_day;
+  return ((*day * 24 + hour) * 60 + time.minute) * 60 + time.second;
 }
 
 }  // namespace hive

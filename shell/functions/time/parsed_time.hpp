@@ -34,7 +34,7 @@ class TimeResolver {
  public:
   explicit TimeResolver(const std::vector<DateField>& fields);
 
-  // In seconds since 1970. Nothing if a field that counts is out of its range.
+  // In seconds since 1970. A field that is out of its range rolls over into the next larger one.
   std::optional<std::int64_t> wall_time_of(const ParsedTime& time) const;
 
  private:
@@ -48,7 +48,7 @@ class TimeResolver {
   };
 
   static DayFrom choose_day(const std::vector<DateField>& fields);
-  std::optional<int> resolve_day(const ParsedTime& time) const;
+  std::optional<std::int64_t> resolve_day(const ParsedTime& time) const;
 
   DayFrom day_from_;
   bool uses_half_days_ = false;

@@ -176,6 +176,9 @@ TEST_CASE_FIXTURE(WithSqlite, "aggregates agree with SQLite's own, under every f
   CHECK_FAILS(sql("select words(iif(i = 99, 'fail', 'a')) over (order by i) from t"), "a bad word");
   CHECK(sql("select words(column1) over (rows current row) from (values (1), (2.5), (3))") ==
         "1; 2.5; 3");
+  CHECK(sql("select words(column1) over (rows 2 preceding) from (values (1), (2), (2.5), (3.5), "
+            "(4), (5), (6), (7))") ==
+        "1; 12; 1.02.02.5; 2.02.53.5; 2.53.54.0; 3.54.05.0; 456; 567");
   CHECK(sql("select row_count() over (rows 1 preceding) from t limit 3") == "1; 2; 2");
   CHECK(sql("select live_states()") == "0");
 }

@@ -137,6 +137,15 @@ def test_threads_share_a_function(session):
     assert list(results) == [str(n) for n in range(200)]
 
 
+def test_many_rows_in_groups_that_start_late(session):
+    numbers = pa.array(range(100_000), pa.int32())
+    keys = {"a": [n // 30_000 for n in range(100_000)], "b": [n % 2 == 0 for n in range(100_000)]}
+    mean = session.aggregate("mean")
+    wanted = pa.table({**keys, "x": numbers}).group_by(["a", "b"], use_threads=False)
+    assert mean.grouped(keys, numbers).columns == wanted.aggregate([("x", "mean")]).columns
+    assert mean(numbers[3:]).as_py() == 50_001
+
+
 def test_keys_group_as_in_sql(session):
     count = session.aggregate("row_count")
     nan = float("nan")

@@ -54,6 +54,34 @@ def test_distinct_windows_lists_and_many_rows(db):
     ]
 
 
+@pytest.mark.parametrize(
+    "query",
+    [
+        "select * from t, {0}(t.s) a(x)",
+        "select i, x, y from t, {0}(t.s) a(x), {0}(a.x || '|' || t.s) b(y) where y != x",
+        "select * from t left join {0}(t.s) a(x) on true",
+        "select * from t join {0}(t.s) a(x) on x = 'b'",
+        "select * from t, {0}(t.s || '|' || t.i) a(x), t u where u.i = t.i + 1",
+        "select i, (select count(*) from t u, {0}(u.s || t.s) a(x) where u.i < t.i) from t",
+        "select i from t where exists (from {0}(t.s) a(x) where x = 'b')",
+        "select * from (select * from t, {0}(t.s) a(x) union all select *, 'z' from t)",
+        "select l, x from (select [i, 1] l, s from t where i % 3 > 0) t, {0}(t.s) a(x)",
+    ],
+)
+def test_a_table_function_in_from_joins_as_duckdbs_own(db, query):
+    db.execute(
+        "create table t as select i, ['a|b', null, 'c', 'a|b'][1 + i % 4] s from range(60) r(i)"
+    )
+    db.execute("create macro own(s) as table select unnest(string_split(s, '|'))")
+    ours = rows(db, query.format("my_csm_explode") + " order by all")
+    assert ours and ours == rows(db, query.format("own") + " order by all")
+
+
+def test_a_table_function_in_from_runs_without_a_join(db):
+    [(_, plan)] = rows(db, "explain select * from range(9) t(i), my_upto(t.i)")
+    assert "LATERAL_VIEW" in plan and "JOIN" not in plan
+
+
 def test_names_follow_the_catalog(tmp_path, monkeypatch):
     db = connect(tmp_path, monkeypatch)
     create = "create or replace function v as 'Version' using jar {}".format

@@ -3,36 +3,42 @@
 #include <cmath>
 #include <set>
 
-#include <udfkit/extras/time_text.hpp>
 #include "characters.hpp"
 #include "number_text.hpp"
+#include "time/moments.hpp"
 
 namespace hive {
 namespace {
 
+// For the types that have no parameters.
+template <class T>
+[[gnu::always_inline]] inline std::optional<T> parse_plain(Text text) {
+  if constexpr (std::is_same_v<T, bool>) {
+    if (const std::string word = ascii_lower(text); word == "true" || word == "false")
+      return word == "true";
+  } else if constexpr (std::is_integral_v<T>) {
+    if (const auto number = parse_integer(text); number && std::in_range<T>(*number))
+      return static_cast<T>(*number);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return parse_float<T>(text);
+  } else if constexpr (std::is_same_v<T, Timestamp>) {
+    return exact_timestamp_of(text);
+  } else if constexpr (std::is_same_v<T, Date>) {
+    if (const auto time = exact_timestamp_of(text)) return Date{*day_of(*time)};
+  } else {
+    return T{text};
+  }
+  return std::nullopt;
+}
+
 // Calls `take` with the value, if the text is one.
 template <class Take>
 void parse_as(TypeView type, Text text, Take take) {
-  const auto take_any = [&](const auto& parsed) {
-    if (parsed) take(*parsed);
-  };
   visit_type(type, [&]<class T>(std::type_identity<T>) {
-    if constexpr (std::is_same_v<T, bool>) {
-      if (const std::string word = ascii_lower(text); word == "true" || word == "false")
-        take(word == "true");
-    } else if constexpr (std::is_same_v<T, Int128>) {
-      take_any(parse_decimal(text, type.precision(), type.scale()));
-    } else if constexpr (std::is_integral_v<T>) {
-      if (const auto number = parse_integer(text); number && std::in_range<T>(*number))
-        take(static_cast<T>(*number));
-    } else if constexpr (std::is_floating_point_v<T>) {
-      take_any(parse_float<T>(text));
-    } else if constexpr (std::is_same_v<T, Timestamp>) {
-      take_any(extras::parse_timestamp(text));
-    } else if constexpr (std::is_same_v<T, Date>) {
-      if (extras::parse_timestamp(text)) take_any(extras::take_date(text = extras::trimmed(text)));
-    } else {
-      take(T{text});
+    if constexpr (std::is_same_v<T, Int128>) {
+      if (const auto value = parse_decimal(text, type.precision(), type.scale())) take(*value);
+    } else if (const auto value = parse_plain<T>(text)) {
+      take(*value);
     }
   });
 }
@@ -70,6 +76,16 @@ struct CastBoolean {
   static Text evaluate(bool value, Value) { return value ? "TRUE" : "FALSE"; }
 };
 
+// Comparisons of text come here, and need no look at the type for each row.
+template <class T>
+struct CastTextTo {
+  static bool accepts(const Call& call) {
+    return call.size() == 2 && call.type(0).id() == TypeId::String &&
+           call.type(1).id() != TypeId::Null && call.type(1).is<T>();
+  }
+  static std::optional<T> evaluate(Text text, std::optional<T>) { return parse_plain<T>(text); }
+};
+
 struct CastText {
   static Type initialize(const Call& call) {
     call.convert<Text>(0);
@@ -90,7 +106,7 @@ struct CastText {
 
 // A number that compares with every bigint as the text's own number does. A double could not tell
 // long integers apart.
-struct Comparable {
+struct ComparableText {
   static Type initialize(const Call&) { return Type::decimal(38, 1); }
 
   static std::optional<Int128> evaluate(Text text) {
@@ -181,7 +197,8 @@ class TextField {
   Text separators_;
 };
 
-using Cast = Overloads<CastBoolean, CastText>;
+using Cast =
+    Overloads<CastBoolean, CastTextTo<double>, CastTextTo<Date>, CastTextTo<Timestamp>, CastText>;
 
 }  // namespace
 
@@ -189,7 +206,7 @@ HIVE_FUNCTION("hive_cast", Cast,
               "(x, like) - x as text, read as a value of the type of like; CAST calls it",
               "('2.7', 0)", "2", .handles_null = true);
 HIVE_FUNCTION(
-    "hive_comparable", Comparable,
+    "hive_comparable", ComparableText,
     "(text) - a number that compares with any bigint as that of the text does; = and < call it",
     "('2.7')", "2.5");
 HIVE_FUNCTION("hive_field", TextField,
