@@ -50,7 +50,7 @@ TEST_CASE_FIXTURE(WithSql, "each shared name was tried against Hive, and is trea
     refused += (refused.empty() ? "`" : ", `") + name + "`";
   }
   CHECK(shell::hive_names().size() == 125);
-  CHECK_HAS(read_file(source_dir / "docs/hive.md"), "| Refused | " + refused + " |");
+  CHECK_HAS(read_file(source_dir / "docs/hive-functions.md"), "It refuses " + refused + ", ");
 }
 
 TEST_CASE_FIXTURE(WithSql, "each shipped function has an example, and it is true") {
