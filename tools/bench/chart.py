@@ -15,7 +15,8 @@ def x_of(ratio: float) -> int:
 def main() -> None:
     rows: dict[str, list[dict[str, Any]]] = {}
     for pair in json.loads(Path(sys.argv[1]).read_text())["pairs"]:
-        if pair["target"]:
+        # The page has a table for the many functions of hive.so, and one for small inputs.
+        if pair["target"] and not pair["work"].startswith("hive ") and pair["variant"] != "10 rows":
             rows.setdefault(f"{pair['work']} / {pair['beside']}", []).append(pair)
     bottom = (len(rows) + 1) * ROW_HEIGHT + 14
     print(

@@ -104,19 +104,38 @@ void fill_table(duckdb::Connection& connection, const Language& language, std::i
                               language.words, ordinary_columns, rows));
 }
 
+double compare_twin(Report& report, shell::Engine& engine, const Twin& twin, const Pairing& pairing,
+                    const std::string& call, bool is_aggregate) {
+  const std::string ours = query_of(twin.gives, call, is_aggregate);
+  const std::string theirs = duckdb::StringUtil::Replace(
+      query_of(twin.gives, twin.duckdb.empty() ? twin.hive : twin.duckdb, is_aggregate), "duckdb.",
+      "");
+  return report.compare(
+      pairing, [&] { return rounded(run(engine, ours)); },
+      [&] { return rounded(run(engine.connection(), theirs)); });
+}
+
+// The shell leaves these to DuckDB. Under another name they run as they do in other engines.
+void compare_replaced(Report& report, shell::Engine& engine, const std::string& variant) {
+  for (const Twin& twin : row_twins) {
+    const std::string name = name_of(twin);
+    const std::string work = "hive as a plugin, " + std::string(twin.hive);
+    if (std::ranges::count(replaced_in_shell, name) == 0 || !report.wants(work)) continue;
+    run(engine, fmt::format("CREATE OR REPLACE TEMPORARY FUNCTION own_{0} AS 'hive.{0}'", name));
+    compare_twin(report, engine, twin, {work, "DuckDB's", target_of_each, variant},
+                 "own_" + std::string(twin.hive), false);
+  }
+}
+
 // A function with several rows counts once, with the mean of their ratios.
 void compare_twins(Report& report, shell::Engine& engine, const std::string& variant) {
   std::map<std::string, std::vector<double>> ratios;
   const auto compare = [&](const Twin& twin, bool is_aggregate) {
-    const std::string work = "hive " + std::string(twin.hive);
-    if (!report.wants(work)) return;
-    const std::string ours = query_of(twin.gives, twin.hive, is_aggregate);
-    const std::string theirs = duckdb::StringUtil::Replace(
-        query_of(twin.gives, twin.duckdb.empty() ? twin.hive : twin.duckdb, is_aggregate),
-        "duckdb.", "");
-    ratios[name_of(twin)].push_back(report.compare(
-        {work, "DuckDB's", target_of_each, variant}, [&] { return rounded(run(engine, ours)); },
-        [&] { return rounded(run(engine.connection(), theirs)); }));
+    const std::string call(twin.hive);
+    if (!report.wants("hive " + call)) return;
+    ratios[name_of(twin)].push_back(
+        compare_twin(report, engine, twin, {"hive " + call, "DuckDB's", target_of_each, variant},
+                     call, is_aggregate));
   };
   for (const Twin& twin : row_twins) compare(twin, false);
   for (const Twin& twin : aggregate_twins) compare(twin, true);
@@ -134,9 +153,11 @@ void time_hive_functions(Report& report) {
   const loader::Host host(host_options());
   shell::Engine engine(host);
   run(engine, "SET TimeZone=UTC");
+  run(engine, "ADD JAR " UDFKIT_BINARY_DIR "/plugins/hive.so");
   for (const Language& language : std::span(languages, report.has_variants ? 2 : 1)) {
     fill_table(engine.connection(), language, report.large_rows());
     compare_twins(report, engine, language.name);
+    compare_replaced(report, engine, language.name);
   }
   require_all_functions(engine.session());
 }

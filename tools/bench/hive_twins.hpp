@@ -201,6 +201,9 @@ inline constexpr Twin aggregate_twins[] = {
     {Number, "variance(x)", "var_pop(x)"},
 };
 
+inline constexpr std::string_view replaced_in_shell[] = {"isnotnull", "isnull", "named_struct",
+                                                         "nvl", "struct"};
+
 // The benchmark fails for a function of hive.so that is neither above nor here.
 inline constexpr std::string_view without_twin =
     "aes_decrypt aes_encrypt assert_true crc32 e hive_comparable hive_field "

@@ -89,30 +89,47 @@ void time_shell(Report& report) {
 }
 
 void time_files(Report& report) {
+  struct Format {
+    std::string name;
+    std::string copy_options;
+    std::string ours;    // With {0} for the file.
+    std::string theirs;  // The same.
+    double target;
+  };
+  const Format formats[] = {{"csv", "FORMAT csv", "'{0}'", "read_csv('{0}')", 2},
+                            {"json", "FORMAT json", "'{0}'", "read_json('{0}')", 2},
+                            {"parquet", "FORMAT parquet", "'{0}'", "read_parquet('{0}')", 1.3},
+                            {"text", "FORMAT csv, HEADER false", "text_table",
+                             "read_csv('{0}', names = [a, b, x, s, d])", 2}};
   const loader::Host host(host_options());
   shell::Engine engine(host);
+  const std::filesystem::path folder = scratch / "files";
+  for (const Format& format : formats) std::filesystem::create_directories(folder / format.name);
   run(engine, "SET threads=1");
+  run(engine,
+      fmt::format("CREATE EXTERNAL TABLE text_table (a int, b int, x double, s string, d date) "
+                  "ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' LOCATION '{}'",
+                  (folder / "text").string()));
   for (const std::int64_t rows : {report.large_rows(), Report::small_rows}) {
-    for (const std::string format : {"csv", "json", "parquet"}) {
-      if (!report.wants("files, " + format)) continue;
-      const std::string file = scratch / ("t." + format);
+    for (const Format& format : formats) {
+      if (!report.wants("files, " + format.name)) continue;
+      const std::string file = folder / format.name / ("t." + format.name);
       run(engine.connection(),
           fmt::format("{}; COPY (SELECT a, b, x / 8 AS x, trim(s) AS s, date '2020-01-01' + b AS d "
-                      "FROM t) TO '{}'; DROP TABLE t",
-                      make_table(rows, duckdb_numbers), file));
-      const std::string query =
-          "SELECT sum(a) + sum(b) + sum(x)::bigint + sum(strlen(s)) + count(d) FROM ";
+                      "FROM t) TO '{}' ({}); DROP TABLE t",
+                      make_table(rows, duckdb_numbers), file, format.copy_options));
+      const auto query = [&](const std::string& source) {
+        return "SELECT sum(a) + sum(b) + sum(x * 8)::bigint + sum(strlen(s)) + count(d) FROM " +
+               fmt::format(fmt::runtime(source), file);
+      };
       report.compare(
-          {"files, " + format, "read_" + format, format == "parquet" ? 1.3 : 2,
-           fmt::format("{} rows", rows)},
+          {"files, " + format.name, "DuckDB's reader", format.target, fmt::format("{} rows", rows)},
           [&] {
             // The shell keeps what it has learnt of a file until that changes.
             std::filesystem::last_write_time(file, std::filesystem::file_time_type::clock::now());
-            return run(engine, fmt::format("{} '{}'", query, file));
+            return run(engine, query(format.ours));
           },
-          [&] {
-            return run(engine.connection(), fmt::format("{} read_{}('{}')", query, format, file));
-          });
+          [&] { return run(engine.connection(), query(format.theirs)); });
     }
   }
 }
