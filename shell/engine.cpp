@@ -7,6 +7,7 @@
 #include <duckdb/parser/statement/multi_statement.hpp>
 #include <duckdb/parser/statement/transaction_statement.hpp>
 #include <duckdb/transaction/meta_transaction.hpp>
+#include <regex>
 
 #include "calls/dispatchers.hpp"
 #include "calls/session_state.hpp"
@@ -159,8 +160,23 @@ class Engine::Implementation {
     sink.lines({&line, 1});
   }
 
+  // DuckDB knows no GMT+8, and reads UTC+10 as UTC+1. In tzdata's names the sign is reversed.
+  static std::optional<std::string> region_of_offset(const std::string& zone) {
+    static const std::regex offset("'?(?:GMT|UTC)([+-])([0-9]{1,2}):?([0-9]{2})?'?");
+    std::smatch parts;
+    if (zone.size() > 16 || !std::regex_match(zone, parts, offset)) return std::nullopt;
+    if (parts[3].matched && parts[3] != "00")
+      throw loader::Error(
+          "the shell takes no offset with minutes; name a region, such as Asia/Kolkata");
+    return std::string("'Etc/GMT") + (parts[1] == "+" ? "-" : "+") +
+           std::to_string(std::stoi(parts[2])) + "'";
+  }
+
   // The value stays text: DuckDB converts it to the setting's type.
   static std::string duckdb_set(const loader::Set& set) {
+    if (loader::equals_ignoring_case(set.key, "TimeZone")) {
+      if (const auto region = region_of_offset(*set.value)) return "SET TimeZone = " + *region;
+    }
     if (set.value->find_first_of("'\"[") == 0) return "SET " + set.key + " = " + *set.value;
     return "SET " + set.key + " = " + typed_text(*set.value);
   }

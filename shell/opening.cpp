@@ -13,6 +13,7 @@
 #include "shell/sql/typed/evaluation.hpp"
 #include "shell/sql/typed/implicit_casts.hpp"
 #include "shell/sql/typed/macro_calls.hpp"
+#include "shell/sql/typed/nested_order.hpp"
 #include "shell/sql/typed/padded_text.hpp"
 #include "shell/sql/typed/typed_functions.hpp"
 #include "shell/tables/copy_from.hpp"
@@ -45,6 +46,7 @@ duckdb::DuckDB open_as_it_is(const std::string& path) {
   duckdb::DatabaseInstance& instance = *database.instance;
   instance.config.optimizer_extensions.push_back(make_implicit_cast_rules());
   instance.config.optimizer_extensions.push_back(make_equivalent_rules());
+  instance.config.optimizer_extensions.push_back(make_nested_order_rules());
   instance.config.optimizer_extensions.push_back(make_evaluation_rules());
   instance.config.optimizer_extensions.push_back(duck::make_plan_finisher());
   register_char_casts(instance.config.GetCastFunctions());
@@ -57,7 +59,7 @@ duckdb::DuckDB open_as_it_is(const std::string& path) {
   functions.RegisterFunction(duck::make_table_dispatcher());
   for (const auto& family :
        {make_typed_functions(), make_once_functions(), make_comparison_functions(),
-        make_macro_functions(), make_char_functions()}) {
+        make_macro_functions(), make_char_functions(), make_nested_order_functions()}) {
     for (const duckdb::ScalarFunction& function : family) functions.RegisterFunction(function);
   }
   functions.RegisterFunction(make_csv_file_function());

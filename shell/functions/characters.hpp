@@ -74,7 +74,9 @@ template <class Visit>
     const std::size_t end = last + 1;
     if (end - start < separator.size()) return;
     const std::size_t place = end - separator.size();
-    if (separator.size() > 1 && text.substr(place, separator.size()) != separator) return;
+    if (separator.size() > 1 &&
+        !sql_text::is_same_text(text.substr(place, separator.size()), separator))
+      return;
     visit(Text(text.data() + start, place - start), false);
     start = end;
   });

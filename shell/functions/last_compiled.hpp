@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <udfkit/sql_text/bytes.hpp>
 
 #include "declare.hpp"
 
@@ -14,7 +15,7 @@ class LastCompiled {
   // The rest of the arguments go to the constructor, and must be the same each time.
   template <class... Context>
   Compiled& of(Text source, const Context&... context) {
-    if (!compiled_ || source != source_) [[unlikely]] {
+    if (!compiled_ || !sql_text::is_same_text(source, source_)) [[unlikely]] {
       compiled_.emplace(source, context...);
       source_ = source;
     }

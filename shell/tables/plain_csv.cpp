@@ -1,6 +1,6 @@
 #include "shell/tables/plain_csv.hpp"
 
-#include <algorithm>
+#include <utility>
 
 #include "shell/tables/file_sql.hpp"
 #include "udfkit/loader/text.hpp"
@@ -39,12 +39,14 @@ PlainRows::PlainRows(std::string_view lines, std::string_view line_end, const Cs
       may_have_quotes_(layout.has_quotes && lines.find('"') != std::string_view::npos),
       is_plain_(lines.ends_with('\n') && loader::is_valid_utf8(lines) &&
                 (line_end_size_ == 2 || lines.find('\r') == std::string_view::npos)),
-      cells_(layout.names.size()) {}
+      cells_(layout.names.size()) {
+  // Editors leave empty lines at the end.
+  const std::string empty_line = std::string(line_end) + std::string(line_end);
+  while (rest_.ends_with(empty_line)) rest_.remove_suffix(line_end.size());
+}
 
 bool PlainRows::next() {
-  if (!is_plain_) return false;
-  // Editors leave empty lines at the end.
-  if (std::ranges::all_of(rest_, [](char c) { return c == '\n' || c == '\r'; })) return false;
+  if (!is_plain_ || rest_.empty()) return false;
   std::string_view line = rest_.substr(0, rest_.find('\n'));
   rest_.remove_prefix(line.size() + 1);
   if (line_end_size_ == 2) {

@@ -48,7 +48,7 @@ struct InOrder {
     std::int64_t power = 1;
   };
   static void iterate(State& state, int x) {
-    if (x < 0) throw ArgumentError(0, "must not be negative");
+    if (x < 0) throw ArgumentError(0, "must not be " + std::to_string(x));
     merge(state, {x, 10});
   }
   static void merge(State& state, const State& later) {
@@ -194,8 +194,10 @@ TEST_CASE("a large batch that is aggregated in parts keeps the order of its rows
     wanted = (wanted * 10 + row * row % 7) % 1'000'003;
   }
   CHECK(Function<InOrder>().aggregate<std::int64_t>(digits) == wanted);
-  digits[6'000] = -1;
-  CHECK_THROWS(Function<InOrder>().aggregate<std::int64_t>(digits));
+  digits[10] = -1;
+  digits[2'501] = -2;
+  CHECK_THROWS_WITH(Function<InOrder>().aggregate<std::int64_t>(digits),
+                    doctest::Contains("must not be -1"));
 }
 
 }  // namespace helped

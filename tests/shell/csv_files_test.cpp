@@ -31,6 +31,7 @@ TEST_CASE_FIXTURE(WithFiles, "a plain file gets the types that DuckDB's reader w
       const std::string text = rows + boost::replace_all_copy(last, "\n", end);
       CHECK(select(outputs, text) == select(outputs, "Title" + end + text, "titled.csv"));
     }
+    CHECK_FAILS(select("x", rows + (end.size() == 2 ? "\n" : "\r\n")), "mixes its line ends");
     CHECK_FAILS(select("sum(x)", rows + "1,N/A,a,"), "'N/A' in row 60002");
     CHECK_FAILS(select("sum(x)", rows + "1,2,a"), "row 60002 does not have the 4 cell(s)");
   }

@@ -105,6 +105,22 @@ TEST_CASE_FIXTURE(WithSql, "one zone serves Hive's functions and DuckDB's types"
   const std::string both = "; select from_unixtime(0), hour(timestamptz '1970-01-01 00:00:00Z')";
   CHECK(sql("set hive.local.time.zone=Asia/Shanghai" + both) == "1970-01-01 08:00:00 8");
   CHECK(sql("set TimeZone=Asia/Tokyo" + both) == "1970-01-01 09:00:00 9");
+  CHECK(sql("set hive.local.time.zone=GMT+8" + both) == "1970-01-01 08:00:00 8");
+  CHECK(sql("set hive.local.time.zone=GMT-03:00" + both) == "1969-12-31 21:00:00 21");
+  CHECK(sql("set TimeZone='UTC+10'" + both) == "1970-01-01 10:00:00 10");
+  CHECK_FAILS(sql("set TimeZone=GMT+530"), "name a region");
+  CHECK(sql("set TimeZone=America/New_York; select hash(timestamp '1970-01-01 00:00:00')") ==
+        "4500");
+}
+
+TEST_CASE_FIXTURE(WithSql, "max and ORDER BY put a NULL inside a value first, over many batches") {
+  sql("create table t as select i, nullif(i % 3, 0) k, [nullif(i % 5, 0), i] a from range(9000) "
+      "r(i)");
+  CHECK(sql("select max(struct(k, i)).col2, max(a), max(named_struct('a', a)).a from t where i % 7 "
+            "> 0") == "8999 [4,8999] [4,8999]");
+  CHECK(sql("select list(i order by struct(k, a)) = list(i order by k, a[0], i) from t") == "true");
+  CHECK(sql("select i from t order by struct(k, a) limit 2") == "0; 15");
+  CHECK(sql("select max(struct(sequence_number())).col1 from t") == "9000");
 }
 
 TEST_CASE_FIXTURE(WithSql, "an array beside its own elements reaches a function once") {

@@ -87,7 +87,7 @@ void require_all_functions(loader::Session& session) {
   std::vector<std::string> missing;
   for (const std::string& name : session.function_names()) {
     const auto function = session.find_function(name);
-    if (function && function->info->class_name.starts_with("hive.") && !listed.contains(name))
+    if (function && function->is_built_in && function->plugin && !listed.contains(name))
       missing.push_back(name);
   }
   if (!missing.empty())
@@ -119,7 +119,7 @@ double compare_twin(Report& report, shell::Engine& engine, const Twin& twin, con
 void compare_replaced(Report& report, shell::Engine& engine, const std::string& variant) {
   for (const Twin& twin : row_twins) {
     const std::string name = name_of(twin);
-    const std::string work = "hive as a plugin, " + std::string(twin.hive);
+    const std::string work = "hive.so as a plugin, " + std::string(twin.hive);
     if (std::ranges::count(replaced_in_shell, name) == 0 || !report.wants(work)) continue;
     run(engine, fmt::format("CREATE OR REPLACE TEMPORARY FUNCTION own_{0} AS 'hive.{0}'", name));
     compare_twin(report, engine, twin, {work, "DuckDB's", target_of_each, variant},

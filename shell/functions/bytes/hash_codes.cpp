@@ -2,10 +2,10 @@
 #include <array>
 #include <bit>
 #include <cmath>
-
 #include <limits>
-
 #include <udfkit/extras/time_text.hpp>
+
+#include "time/zone.hpp"
 #include "words.hpp"
 
 namespace hive {
@@ -57,13 +57,6 @@ HashCode code_of_float(Float number) {
 }
 HashCode hash_code(double number) { return code_of_float<std::int64_t>(number); }
 
-HashCode hash_code(Timestamp time) {
-  constexpr std::int64_t second = extras::microseconds_per_second;
-  const std::int64_t seconds = extras::floor_divide(time.microseconds, second);
-  const std::int64_t nanoseconds = (time.microseconds % second + second) % second * 1000;
-  return hash_code(seconds << 30 | nanoseconds);
-}
-
 // That of Java's BigDecimal, without the zeros at the end of the fraction.
 HashCode code_of_decimal(Int128 unscaled, int scale) {
   for (; scale > 0 && unscaled % 10 == 0; --scale) unscaled /= 10;
@@ -74,47 +67,73 @@ HashCode code_of_decimal(Int128 unscaled, int scale) {
   return extended(unscaled < 0 ? -code : code, static_cast<HashCode>(scale));
 }
 
-HashCode hash_code(const Value& value);
-
-HashCode code_of_list(const auto& values) {
-  HashCode code = 0;
-  for (const Value value : values) code = extended(code, hash_code(value));
-  return code;
-}
-
-HashCode code_of_map(Map<Value, Value> entries) {
-  HashCode code = 0;
-  for (const auto& [key, value] : entries) code += hash_code(key) ^ hash_code(value);
-  return code;
-}
-
-HashCode code_of_struct(const Value& value) {
-  HashCode code = 0;
-  for (std::size_t index = 0; index < value.type().child_count(); ++index)
-    code = extended(code, hash_code(value.field(index)));
-  return code;
-}
-
-HashCode hash_code(const Value& value) {
-  if (value.is_null()) return 0;
-  switch (value.type().id()) {
-    case TypeId::Boolean: return value.as<bool>() ? 1 : 0;
-    case TypeId::Tinyint: return hash_code(value.as<std::int8_t>());
-    case TypeId::Smallint: return hash_code(value.as<std::int16_t>());
-    case TypeId::Int: return hash_code(value.as<int>());
-    case TypeId::Bigint: return hash_code(value.as<std::int64_t>());
-    case TypeId::Float: return code_of_float<int>(value.as<float>());
-    case TypeId::Double: return hash_code(value.as<double>());
-    case TypeId::Decimal: return code_of_decimal(value.as<Int128>(), value.type().scale());
-    case TypeId::String: return hash_code(value.as<Text>());
-    case TypeId::Binary: return extended_by_bytes(1, value.as<Binary>().bytes);
-    case TypeId::Date: return hash_code(value.as<Date>().days);
-    case TypeId::Array: return code_of_list(value.as<Array<Value>>());
-    case TypeId::Map: return code_of_map(value.as<Map<Value, Value>>());
-    case TypeId::Struct: return code_of_struct(value);
-    default: return hash_code(value.as<Timestamp>());
+bool has_timestamp(TypeView type) {
+  for (std::size_t index = 0; index < type.child_count(); ++index) {
+    if (has_timestamp(type.child(index))) return true;
   }
+  return type.id() == TypeId::Timestamp;
 }
+
+class HashOfAny {
+ public:
+  void initialize(const Call& call) {
+    for (const std::size_t argument : call.arguments_from(0)) {
+      if (!zone_ && has_timestamp(call.type(argument))) zone_ = Zone::of_session(call.host());
+    }
+  }
+
+  int evaluate(Variadic<Value> values) const { return static_cast<int>(code_of_list(values)); }
+
+ private:
+  HashCode code_of_timestamp(Timestamp time) const {
+    constexpr std::int64_t second = extras::microseconds_per_second;
+    const std::int64_t seconds = zone_->instant_of(extras::floor_divide(time.microseconds, second));
+    const std::int64_t nanoseconds = (time.microseconds % second + second) % second * 1000;
+    return hash_code(seconds << 30 | nanoseconds);
+  }
+
+  HashCode code_of_list(const auto& values) const {
+    HashCode code = 0;
+    for (const Value value : values) code = extended(code, code_of(value));
+    return code;
+  }
+
+  HashCode code_of_map(Map<Value, Value> entries) const {
+    HashCode code = 0;
+    for (const auto& [key, value] : entries) code += code_of(key) ^ code_of(value);
+    return code;
+  }
+
+  HashCode code_of_struct(const Value& value) const {
+    HashCode code = 0;
+    for (std::size_t index = 0; index < value.type().child_count(); ++index)
+      code = extended(code, code_of(value.field(index)));
+    return code;
+  }
+
+  HashCode code_of(const Value& value) const {
+    if (value.is_null()) return 0;
+    switch (value.type().id()) {
+      case TypeId::Boolean: return value.as<bool>() ? 1 : 0;
+      case TypeId::Tinyint: return hash_code(value.as<std::int8_t>());
+      case TypeId::Smallint: return hash_code(value.as<std::int16_t>());
+      case TypeId::Int: return hash_code(value.as<int>());
+      case TypeId::Bigint: return hash_code(value.as<std::int64_t>());
+      case TypeId::Float: return code_of_float<int>(value.as<float>());
+      case TypeId::Double: return hash_code(value.as<double>());
+      case TypeId::Decimal: return code_of_decimal(value.as<Int128>(), value.type().scale());
+      case TypeId::String: return hash_code(value.as<Text>());
+      case TypeId::Binary: return extended_by_bytes(1, value.as<Binary>().bytes);
+      case TypeId::Date: return hash_code(value.as<Date>().days);
+      case TypeId::Array: return code_of_list(value.as<Array<Value>>());
+      case TypeId::Map: return code_of_map(value.as<Map<Value, Value>>());
+      case TypeId::Struct: return code_of_struct(value);
+      default: return code_of_timestamp(value.as<Timestamp>());
+    }
+  }
+
+  std::optional<Zone> zone_;
+};
 
 // The commonest calls need no look at the type for each row.
 template <class T>
@@ -123,10 +142,6 @@ struct HashOfOne {
   static int evaluate(std::optional<T> value) {
     return value ? static_cast<int>(hash_code(*value)) : 0;
   }
-};
-
-struct HashOfAny {
-  static int evaluate(Variadic<Value> values) { return static_cast<int>(code_of_list(values)); }
 };
 
 using HiveHash = Overloads<HashOfOne<Text>, HashOfOne<int>, HashOfOne<std::int64_t>,

@@ -106,7 +106,7 @@ struct CastText {
 
 // A number that compares with every bigint as the text's own number does. A double could not tell
 // long integers apart.
-struct ComparableText {
+struct ComparableNumber {
   static Type initialize(const Call&) { return Type::decimal(38, 1); }
 
   static std::optional<Int128> evaluate(Text text) {
@@ -122,6 +122,25 @@ struct ComparableText {
     return static_cast<Int128>(std::floor(near)) * 10 + (std::floor(near) == near ? 0 : 5);
   }
 };
+
+// People write the end of a day as 24:00:00, and that of any month as its 31st.
+template <class T>
+struct ComparableMoment {
+  static bool accepts(const Call& call) { return CastTextTo<T>::accepts(call); }
+
+  static std::optional<T> evaluate(Text text, std::optional<T>) {
+    const auto time = timestamp_of(text);
+    if (!time) return std::nullopt;
+    if constexpr (std::is_same_v<T, Date>) {
+      return Date{*day_of(*time)};
+    } else {
+      return *time;
+    }
+  }
+};
+
+using ComparableText =
+    Overloads<ComparableMoment<Date>, ComparableMoment<Timestamp>, ComparableNumber>;
 
 // Each level of nesting has the next separator, and a map has two.
 class TextField {
@@ -205,10 +224,10 @@ using Cast =
 HIVE_FUNCTION("hive_cast", Cast,
               "(x, like) - x as text, read as a value of the type of like; CAST calls it",
               "('2.7', 0)", "2", .handles_null = true);
-HIVE_FUNCTION(
-    "hive_comparable", ComparableText,
-    "(text) - a number that compares with any bigint as that of the text does; = and < call it",
-    "('2.7')", "2.5");
+HIVE_FUNCTION("hive_comparable", ComparableText,
+              "(text[, like]) - what stands for the text beside a bigint, or beside a date or a "
+              "timestamp like this; = and < call it",
+              "('2.7')", "2.5", .handles_null = true);
 HIVE_FUNCTION("hive_field", TextField,
               "(text, like, null_text, separators) - a field of a text table, in the type of like",
               "('1|-', array(0), '-', '|')", "[1,null]", .handles_null = true);

@@ -63,7 +63,7 @@ struct FindInSet {
     int found = 0;
     for_each_piece(list, ",", [&](Text item, bool) {
       ++position;
-      if (item == wanted && found == 0) found = position;
+      if (sql_text::is_same_text(item, wanted) && found == 0) found = position;
     });
     return found;
   }

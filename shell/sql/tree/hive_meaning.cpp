@@ -205,7 +205,9 @@ bool apply_hive_name(duck::ExpressionPointer& call) {
     return true;
   }
   const bool takes_text_as_number = std::ranges::count(functions_of_numbers, name) > 0;
-  for (duck::ExpressionPointer& argument : window != nullptr ? window->children : plain->children) {
+  Parts& arguments = window != nullptr ? window->children : plain->children;
+  if (name == "max" && arguments.size() == 1) wrap(arguments[0], "udfkit_keyed($0)");
+  for (duck::ExpressionPointer& argument : arguments) {
     if (takes_text_as_number)
       wrap(argument, name == "sum" ? "udfkit_summand($0)" : "udfkit_number($0)");
   }

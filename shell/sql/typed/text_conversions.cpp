@@ -66,16 +66,21 @@ void refuse_boolean(const LogicalType& type) {
       "cast the text");
 }
 
+Bound read_as_moment(ClientContext& context, Bound text, const LogicalType& type) {
+  return never_failing(
+      call_hive(context, "hive_comparable", std::move(text), constant(Value(type))));
+}
+
 void read_text_beside(ClientContext& context, Bound& text, Bound& other) {
   const LogicalType type = other->return_type;
   refuse_boolean(type);
   if (type.IsNumeric()) {
     read_as_number(context, text, other);
   } else if (type.id() == Id::DATE || type.id() == Id::TIMESTAMP) {
-    text = cast_as_hive(context, std::move(text), type, false);
+    text = read_as_moment(context, std::move(text), type);
   } else if (type.id() == Id::TIMESTAMP_TZ && !text->IsFoldable()) {
     // A constant is left to DuckDB, since it may name a zone.
-    text = cast_as_hive(context, std::move(text), LogicalType::TIMESTAMP, false);
+    text = read_as_moment(context, std::move(text), LogicalType::TIMESTAMP);
   }
 }
 

@@ -1,6 +1,5 @@
 #include "shell/sql/typed/typed_functions.hpp"
 
-#include <duckdb/common/type_visitor.hpp>
 #include <duckdb/common/vector_operations/vector_operations.hpp>
 #include <duckdb/planner/expression/bound_case_expression.hpp>
 #include <duckdb/planner/expression/bound_cast_expression.hpp>
@@ -149,11 +148,10 @@ Bound bind_extract(BindInput& input) {
                    std::move(input.children[1]));
 }
 
-Bound bind_sortable(BindInput& input) {
-  if (duckdb::TypeVisitor::Contains(input.children[0]->return_type, Id::MAP))
-    throw duckdb::BinderException(
-        "sort_array cannot sort maps, whose order in Hive is that of Java's hash codes");
-  return std::move(input.children[0]);
+Bound bind_length(BindInput& input) {
+  const bool is_binary = input.children[0]->return_type.id() == Id::BLOB;
+  return bind_duckdb_call(input.context, is_binary ? "octet_length" : "length",
+                          std::move(input.children));
 }
 
 void make_rows(duckdb::DataChunk& input, duckdb::ExpressionState&, duckdb::Vector& result) {
@@ -241,7 +239,7 @@ std::vector<duckdb::ScalarFunction> make_typed_functions() {
           make_typed_function("udfkit_subscript", 2, bind_subscript),
           make_typed_function("udfkit_quotient", 2, bind_quotient),
           make_typed_function("udfkit_extract", 2, bind_extract),
-          make_typed_function("udfkit_sortable", 1, bind_sortable),
+          make_typed_function("udfkit_length", 1, bind_length),
           make_row_function()};
 }
 

@@ -80,6 +80,8 @@ def test_a_table_function_in_from_joins_as_duckdbs_own(db, query):
 def test_a_table_function_in_from_runs_without_a_join(db):
     [(_, plan)] = rows(db, "explain select * from range(9) t(i), my_upto(t.i)")
     assert "LATERAL_VIEW" in plan and "JOIN" not in plan
+    db.execute("pragma enable_verification")
+    assert rows(db, "select sum(n) from range(3) t(i), my_upto(t.i)") == [(4,)]
 
 
 def test_names_follow_the_catalog(tmp_path, monkeypatch):

@@ -1,5 +1,5 @@
-// Finding and copying the short strings that fill most columns. Their lengths vary, so each branch
-// on a length would cost wrong guesses of the processor.
+// Finding, copying and comparing the short strings that fill most columns. Their lengths vary, so
+// each branch on a length would cost wrong guesses of the processor.
 #pragma once
 
 #include <cstddef>
@@ -52,6 +52,29 @@ template <std::size_t Piece>
     std::memcpy(to, text.data(), text.size());
   }
   return to + text.size();
+}
+
+// For two texts of one to four times the size of `Piece`.
+template <class Piece>
+[[gnu::always_inline]] inline bool have_same_pieces(const char* one, const char* other,
+                                                    std::size_t size) {
+  const auto difference = [&](std::size_t start) {
+    Piece pieces[2];
+    std::memcpy(&pieces[0], one + start, sizeof(Piece));
+    std::memcpy(&pieces[1], other + start, sizeof(Piece));
+    return pieces[0] ^ pieces[1];
+  };
+  const std::size_t inner = size > 2 * sizeof(Piece) ? sizeof(Piece) : 0;
+  const std::size_t last = size - sizeof(Piece);
+  return (difference(0) | difference(inner) | difference(last - inner) | difference(last)) == 0;
+}
+
+[[gnu::always_inline]] inline bool is_same_text(std::string_view one, std::string_view other) {
+  const std::size_t size = one.size();
+  if (size != other.size()) return false;
+  if (size == 0 || size > 16) return one == other;
+  return size >= 4 ? have_same_pieces<std::uint32_t>(one.data(), other.data(), size)
+                   : have_same_pieces<std::uint8_t>(one.data(), other.data(), size);
 }
 
 }  // namespace udfkit::sql_text

@@ -55,13 +55,15 @@ std::vector<loader::Type> cast_arguments(duckdb::ClientContext& context, const s
   return wanted;
 }
 
-// Nothing while it is that of the process.
+// Nothing while nobody has chosen one.
 std::optional<std::string> chosen_zone(duckdb::ClientContext& context) {
   const auto& options = context.db->config.extension_parameters;
   const auto option = options.find("TimeZone");
   duckdb::Value zone;
-  if (option == options.end() || !context.TryGetCurrentSetting("TimeZone", zone) ||
-      duckdb::Value::NotDistinctFrom(zone, option->second.default_value))
+  if (option == options.end() || !context.TryGetCurrentSetting("TimeZone", zone))
+    return std::nullopt;
+  if (duckdb::Value::NotDistinctFrom(zone, option->second.default_value) &&
+      !duckdb::ClientConfig::GetConfig(context).set_variables.contains("TimeZone"))
     return std::nullopt;
   return zone.ToString();
 }

@@ -18,6 +18,8 @@ class LogicalAddedColumns : public duckdb::LogicalExtensionOperator {
     SetEstimatedCardinality(unnest.estimated_cardinality);
   }
 
+  bool SupportSerialization() const override { return false; }
+
   duckdb::vector<duckdb::idx_t> GetTableIndex() const override { return {table_index_}; }
 
   duckdb::vector<duckdb::ColumnBinding> GetColumnBindings() override {

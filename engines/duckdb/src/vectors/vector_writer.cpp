@@ -126,8 +126,7 @@ bool has_duplicate(std::span<std::string_view> keys) {
   }
   for (auto key = keys.begin(); key != keys.end(); ++key) {
     const auto is_same = [&](std::string_view other) {
-      return other.size() == key->size() &&
-             (other.empty() || (other.back() == key->back() && other == *key));
+      return sql_text::is_same_text(other, *key);
     };
     if (std::any_of(keys.begin(), key, is_same)) return true;
   }

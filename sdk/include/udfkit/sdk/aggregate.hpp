@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <exception>
 #include <new>
 #include <span>
 #include <string>
@@ -251,14 +252,20 @@ class Aggregate final : public InstanceOf<V, AggregateCalls> {
     if (batch.row_count < least_rows) return;
     auto& function = this->function();
     State parts[] = {state, State{}, State{}, State{}};
-    List::template for_each_row_of_parts<std::size(parts)>(
-        this->template arguments_of<List>(batch),
-        row, [&](std::size_t part, const auto&... values) __attribute__((always_inline)) {
-          Iterate<V>::call(function, parts[part], values...);
-        });
-    if (row == 0) return;
-    for (const State& later : std::span(parts).subspan(1))
-      merge_states<V>(function, parts[0], later);
+    try {
+      List::template for_each_row_of_parts<std::size(parts)>(
+          this->template arguments_of<List>(batch),
+          row, [&](std::size_t part, const auto&... values) __attribute__((always_inline)) {
+            Iterate<V>::call(function, parts[part], values...);
+          });
+      if (row == 0) return;
+      for (const State& later : std::span(parts).subspan(1))
+        merge_states<V>(function, parts[0], later);
+    } catch (const std::exception&) {
+      // The plain loop then starts afresh, and finds the first row that fails.
+      row = 0;
+      return;
+    }
     std::memcpy(static_cast<void*>(&state), parts, sizeof state);
   }
 

@@ -155,7 +155,14 @@ class HashSet {
 
   template <class Key>
   std::optional<std::size_t> find(const Key& key, std::uint32_t hash) const {
-    const auto is_at = [&](std::size_t position) { return elements_[position] == key; };
+    const auto is_at = [&](std::size_t position) {
+      if constexpr (detail::OneOf<T, OwnedString, std::string_view> &&
+                    std::convertible_to<Key, std::string_view>) {
+        return sql_text::is_same_text(elements_[position], key);
+      } else {
+        return elements_[position] == key;
+      }
+    };
     if (!slots_.empty()) return slots_.find(hash, is_at);
     for (std::size_t position = 0; position < size(); ++position) {
       if (is_at(position)) return position;
