@@ -50,8 +50,9 @@ class DigitDropper {
       return drop_digits(value, digits_, How);
     const auto size = static_cast<std::uint64_t>(narrow < 0 ? -narrow : narrow);
     __extension__ using Product = unsigned __int128;
+    const std::uint64_t doubled = 2 * size;
     const auto quotient =
-        static_cast<std::uint64_t>(Product{2 * size} * reciprocal_ >> 64) >> shift_;
+        static_cast<std::uint64_t>(Product{doubled} * reciprocal_ >> 64) >> shift_;
     const auto kept = static_cast<std::int64_t>(
         quotient + goes_away(quotient, size - quotient * unit_, unit_, narrow < 0, How));
     return narrow < 0 ? -kept : kept;

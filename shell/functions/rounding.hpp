@@ -100,6 +100,7 @@ struct RoundFloat {
   double round(double value) const {
     const double scaled = std::abs(value) * unit;
     if (0 <= digits && digits <= 22 && scaled < 1e9) {
+      // NOLINTNEXTLINE(bugprone-incorrect-roundings): what is near a half goes the slow way.
       const auto nearest = static_cast<double>(static_cast<int>(scaled + 0.5));
       if (std::abs(scaled - nearest) < 0.5 - 1e-5) return std::copysign(nearest, value) / unit;
     }

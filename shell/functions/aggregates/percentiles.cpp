@@ -14,7 +14,7 @@ class Fractions {
  public:
   Type read(const Call& call) {
     is_array_ = call.type(1).id() == TypeId::Array;
-    const Type type = is_array_ ? Type::of<Array<double>>() : Type::of<double>();
+    Type type = is_array_ ? Type::of<Array<double>>() : Type::of<double>();
     call.convert({1}, type);
     if (!is_array_) {
       values_ = {call.constant<double>(1)};

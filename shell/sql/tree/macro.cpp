@@ -16,7 +16,7 @@ constexpr std::size_t most_parts = 100'000;
 
 // DuckDB ignores the length of a type of text.
 std::string conversion_to(const std::string& type) {
-  const std::string cast = "udfkit_argument($0, NULL::" + type + ")";
+  std::string cast = "udfkit_argument($0, NULL::" + type + ")";
   const auto with_length = [&](const std::string& function) {
     return function + "(" + cast + ", " + type.substr(type.find('(') + 1);
   };
