@@ -47,29 +47,25 @@ std::ptrdiff_t magnitude_of(const Notation& number) {
 }  // namespace
 
 template <class Float>
-std::optional<Float> parse_float(Text text) {
-  // Where the library reads a whole text that ends in a digit, Java agrees.
-  if (Float value = 0; !text.empty() && '0' <= text.back() && text.back() <= '9') {
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-    if (end == text.end() && error == std::errc()) return value;
-  }
+bool read_unusual_float(Text text, Float& value) {
   text = extras::trimmed(text);
   Text size = text;
   const Float sign = take_sign(size) ? -1 : 1;
-  if (size == "NaN") return NAN;
-  if (size == "Infinity") return sign * INFINITY;
+  if (size == "NaN" || size == "Infinity") {
+    value = size == "NaN" ? NAN : sign * INFINITY;
+    return true;
+  }
   if (!text.empty() && Text("dDfF").find(text.back()) != Text::npos) text.remove_suffix(1);
   const auto notation = parse_notation(text);
-  if (!notation) return std::nullopt;
-  Float value = 0;
-  if (std::from_chars(size.begin(), text.end(), value).ec != std::errc() &&
-      magnitude_of(*notation) > 0)
-    value = INFINITY;
-  return sign * value;
+  if (!notation) return false;
+  if (std::from_chars(size.begin(), text.end(), value).ec != std::errc())
+    value = magnitude_of(*notation) > 0 ? INFINITY : 0;
+  value *= sign;
+  return true;
 }
 
-template std::optional<float> parse_float(Text);
-template std::optional<double> parse_float(Text);
+template bool read_unusual_float(Text, float&);
+template bool read_unusual_float(Text, double&);
 
 std::optional<Int128> parse_decimal(Text text, int precision, int scale) {
   const auto notation = parse_notation(extras::trimmed(text));

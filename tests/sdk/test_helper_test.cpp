@@ -41,6 +41,21 @@ struct Unspaced {
   }
 };
 
+// Its own copy of a row is overwritten by the next one.
+struct Interleaved {
+  void process(Rows<Field<"word", std::string_view>>& rows, Value words, bool adds_last) {
+    const auto whole = words.as<Array<std::string_view>>();
+    rows.forward_each(whole.slice(0, 1));
+    if (adds_last) {
+      rows.forward("|");
+      rows.forward_each(last.as<Array<std::string_view>>());
+    }
+    last = OwnedValue(words);
+    rows.forward_each(whole.slice(1));
+  }
+  OwnedValue last;
+};
+
 // The digits of its rows in order, modulo a prime.
 struct InOrder {
   struct State {
@@ -184,6 +199,16 @@ TEST_CASE("a string is written in place, and cut back no further than its start"
   using Words = std::vector<std::string>;
   CHECK(Function<Unspaced>().evaluate<Words>(" a b ") == Words{"first", "<ab"});
   CHECK(Function<Unspaced>().evaluate<Words>("abc") == Words{"first", ""});
+}
+
+TEST_CASE("rows that are copied in bulk keep their places among others") {
+  using Words = std::vector<std::string>;
+  std::string all;
+  for (const auto& [word] : Function<Interleaved>().process<std::string>(
+           test::Column{Words{"a", "b"}, Words{"c"}, Words{"d", "e"}, Words{"f", "g"}},
+           test::Column{false, false, true, true}))
+    all += word;
+  CHECK(all == "abcd|cef|deg");
 }
 
 TEST_CASE("a large batch that is aggregated in parts keeps the order of its rows") {

@@ -76,6 +76,14 @@ TEST_CASE_FIXTURE(WithRandomText, "decimals round as DuckDB's do, below 64 bits 
   }
 }
 
+TEST_CASE_FIXTURE(WithRandomText, "a constant list is searched as any other") {
+  for (const std::string list : {"", "a,,b,a,ab", "b,c,d,e,f,g,h,i,j,b,,a"}) {
+    CHECK(differing("find_in_set(left(a, i % 3), '" + list + "')",
+                    "coalesce(list_position(string_split('" + list +
+                        "', ','), left(a, i % 3)), 0)") == "0");
+  }
+}
+
 TEST_CASE_FIXTURE(WithRandomText, "rows copied in bulk are those of unnest") {
   run_own(
       "CREATE TABLE u AS SELECT i, list_transform(string_split(a, 'a'), s -> nullif(s, 'b')) AS l, "

@@ -17,7 +17,7 @@ class Fractions {
     Type type = is_array_ ? Type::of<Array<double>>() : Type::of<double>();
     call.convert({1}, type);
     if (!is_array_) {
-      values_ = {call.constant<double>(1)};
+      values_.push_back(call.constant<double>(1));
       return type;
     }
     for (const auto value : call.constant<Array<std::optional<double>>>(1)) {

@@ -82,7 +82,9 @@ class HashOfAny {
     }
   }
 
-  int evaluate(Variadic<Value> values) const { return static_cast<int>(code_of_list(values)); }
+  [[gnu::always_inline]] int evaluate(Variadic<Value> values) const {
+    return static_cast<int>(code_of_list(values));
+  }
 
  private:
   HashCode code_of_timestamp(Timestamp time) const {
@@ -92,7 +94,7 @@ class HashOfAny {
     return hash_code(seconds << 30 | nanoseconds);
   }
 
-  HashCode code_of_list(const auto& values) const {
+  [[gnu::always_inline]] HashCode code_of_list(const auto& values) const {
     HashCode code = 0;
     for (const Value value : values) code = extended(code, code_of(value));
     return code;
@@ -111,14 +113,19 @@ class HashOfAny {
     return code;
   }
 
-  HashCode code_of(const Value& value) const {
+  // Most keys are integers, whose code takes less time than a call.
+  [[gnu::always_inline]] HashCode code_of(const Value& value) const {
     if (value.is_null()) return 0;
+    if (value.type().id() == TypeId::Int) return hash_code(value.as<int>());
+    if (value.type().id() == TypeId::Bigint) return hash_code(value.as<std::int64_t>());
+    return code_of_other(value);
+  }
+
+  [[gnu::noinline]] HashCode code_of_other(Value value) const {
     switch (value.type().id()) {
       case TypeId::Boolean: return value.as<bool>() ? 1 : 0;
       case TypeId::Tinyint: return hash_code(value.as<std::int8_t>());
       case TypeId::Smallint: return hash_code(value.as<std::int16_t>());
-      case TypeId::Int: return hash_code(value.as<int>());
-      case TypeId::Bigint: return hash_code(value.as<std::int64_t>());
       case TypeId::Float: return code_of_float<int>(value.as<float>());
       case TypeId::Double: return hash_code(value.as<double>());
       case TypeId::Decimal: return code_of_decimal(value.as<Int128>(), value.type().scale());

@@ -58,7 +58,9 @@ T positive_remainder(T a, T b) {
   // Buckets that Hive has filled depend on how its sum wraps.
   if (__builtin_add_overflow(rest, b, &sum)) [[unlikely]]
     return static_cast<T>(sum % b);
-  return static_cast<T>(rest != 0 && (rest ^ b) < 0 ? sum : rest);
+  // The signs are tested first, since they seldom change and a remainder of 0 comes at random.
+  if ((a ^ b) >= 0) return static_cast<T>(rest);
+  return static_cast<T>(rest != 0 ? sum : rest);
 }
 
 template <std::floating_point T>

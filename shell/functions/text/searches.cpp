@@ -57,8 +57,25 @@ struct LocateIn : TakesAnyAsText<Given> {
   }
 };
 
-struct FindInSet {
-  static int evaluate(Text wanted, Text list) {
+class FindInSet {
+ public:
+  void initialize(const Call& call) {
+    if (!call.is_constant(1)) return;
+    int position = 0;
+    for_each_piece(call.constant<std::optional<Text>>(1).value_or(""), ",", [&](Text item, bool) {
+      ++position;
+      if (constant_items_.insert(item).is_new) positions_.push_back(position);
+    });
+  }
+
+  int evaluate(Text wanted, Text list) const {
+    if (constant_items_.empty()) return search(wanted, list);
+    const std::optional<std::size_t> found = constant_items_.find(wanted);
+    return found ? positions_[*found] : 0;
+  }
+
+ private:
+  static int search(Text wanted, Text list) {
     int position = 0;
     int found = 0;
     for_each_piece(list, ",", [&](Text item, bool) {
@@ -67,6 +84,9 @@ struct FindInSet {
     });
     return found;
   }
+
+  HashSet<OwnedString> constant_items_;
+  std::vector<int> positions_;
 };
 
 template <class Given>

@@ -7,6 +7,7 @@
 #include <duckdb/planner/operator/logical_delim_get.hpp>
 #include <duckdb/planner/operator/logical_projection.hpp>
 
+#include "calls/barrier.hpp"
 #include "calls/expressions.hpp"
 #include "calls/list.hpp"
 #include "plan/operators.hpp"

@@ -181,6 +181,17 @@ struct ArrayCopier {
     return {Elements(elements), range};
   }
 
+  struct ElementRows {
+    Input elements;
+    std::int64_t first;
+    std::int64_t count;
+  };
+
+  template <class T>
+  static ElementRows rows_of(const Array<T>& array) {
+    return {array.elements_.input(), array.range_.first(), static_cast<std::int64_t>(array.size())};
+  }
+
   // To rows that have room. NULL elements are copied too, whatever T is.
   template <class T>
   [[gnu::always_inline]] static void copy(UdfkitColumn& column, std::int64_t first_row,

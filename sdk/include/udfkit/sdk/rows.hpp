@@ -1,9 +1,12 @@
 // Where a table function sends its rows.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "udfkit/sdk/slices.hpp"
@@ -15,8 +18,12 @@ namespace detail {
 // The rows of one call, which the host gets in one `forward`.
 class RowSink {
  public:
-  RowSink(UdfkitResult& result, std::vector<std::int32_t>& input_rows)
-      : result_(&result), columns_(result.column->children), input_rows_(&input_rows) {}
+  RowSink(UdfkitResult& result, std::vector<std::int32_t>& input_rows,
+          std::span<const ArrowArray* const> arguments = {})
+      : result_(&result),
+        columns_(result.column->children),
+        input_rows_(&input_rows),
+        arguments_(arguments) {}
 
   UdfkitColumn& column() const { return *result_->column; }
   UdfkitColumn* const* columns() const { return columns_; }
@@ -35,38 +42,75 @@ class RowSink {
     return count_++;
   }
 
-  // Returns the first of them.
-  std::int64_t add_rows(std::int64_t count) {
-    if (count > room_ - count_) [[unlikely]]
-      make_room(count);
-    const std::int64_t first = count_;
-    for (std::int64_t row = first; row < first + count; ++row) input_row_values_[row] = input_row_;
+  // Adds a row for each element. Those of an argument mostly follow those of the row before, so a
+  // whole run of them is copied at once, when it ends.
+  template <class T>
+  [[gnu::always_inline]] void add_elements(UdfkitColumn& target, const Array<T>& array) {
+    if (array.empty()) return;
+    const auto [elements, first, count] = ArrayCopier::rows_of(array);
+    if (elements.array != run_.elements.array || first != run_.first + (count_ - run_.to) ||
+        count > column().capacity - count_) [[unlikely]]
+      start_run(target, elements, first, count);
+    for (std::int64_t row = count_; row < count_ + count; row += rows_noted_at_once)
+      std::fill_n(input_row_values_ + row, rows_noted_at_once, input_row_);
     count_ += count;
-    return first;
+    // A row that comes in another way then ends the run, in make_room.
+    room_ = count_;
+    // The function may change a value of its own right after this.
+    if (!run_.is_of_argument) end_run();
   }
 
-  void hand_over(bool has_input_rows) const {
+  void hand_over(bool has_input_rows) {
+    end_run();
     if (count_ == 0) return;
     check_host_status(
         result_->forward(result_, has_input_rows ? input_rows_->data() : nullptr, count_));
   }
 
  private:
+  static constexpr std::int64_t rows_noted_at_once = 8;
+
+  // The rows of `target` from `to` on are still to be copied from `elements`, from `first` on.
+  struct Run {
+    UdfkitColumn* target = nullptr;
+    Input elements;
+    std::int64_t first = 0;
+    std::int64_t to = 0;
+    bool is_of_argument = false;
+  };
+
+  [[gnu::noinline]] void start_run(UdfkitColumn& target, Input elements, std::int64_t first,
+                                   std::int64_t count) {
+    make_room(count);
+    run_ = {&target, elements, first, count_};
+    for (const ArrowArray* argument : arguments_)
+      run_.is_of_argument |= argument->n_children == 1 && argument->children[0] == elements.array;
+  }
+
+  void end_run() {
+    if (run_.target == nullptr) return;
+    const Run run = std::exchange(run_, {});
+    copy_rows(*run.target, run.to, run.elements, run.first, count_ - run.to);
+  }
+
   [[gnu::noinline]] void make_room(std::int64_t count) {
+    end_run();
     reserve_rows(column(), count_ + count);
     room_ = column().capacity;
-    input_rows_->resize(static_cast<std::size_t>(room_));
+    input_rows_->resize(static_cast<std::size_t>(room_ + rows_noted_at_once));
     input_row_values_ = input_rows_->data();
   }
 
   UdfkitResult* result_;
   UdfkitColumn* const* columns_;
   std::vector<std::int32_t>* input_rows_;
+  std::span<const ArrowArray* const> arguments_;
   std::int32_t* input_row_values_ = nullptr;
   std::int64_t count_ = 0;
   std::int64_t room_ = 0;
   std::int32_t input_row_ = 0;
   SliceSource source_;
+  Run run_;
 };
 
 }  // namespace detail
@@ -88,8 +132,7 @@ class Rows {
   template <class T>
   requires(sizeof...(Fields) == 1 && (detail::IsArrayOf<Array<T>, typename Fields::Type> && ...))
       [[gnu::always_inline]] void forward_each(const Array<T>& elements) {
-    const std::int64_t first = sink_->add_rows(std::ssize(elements));
-    detail::ArrayCopier::copy(*sink_->columns()[0], first, elements);
+    sink_->add_elements(*sink_->columns()[0], elements);
   }
 
   // Adds a row of NULLs and returns its writer, for columns that are built in place.
@@ -125,10 +168,7 @@ class AnyRows {
 
   // Adds a row for each struct, whose fields must be the columns, and copies in bulk. A NULL gives
   // a row of NULLs.
-  void forward_each(const Array<Value>& structs) {
-    const std::int64_t first = sink_->add_rows(std::ssize(structs));
-    detail::ArrayCopier::copy(sink_->column(), first, structs);
-  }
+  void forward_each(const Array<Value>& structs) { sink_->add_elements(sink_->column(), structs); }
 
  private:
   template <detail::SqlType T>

@@ -52,7 +52,8 @@ class Table final : public InstanceOf<V, TableCalls> {
   UdfkitStatus process(const UdfkitBatch& batch, UdfkitResult& result,
                        UdfkitError& error) override {
     if constexpr (Generic<V>) check_result_type<Result>(*result.column);
-    RowSink sink(result, input_rows_);
+    RowSink sink(result, input_rows_,
+                 {batch.arguments, static_cast<std::size_t>(batch.argument_count)});
     Output rows(sink);
     std::int64_t row = next_row_;
     const auto process_row = [&](const auto&... values) __attribute__((always_inline)) {
