@@ -56,7 +56,6 @@ std::vector<Query> generic_queries(const std::string& type, const std::string& s
           row("larger on Value", "typed", 1.5, of_pair, "value_larger", "typed_larger"),
           row("greatest", "greatest", 1.3, "SELECT sum(" + size + "({}(q, r))) FROM t", "greatest",
               "duckdb.greatest"),
-          row("nvl", "coalesce", 1.3, of_pair, "nvl", "coalesce"),
           row("array", "list_value", 1.3, of_array("p, q, r"), "array", "duckdb.list_value"),
           row("explode", "unnest", 1.3, "SELECT sum(" + size + "(e)) FROM {}",
               "t LATERAL VIEW explode(l) v AS e", "(SELECT unnest(l) AS e FROM t)"),

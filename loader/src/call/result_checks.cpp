@@ -72,18 +72,32 @@ class ArgumentStrings {
   }
 
   // Resolves slices of text for as long as they are good and point into this argument. Returns
-  // where it stops.
-  [[gnu::noinline]] std::int64_t resolve_run(const UdfkitSlice* slices, std::int64_t row,
+  // where it stops. `valid_rows` is null if all are.
+  [[gnu::noinline]] std::int64_t resolve_run(const UdfkitSlice* slices,
+                                             const std::uint64_t* valid_rows,
+                                             const std::int32_t* input_rows, std::int64_t row,
                                              std::int64_t rows, std::string_view* pointers) const {
-    if (!is_text_ || row_mask_ == 0 || validity_ != nullptr) return row;
-    const void* const* const buffers = buffers_;
-    for (const std::int32_t source = slices[row].source; row < rows; ++row) {
-      const std::string_view whole = sql_text::bytes_of_view(buffers, row);
-      const SliceBounds bounds(slices[row]);
-      if (slices[row].source != source || !bounds.lie_within(whole) ||
+    if (!is_text_ || row_mask_ == 0) return row;
+    const auto resolve = [=, buffers = buffers_, source = slices[row].source](
+                             std::int64_t each, std::int64_t input_row) {
+      const std::string_view whole = sql_text::bytes_of_view(buffers, input_row);
+      const SliceBounds bounds(slices[each]);
+      if (slices[each].source != source || !bounds.lie_within(whole) ||
           !bounds.keep_characters_of(whole))
-        break;
-      pointers[row] = bounds.part_of(whole);
+        return false;
+      pointers[each] = bounds.part_of(whole);
+      return true;
+    };
+    if (valid_rows != nullptr || validity_ != nullptr) {
+      return for_each_set_bit(valid_rows, row, rows, [=, inputs = validity_](std::int64_t each) {
+        const std::int64_t input_row = input_rows != nullptr ? input_rows[each] : each;
+        return (inputs == nullptr || get_bit(inputs, input_row)) && resolve(each, input_row);
+      });
+    }
+    if (input_rows != nullptr) {
+      while (row < rows && resolve(row, input_rows[row])) ++row;
+    } else {
+      while (row < rows && resolve(row, row)) ++row;
     }
     return row;
   }
@@ -241,8 +255,10 @@ void* ResultColumn::resolve_slices(std::int64_t rows, std::string_view own,
       row = for_each_set_bit(validity, row, rows, [=](std::int64_t each) {
         return slices[each].source == 0 && resolve(each, own, own_is_text);
       });
-    } else if (row < rows && sources.input_rows == nullptr && !has_nulls) {
-      row = argument_of(strings, slices[row].source).resolve_run(slices, row, rows, pointers);
+    } else if (row < rows) {
+      row = argument_of(strings, slices[row].source)
+                .resolve_run(slices, has_nulls ? validity : nullptr, sources.input_rows, row, rows,
+                             pointers);
     }
     const std::int64_t end = std::min(row + mixed_rows, rows);
     row = for_each_set_bit(validity, row, end, resolve_any);

@@ -56,17 +56,38 @@ void write_fixed(const ColumnView& column, Vector& vector, idx_t offset) {
   }
 }
 
-// What the constructor of string_t does, without a branch on whether the text fits inside.
+template <class T>
+std::uint64_t load(const char* bytes) {
+  return duckdb::Load<T>(reinterpret_cast<duckdb::const_data_ptr_t>(bytes));
+}
+
+// What the constructor of string_t does, without a branch on whether the text fits inside. `prefix`
+// and `rest` are its first four bytes and the next eight, with zeros past its end.
+[[gnu::always_inline]] inline void set_words(string_t& string, std::string_view text,
+                                             std::uint64_t prefix, std::uint64_t rest) {
+  const std::uint64_t if_long = -std::uint64_t{text.size() > string_t::INLINE_LENGTH};
+  auto* words = reinterpret_cast<duckdb::data_ptr_t>(&string);
+  duckdb::Store(text.size() | prefix << 32, words);
+  duckdb::Store((reinterpret_cast<std::uintptr_t>(text.data()) & if_long) | (rest & ~if_long),
+                words + 8);
+}
+
+// It reads no byte past the text, so its loads overlap.
 [[gnu::always_inline]] inline void set_string(string_t& string, std::string_view text) {
-  constexpr std::size_t inside = string_t::INLINE_LENGTH;
-  const std::uint64_t head_and_tail[2] = {text.size(), 0};
-  char* const bytes = reinterpret_cast<char*>(&string);
-  std::memcpy(bytes, head_and_tail, sizeof head_and_tail);
-  sql_text::copy_short_text(bytes + sizeof(std::uint32_t), text.substr(0, inside));
-  const char* const pointer = text.data();
-  char unused[sizeof pointer];
-  char* const places[2] = {unused, bytes + sizeof(std::uint64_t)};
-  std::memcpy(places[text.size() > inside], &pointer, sizeof pointer);
+  const char* const bytes = text.data();
+  if (text.size() < 4) {
+    const auto byte_at = [&](std::size_t at) { return load<std::uint8_t>(bytes + at) << 8 * at; };
+    const std::uint64_t prefix =
+        text.empty() ? 0 : byte_at(0) | byte_at(text.size() / 2) | byte_at(text.size() - 1);
+    return set_words(string, text, prefix, 0);
+  }
+  const std::size_t last = std::min<std::size_t>(text.size(), string_t::INLINE_LENGTH) - 4;
+  const std::size_t middle = std::min<std::size_t>(last, 4);
+  // The last piece may hold nothing new, and one shift cannot go by 64 bits.
+  const std::size_t half_shift = 4 * (8 - last);
+  set_words(string, text, load<std::uint32_t>(bytes),
+            load<std::uint32_t>(bytes + middle) >> 8 * (4 - middle) |
+                load<std::uint32_t>(bytes + last) >> half_shift >> half_shift << 32);
 }
 
 // The same, but quicker, for text after which twelve bytes can be read.
@@ -74,17 +95,9 @@ void write_fixed(const ColumnView& column, Vector& vector, idx_t offset) {
   constexpr std::size_t inside = string_t::INLINE_LENGTH;
   // From the place `inside - n` on, it keeps n bytes.
   static constexpr char masks[2 * inside + 1] = "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF";
-  const auto* mask =
-      reinterpret_cast<duckdb::const_data_ptr_t>(masks) + inside - std::min(text.size(), inside);
-  const auto* bytes = reinterpret_cast<duckdb::const_data_ptr_t>(text.data());
-  const std::uint64_t prefix =
-      duckdb::Load<std::uint32_t>(bytes) & duckdb::Load<std::uint32_t>(mask);
-  const std::uint64_t rest =
-      duckdb::Load<std::uint64_t>(bytes + 4) & duckdb::Load<std::uint64_t>(mask + 4);
-  const std::uint64_t if_long = -std::uint64_t{text.size() > inside};
-  auto* words = reinterpret_cast<duckdb::data_ptr_t>(&string);
-  duckdb::Store(text.size() | prefix << 32, words);
-  duckdb::Store((reinterpret_cast<std::uintptr_t>(bytes) & if_long) | (rest & ~if_long), words + 8);
+  const char* const mask = masks + inside - std::min(text.size(), inside);
+  set_words(string, text, load<std::uint32_t>(text.data()) & load<std::uint32_t>(mask),
+            load<std::uint64_t>(text.data() + 4) & load<std::uint64_t>(mask + 4));
 }
 
 // All of the column's own bytes go into one block: one allocation a string is 1.7 times slower.
