@@ -157,11 +157,14 @@ struct Parameters {
     row = length * std::int64_t{Parts};
   }
 
+  // A hint at the caller does not reach these tests. Without one, g++ gives the plain loop fewer
+  // registers.
   template <class... Source>
   [[gnu::always_inline]] static bool are_plain_columns(Arguments arguments,
                                                        const Source&... sources) {
-    return arguments.batch->active_rows == nullptr && !(sources.shows_nulls() || ...) &&
-           (arguments.batch->row_count == 1 || (sources.is_column() && ...));
+    return __builtin_expect(arguments.batch->active_rows == nullptr, true) &&
+           __builtin_expect(!(sources.shows_nulls() || ...), true) &&
+           __builtin_expect(arguments.batch->row_count == 1 || (sources.is_column() && ...), true);
   }
 
   static constexpr bool takes_only_numbers() {
