@@ -5,6 +5,8 @@ if(UDFKIT_WITH_SQLITE)
   find_package(SQLite3 REQUIRED)
 endif()
 
+set(UDFKIT_TEST_CXX_COMPILER ${CMAKE_CXX_COMPILER} CACHE FILEPATH "The g++ with which tests compile plugins of their own")
+
 add_subdirectory(plugins)
 
 add_library(udfkit_test_support STATIC support/files.cpp support/process.cpp)
@@ -14,7 +16,7 @@ target_compile_definitions(udfkit_test_support PUBLIC
   UDFKIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   UDFKIT_BINARY_DIR="${PROJECT_BINARY_DIR}"
   UDFKIT_C_COMPILER="${CMAKE_C_COMPILER}"
-  UDFKIT_CXX_COMPILER="${CMAKE_CXX_COMPILER}")
+  UDFKIT_CXX_COMPILER="${UDFKIT_TEST_CXX_COMPILER}")
 # Optimising the tests would double the time that they take to build.
 target_compile_options(udfkit_test_support PUBLIC -O0)
 udfkit_unity_by_folder(udfkit_test_support)

@@ -71,7 +71,7 @@ TEST_CASE_FIXTURE(WithFencedSession, "state in the parent's worker is an error i
   CHECK(to_json(groups->terminate(0, 1)).dump() == "[1]");
 }
 
-// The allocator of g++ 12's ASan is itself left locked in a child, if another thread was in it.
+// ASan's allocator is itself left locked in a child, if another thread was in it.
 #ifndef __SANITIZE_ADDRESS__
 TEST_CASE_FIXTURE(WithFencedSession, "a child finds nothing locked, whatever other threads do") {
   std::jthread busy([&](const std::stop_token& stop) {
