@@ -82,11 +82,9 @@ class ArgumentStrings {
                              std::int64_t each, std::int64_t input_row) {
       const std::string_view whole = sql_text::bytes_of_view(buffers, input_row);
       const SliceBounds bounds(slices[each]);
-      if (slices[each].source != source || !bounds.lie_within(whole) ||
-          !bounds.keep_characters_of(whole))
-        return false;
+      if (slices[each].source != source || !bounds.lie_within(whole)) return false;
       pointers[each] = bounds.part_of(whole);
-      return true;
+      return bounds.keep_characters_of(whole);
     };
     if (valid_rows != nullptr || validity_ != nullptr) {
       return for_each_set_bit(valid_rows, row, rows, [=, inputs = validity_](std::int64_t each) {

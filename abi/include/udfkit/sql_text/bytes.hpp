@@ -11,15 +11,14 @@
 
 namespace udfkit::sql_text {
 
-// `buffers` are those of an array of views. A short string lies in the views' own buffer.
+// `buffers` are those of an array of views. A short string lies in its view. Here a branch is
+// quicker than masks, which would delay every read of the bytes.
 inline std::string_view bytes_of_view(const void* const* buffers, std::int64_t row) {
   const UdfkitView& view = static_cast<const UdfkitView*>(buffers[1])[row];
-  const std::int64_t if_long = -std::int64_t{view.length > UDFKIT_VIEW_INLINE_LENGTH};
-  const std::int64_t own_offset =
-      row * std::int64_t{sizeof view} + std::int64_t{sizeof view.length};
-  return {static_cast<const char*>(buffers[1 + ((view.buffer + std::int64_t{1}) & if_long)]) +
-              ((view.offset & if_long) | (own_offset & ~if_long)),
-          static_cast<std::size_t>(view.length)};
+  const auto length = static_cast<std::size_t>(view.length);
+  if (view.length <= UDFKIT_VIEW_INLINE_LENGTH)
+    return {reinterpret_cast<const char*>(&view) + sizeof view.length, length};
+  return {static_cast<const char*>(buffers[2 + view.buffer]) + view.offset, length};
 }
 
 // For one to four times `Piece` bytes, in four pieces that may overlap.
